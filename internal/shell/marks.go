@@ -1,0 +1,48 @@
+package shell
+
+import (
+	"regexp"
+	"strings"
+)
+
+// A Mark is a line that a shell printed around a command, where the terminal shows us text only.
+//
+//	▸ a3f1    ✓ 0 · 1.2s · a3f1             from a hook (✗ for a failure)
+//	[a3f1]    [a3f1 exit 0 in /src/app]     typed with the command, so ASCII
+//
+// An end mark is printed after a newline of its own, which is not part of the output.
+type Mark struct {
+	Token string
+	End   bool
+	Exit  *int
+	Cwd   string
+}
+
+var (
+	startMark = regexp.MustCompile(`^(?:▸ ([0-9a-f]{4})|\[([0-9a-f]{4})\])$`)
+	hookEnd   = regexp.MustCompile(`^[✓✗] (-?\d+) · [\d.]+s · ([0-9a-f]{4})(?:\s|$)`)
+	typedEnd  = regexp.MustCompile(`^\[([0-9a-f]{4}) exit (-?\d+) in (.*)\]$`)
+)
+
+// ParseMark reads one line of a terminal's text.
+func ParseMark(line string) (Mark, bool) {
+	line = strings.TrimSpace(line)
+	if m := startMark.FindStringSubmatch(line); m != nil {
+		return Mark{Token: m[1] + m[2]}, true
+	}
+	if m := hookEnd.FindStringSubmatch(line); m != nil {
+		return Mark{Token: m[2], End: true, Exit: number(m[1])}, true
+	}
+	if m := typedEnd.FindStringSubmatch(line); m != nil {
+		return Mark{Token: m[1], End: true, Exit: number(m[2]), Cwd: m[3]}, true
+	}
+	return Mark{}, false
+}
+
+// Report returns what a Marked command's mark means to State.Apply.
+func (m Mark) Report() Report {
+	if m.End {
+		return Report{Event: EventEnd, Token: m.Token, Exit: m.Exit, Cwd: m.Cwd}
+	}
+	return Report{Event: EventBegin, Token: m.Token}
+}

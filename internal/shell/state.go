@@ -1,0 +1,141 @@
+package shell
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A Command is one command of the agent's, as a back end needs to know it.
+type Command struct {
+	ID    int    `json:"id"`    // names its transcript
+	Token string `json:"token"` // names it in reports and marks
+	// Marked is set when it is typed between marks instead of loaded by a hook.
+	Marked bool `json:"marked,omitempty"`
+}
+
+// A Phase is how far a Command has come.
+type Phase string
+
+// The phases. Those from Ended on are Done.
+const (
+	Sent       Phase = "sent"
+	Loaded     Phase = "loaded"     // on the line
+	Incomplete Phase = "incomplete" // the shell wants a continuation
+	Running    Phase = "running"
+	Ended      Phase = "ended"
+	Refused    Phase = "refused" // the line was not empty
+	Dropped    Phase = "dropped" // a new prompt came, and it had never started
+	Nested     Phase = "nested"  // it started a shell, which now reports instead
+)
+
+// Done reports whether the command will print no more.
+func (p Phase) Done() bool { return p == Ended || p == Refused || p == Dropped || p == Nested }
+
+// Progress is what is known of the last submitted Command.
+type Progress struct {
+	Command
+	Phase   Phase         `json:"phase,omitempty"`
+	Started time.Time     `json:"started,omitzero"`
+	Took    time.Duration `json:"took,omitempty"`
+	Exit    *int          `json:"exit,omitempty"`
+}
+
+// State is the sum of a session's reports.
+type State struct {
+	// Seq changes with every report, and is zero before the first.
+	Seq uint64 `json:"seq"`
+	// Hook, Kind and Keys describe the last shell that showed a prompt.
+	Hook string `json:"hook,omitempty"`
+	Kind Kind   `json:"kind,omitempty"`
+	Keys bool   `json:"keys,omitempty"`
+	// AtPrompt is set from that prompt until a command line starts.
+	AtPrompt bool `json:"atPrompt,omitempty"`
+	// Prompts counts prompts. Exit and Took belong to the line before the last one.
+	Prompts uint64        `json:"prompts,omitempty"`
+	Exit    *int          `json:"exit,omitempty"`
+	Took    time.Duration `json:"took,omitempty"`
+	Cwd     string        `json:"cwd,omitempty"`
+	Command Progress      `json:"command,omitzero"`
+}
+
+// PID returns the process id of the last shell that showed a prompt, or 0.
+func (s *State) PID() int {
+	pid, _, _ := strings.Cut(s.Hook, ".")
+	n, _ := strconv.Atoi(pid)
+	return n
+}
+
+// Submit starts following cmd.
+func (s *State) Submit(cmd Command) {
+	s.Command = Progress{Command: cmd, Phase: Sent}
+}
+
+// Apply adds a report that arrived at now. A back end keeps a command's output from
+// the report that makes its phase Running until the one that makes it Done.
+func (s *State) Apply(r Report, now time.Time) {
+	c := &s.Command
+	ours := r.Token == c.Token
+	switch r.Event {
+	case EventLoad:
+		if ours && c.Phase == Sent {
+			c.Phase = Loaded
+		}
+	case EventTyping:
+		if ours && c.Phase == Sent {
+			c.Phase = Refused
+		}
+	case EventMore:
+		if c.Phase == Loaded || c.Phase == Running {
+			c.Phase = Incomplete
+		}
+	case EventStart:
+		s.AtPrompt = false
+		if c.Phase == Loaded || c.Phase == Incomplete {
+			c.start(now)
+		}
+	case EventBegin:
+		if !ours || c.Phase != Sent {
+			return
+		}
+		s.AtPrompt = false
+		c.start(now)
+	case EventEnd:
+		if !ours || c.Phase.Done() {
+			return
+		}
+		c.end(r, now)
+		s.Cwd = r.Cwd
+	case EventReady, EventPrompt:
+		s.prompt(r, now)
+	}
+	s.Seq++
+}
+
+func (s *State) prompt(r Report, now time.Time) {
+	s.Hook, s.Kind, s.Keys, s.Cwd = r.Hook, r.Kind, r.Keys, r.Cwd
+	s.AtPrompt, s.Exit, s.Took = true, r.Exit, r.Took
+	s.Prompts++
+	switch c := &s.Command; {
+	case c.Phase == Running && r.Event == EventReady:
+		c.Phase, c.Took = Nested, now.Sub(c.Started)
+	case c.Phase == Running:
+		c.end(r, now)
+	case c.Phase == Loaded, c.Phase == Incomplete:
+		c.Phase, c.Exit = Dropped, r.Exit
+	}
+}
+
+func (c *Progress) start(now time.Time) {
+	c.Phase = Running
+	if c.Started.IsZero() {
+		c.Started = now
+	}
+}
+
+func (c *Progress) end(r Report, now time.Time) {
+	c.Phase, c.Exit, c.Took = Ended, r.Exit, r.Took
+	if c.Took == 0 && !c.Started.IsZero() {
+		c.Took = now.Sub(c.Started)
+	}
+}
