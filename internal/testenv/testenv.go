@@ -1,0 +1,183 @@
+// Package testenv gives tests a temporary home, the built binary and an MCP client for it.
+package testenv
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"termbridge/internal/home"
+)
+
+// Patience is how long a test waits for a condition. It is generous since CI machines stall.
+const Patience = 30 * time.Second
+
+// Root returns the top of the checkout.
+func Root() string {
+	_, file, _, _ := runtime.Caller(0)
+	return filepath.Join(filepath.Dir(file), "..", "..")
+}
+
+// Need returns a program's path. A missing one skips the test, except in CI, where it fails.
+func Need(t testing.TB, program string) string {
+	t.Helper()
+	path, err := exec.LookPath(program)
+	if err != nil {
+		Lacks(t, program)
+	}
+	return path
+}
+
+// Lacks ends a test that cannot run without something, as Need does.
+func Lacks(t testing.TB, what string) {
+	t.Helper()
+	if os.Getenv("CI") != "" {
+		t.Fatalf("%s is missing; .ci/run should install it", what)
+	}
+	t.Skipf("%s is missing; install it to run this test", what)
+}
+
+// Build returns the executable of a main package of this module, such as ".".
+// It is kept in .cache, so that test packages share one copy.
+func Build(t testing.TB, pkg string) string {
+	t.Helper()
+	once, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return build(pkg) }))
+	path, err := once.(func() (string, error))()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return path
+}
+
+var builds sync.Map
+
+func build(pkg string) (string, error) {
+	args := []string{"build"}
+	dir := filepath.Join(Root(), ".cache", "bin")
+	if raceEnabled {
+		args, dir = append(args, "-race"), dir+"-race"
+	}
+	cmd := exec.Command("go", append(args, "-o", dir+string(filepath.Separator), pkg)...)
+	cmd.Dir, cmd.Env = Root(), startEnv
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	name := filepath.Base(pkg)
+	if pkg == "." {
+		name = "termbridge"
+	}
+	return exec.LookPath(filepath.Join(dir, name))
+}
+
+// startEnv is the environment before any test moved HOME, which Go's caches hang on.
+var startEnv = os.Environ()
+
+// Binary returns the termbridge executable: TERMBRIDGE_TEST_BINARY, or else a fresh build.
+func Binary(t testing.TB) string {
+	t.Helper()
+	if path := os.Getenv("TERMBRIDGE_TEST_BINARY"); path != "" {
+		return path
+	}
+	return Build(t, ".")
+}
+
+// A Home is a throwaway user.
+type Home struct {
+	Dir  string // $HOME
+	Dirs home.Dirs
+	Env  []string // all that its processes get
+	t    testing.TB
+}
+
+// NewHome makes a home with plain startup files. Its pty sessions end with the test.
+func NewHome(t testing.TB) *Home {
+	t.Helper()
+	dir, err := filepath.EvalSymlinks(t.TempDir())
+	if err != nil {
+		t.Fatal(err)
+	}
+	root := filepath.Join(dir, ".termbridge")
+	h := &Home{Dir: dir, Dirs: home.Under(root), t: t}
+	h.Env = []string{
+		"HOME=" + dir, "TERMBRIDGE_HOME=" + root, "PATH=" + os.Getenv("PATH"),
+		"GORACE=atexit_sleep_ms=0 halt_on_error=1 log_path=" + filepath.Join(dir, "race"),
+	}
+	for _, name := range []string{"SystemRoot", "ComSpec", "PATHEXT", "TEMP"} {
+		if value := os.Getenv(name); value != "" {
+			h.Env = append(h.Env, name+"="+value)
+		}
+	}
+	// A login shell's /etc/profile resets PATH.
+	path := "PATH='" + os.Getenv("PATH") + "'\n"
+	h.Write(".bash_profile", path+". ~/.bashrc\n")
+	h.Write(".bashrc", "PS1='$ '\n")
+	h.Write(".zshenv", "skip_global_compinit=1\n")
+	h.Write(".zshrc", path+"PS1='%% '\n")
+	h.Write(".config/fish/config.fish", "set fish_greeting\nfunction fish_prompt; printf '~> '; end\n")
+	// With this folder present, fish does not start indexing man pages.
+	h.Write(".local/share/fish/generated_completions/.keep", "")
+	t.Cleanup(h.cleanUp)
+	return h
+}
+
+func (h *Home) cleanUp() {
+	if sessions, _ := os.ReadDir(h.Dirs.Sessions()); len(sessions) > 0 {
+		if out, err := h.Command("kill", "--all").CombinedOutput(); err != nil {
+			h.t.Errorf("kill --all: %v\n%s", err, out)
+		}
+	}
+	races, _ := filepath.Glob(filepath.Join(h.Dir, "race.*"))
+	for _, path := range races {
+		report, _ := os.ReadFile(path)
+		h.t.Errorf("%s", report)
+	}
+}
+
+// Write makes a file under the home, and returns its path.
+func (h *Home) Write(name, text string) string {
+	h.t.Helper()
+	path := filepath.Join(h.Dir, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		h.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
+		h.t.Fatal(err)
+	}
+	return path
+}
+
+// Command returns termbridge with these arguments, to be run in the home.
+func (h *Home) Command(args ...string) *exec.Cmd {
+	cmd := exec.Command(Binary(h.t), args...)
+	cmd.Dir, cmd.Env = h.Dir, h.Env
+	return cmd
+}
+
+// Eventually polls until ok, and on failure shows what it last saw.
+func Eventually(t testing.TB, what string, check func() (saw string, ok bool)) {
+	t.Helper()
+	for deadline := time.Now().Add(Patience); ; time.Sleep(10 * time.Millisecond) {
+		saw, ok := check()
+		if ok {
+			return
+		}
+		if time.Now().After(deadline) {
+			t.Fatalf("gave up waiting for %s; last saw:\n%s", what, saw)
+		}
+	}
+}
+
+// WaitFor polls until the text holds want.
+func WaitFor(t testing.TB, text func() string, want string) {
+	t.Helper()
+	Eventually(t, fmt.Sprintf("%q", want), func() (string, bool) {
+		saw := text()
+		return saw, strings.Contains(saw, want)
+	})
+}
