@@ -1,0 +1,187 @@
+package transcript
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"math"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// A Text is a command's output at one moment. Offsets and line numbers (from 0)
+// count the bytes that were dropped from the middle of a flood too.
+type Text struct {
+	// Lost is set when text is missing and nobody knows how much.
+	Lost  bool
+	parts []part
+	files []*os.File
+}
+
+type part struct {
+	*io.SectionReader
+	offset int64
+	line   int // -1 when it follows on from the part before
+}
+
+func (p part) end() int64 { return p.offset + p.Size() }
+
+// Open reads a finished command's transcript. One that printed nothing is empty.
+func Open(dir string, id int) (*Text, error) { return OpenLive(dir, id, math.MaxInt64, "") }
+
+// OpenLive reads the first settled bytes of a transcript, followed by live.
+func OpenLive(dir string, id int, settled int64, live string) (*Text, error) {
+	t := &Text{}
+	path := headPath(dir, id)
+	_, err := os.Stat(path + ".lost")
+	t.Lost = err == nil
+	if err := t.add(path, 0, 0, settled); err != nil {
+		return nil, err
+	}
+	if t.Size() == headLimit {
+		if err := t.addSegments(dir, id, settled); err != nil {
+			t.Close()
+			return nil, err
+		}
+	}
+	t.parts = append(t.parts, stringPart(live, t.Size()))
+	return t, nil
+}
+
+// Of returns a Text that holds s.
+func Of(s string) *Text { return &Text{parts: []part{stringPart(s, 0)}} }
+
+func stringPart(s string, offset int64) part {
+	return part{io.NewSectionReader(strings.NewReader(s), 0, int64(len(s))), offset, -1}
+}
+
+func (t *Text) add(path string, offset int64, line int, settled int64) error {
+	f, err := os.Open(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	t.files = append(t.files, f)
+	size, err := f.Seek(0, io.SeekEnd)
+	if size = min(size, settled-offset); size > 0 {
+		t.parts = append(t.parts, part{io.NewSectionReader(f, 0, size), offset, line})
+	}
+	return err
+}
+
+func (t *Text) addSegments(dir string, id int, settled int64) error {
+	entries, err := os.ReadDir(folder(dir))
+	for _, e := range entries {
+		var offset int64
+		var line int
+		suffix, ours := strings.CutPrefix(e.Name(), strconv.Itoa(id)+".")
+		if n, _ := fmt.Sscanf(suffix, "%d.%d", &offset, &line); ours && n == 2 {
+			err = errors.Join(err, t.add(headPath(dir, id)+"."+suffix, offset, line, settled))
+		}
+	}
+	slices.SortFunc(t.parts, func(a, b part) int { return cmp.Compare(a.offset, b.offset) })
+	return err
+}
+
+// Close releases the files.
+func (t *Text) Close() {
+	for _, f := range t.files {
+		_ = f.Close() // only read
+	}
+}
+
+// Size returns the offset of the end.
+func (t *Text) Size() int64 {
+	if len(t.parts) == 0 {
+		return 0
+	}
+	return t.parts[len(t.parts)-1].end()
+}
+
+// Dropped returns the first and last line that are not kept whole, if there are any.
+func (t *Text) Dropped() (first, last int, ok bool) {
+	for i := 1; i < len(t.parts); i++ {
+		if end := t.parts[i-1].end(); end < t.parts[i].offset {
+			return t.LineAt(end), t.parts[i].line, true
+		}
+	}
+	return 0, 0, false
+}
+
+// Slice returns the bytes that are kept between two offsets.
+func (t *Text) Slice(from, to int64) string {
+	var out []byte
+	for _, p := range t.parts {
+		if lo, hi := max(from, p.offset), min(to, p.end()); lo < hi {
+			buf := make([]byte, hi-lo)
+			n, _ := p.ReadAt(buf, lo-p.offset) // a short read gives short text
+			out = append(out, buf[:n]...)
+		}
+	}
+	return string(out)
+}
+
+// LineAt returns the number of the line that holds offset.
+func (t *Text) LineAt(offset int64) int {
+	line, first := 0, 0
+	for i, p := range t.parts {
+		if p.line >= 0 && p.offset <= offset {
+			line, first = p.line, i
+		}
+	}
+	buf := make([]byte, min(bufferSize, offset))
+	for _, p := range t.parts[first:] {
+		for at, end := p.offset, min(offset, p.end()); at < end; at += int64(len(buf)) {
+			n, _ := p.ReadAt(buf[:min(int64(len(buf)), end-at)], at-p.offset)
+			line += bytes.Count(buf[:n], []byte{'\n'})
+		}
+	}
+	return line
+}
+
+// Count returns the number of lines.
+func (t *Text) Count() int {
+	size := t.Size()
+	if size == 0 {
+		return 0
+	}
+	return t.LineAt(size-1) + 1
+}
+
+// A Piece is a line without its newline or, of a line too long to hold, up to 64 KiB.
+type Piece struct {
+	Line  int
+	Bytes []byte // valid until the next piece
+	More  bool   // the line goes on
+}
+
+// Pieces yields everything that is kept, in order.
+func (t *Text) Pieces(yield func(Piece) bool) {
+	for rest := t.parts; len(rest) > 0; {
+		line := max(rest[0].line, 0)
+		var run []io.Reader
+		for end := rest[0].offset; len(rest) > 0 && rest[0].offset == end; rest = rest[1:] {
+			run, end = append(run, io.NewSectionReader(rest[0], 0, rest[0].Size())), rest[0].end()
+		}
+		r := bufio.NewReaderSize(io.MultiReader(run...), bufferSize)
+		for {
+			text, more, err := r.ReadLine()
+			if err != nil {
+				break
+			}
+			if !yield(Piece{line, text, more}) {
+				return
+			}
+			if !more {
+				line++
+			}
+		}
+	}
+}

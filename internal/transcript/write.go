@@ -1,0 +1,178 @@
+// Package transcript keeps each command's rendered output in its session's folder.
+//
+// Command 7 starts in out/7. Past headLimit it goes on in out/7.OFFSET.LINE, of which
+// only the newest two are kept, so a flood leaves its start and its end. out/7.lost says
+// that text is missing and nobody knows how much.
+package transcript
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/natefinch/atomic"
+)
+
+const (
+	headLimit    = 24 << 20
+	segmentLimit = 4 << 20
+	bufferSize   = 64 << 10
+
+	// A session keeps this many bytes and commands; the oldest go first.
+	sessionBytes    = 128 << 20
+	sessionCommands = 1000
+)
+
+func folder(dir string) string { return filepath.Join(dir, "out") }
+
+func headPath(dir string, id int) string { return filepath.Join(folder(dir), strconv.Itoa(id)) }
+
+// A Writer takes one command's output as it settles. It is not safe for concurrent use.
+type Writer struct {
+	dir      string
+	id       int
+	buf      []byte
+	file     *os.File
+	room     int64 // left in file
+	size     int64
+	lines    int
+	segments []string
+	failed   bool
+}
+
+// Create starts the transcript of command id in a session's folder. It touches no file yet.
+func Create(dir string, id int) *Writer { return &Writer{dir: dir, id: id} }
+
+// Write never fails: on a full disk the command must go on, and its transcript says that text was lost.
+func (w *Writer) Write(p []byte) (int, error) {
+	w.buf = append(w.buf, p...)
+	if len(w.buf) >= bufferSize {
+		w.Flush()
+	}
+	return len(p), nil
+}
+
+// Flush makes what was written readable, and returns how many bytes that is in all.
+func (w *Writer) Flush() int64 {
+	for rest := w.buf; len(rest) > 0 && !w.failed; {
+		if w.room == 0 && w.nextFile() != nil {
+			w.fail()
+			break
+		}
+		n, err := w.file.Write(rest[:min(int64(len(rest)), w.room)])
+		w.lines += bytes.Count(rest[:n], []byte{'\n'})
+		w.size, w.room, rest = w.size+int64(n), w.room-int64(n), rest[n:]
+		if err != nil {
+			w.fail()
+		}
+	}
+	w.buf = w.buf[:0]
+	return w.size
+}
+
+func (w *Writer) fail() {
+	w.failed = true
+	_ = MarkLost(w.dir, w.id) // an empty file usually fits even on a full disk
+}
+
+func (w *Writer) nextFile() (err error) {
+	path := headPath(w.dir, w.id)
+	w.room = headLimit
+	if w.file != nil {
+		if err := w.file.Close(); err != nil {
+			return err
+		}
+		path, w.room = fmt.Sprintf("%s.%d.%d", path, w.size, w.lines), segmentLimit
+		if w.segments = append(w.segments, path); len(w.segments) > 2 {
+			_ = os.Remove(w.segments[0]) // on Windows a reader may hold it; prune gets it later
+			w.segments = w.segments[1:]
+		}
+	}
+	w.file, err = create(path)
+	return err
+}
+
+func create(path string) (*os.File, error) {
+	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	f, err := os.OpenFile(path, flags, 0o600)
+	if os.IsNotExist(err) && os.Mkdir(filepath.Dir(path), 0o700) == nil {
+		return os.OpenFile(path, flags, 0o600)
+	}
+	return f, err
+}
+
+// Close ends the transcript.
+func (w *Writer) Close() error {
+	w.Flush()
+	prune(w.dir, w.id, w.size)
+	if w.file == nil {
+		return nil
+	}
+	return w.file.Close()
+}
+
+// Replace stores the whole of a command's settled output, for a back end that reads it afresh each time.
+func Replace(dir string, id int, text string) error {
+	if len(text) > headLimit {
+		text = text[len(text)-headLimit+1:]
+		if err := MarkLost(dir, id); err != nil {
+			return err
+		}
+	}
+	if err := os.MkdirAll(folder(dir), 0o700); err != nil {
+		return err
+	}
+	defer prune(dir, id, int64(len(text)))
+	return atomic.WriteFile(headPath(dir, id), strings.NewReader(text))
+}
+
+// MarkLost records that some of a command's output could not be kept.
+func MarkLost(dir string, id int) error {
+	f, err := create(headPath(dir, id) + ".lost")
+	if err != nil {
+		return err
+	}
+	return f.Close()
+}
+
+// prune holds a session to its limits after command id wrote size bytes. Listing the
+// folder costs more than a small command does, so small ones share that cost.
+func prune(dir string, id int, size int64) {
+	if size < bufferSize && id%100 != 0 {
+		return
+	}
+	type file struct {
+		os.DirEntry
+		id int
+	}
+	entries, _ := os.ReadDir(folder(dir)) // what cannot be listed cannot be pruned
+	var files []file
+	for _, e := range entries {
+		name, _, _ := strings.Cut(e.Name(), ".")
+		if n, err := strconv.Atoi(name); err == nil {
+			files = append(files, file{e, n})
+		}
+	}
+	slices.SortFunc(files, func(a, b file) int { return cmp.Compare(b.id, a.id) })
+	var total int64
+	oldest := id - sessionCommands + 1
+	for _, f := range files {
+		if info, err := f.Info(); err == nil {
+			total += info.Size()
+		}
+		if total > sessionBytes {
+			oldest = max(oldest, min(f.id+1, id))
+			break
+		}
+	}
+	for _, f := range files {
+		if f.id < oldest {
+			_ = os.Remove(filepath.Join(folder(dir), f.Name())) // the next prune tries again
+		}
+	}
+}
