@@ -1,0 +1,53 @@
+//go:build linux || darwin
+
+package tty
+
+import "golang.org/x/sys/unix"
+
+// openDevice opens a terminal without adopting it or waiting for a carrier. It must never be read from.
+func openDevice(path string) (int, error) {
+	return unix.Open(path, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+}
+
+// closeFD closes a descriptor that was never written to, so that no error could matter.
+func closeFD(fd int) { _ = unix.Close(fd) }
+
+// ReadModes returns the settings of the terminal at path, or nil if they cannot be read.
+func ReadModes(path string) *Modes {
+	fd, err := openDevice(path)
+	if err != nil {
+		return nil
+	}
+	defer closeFD(fd)
+	return ModesOf(uintptr(fd))
+}
+
+// ModesOf returns the settings of an open terminal, or nil if they cannot be read.
+func ModesOf(fd uintptr) *Modes {
+	t, err := unix.IoctlGetTermios(int(fd), getTermios)
+	if err != nil {
+		return nil
+	}
+	return &Modes{
+		Canonical: t.Lflag&unix.ICANON != 0,
+		Echo:      t.Lflag&unix.ECHO != 0,
+		Signals:   t.Lflag&unix.ISIG != 0,
+		Output:    t.Oflag&unix.OPOST != 0,
+		CRToNL:    t.Iflag&unix.ICRNL != 0,
+		NLToCR:    t.Iflag&unix.INLCR != 0,
+	}
+}
+
+// Size returns the size of the terminal at path, if it can be read and has been set.
+func Size(path string) (cols, rows int, ok bool) {
+	fd, err := openDevice(path)
+	if err != nil {
+		return 0, 0, false
+	}
+	defer closeFD(fd)
+	size, err := unix.IoctlGetWinsize(fd, unix.TIOCGWINSZ)
+	if err != nil || size.Col == 0 || size.Row == 0 {
+		return 0, 0, false
+	}
+	return int(size.Col), int(size.Row), true
+}

@@ -1,0 +1,25 @@
+package tty
+
+// Inspect returns the foreground job of the terminal at path. pid is some process on that
+// terminal, which saves a search, or 0. Whatever cannot be seen is left zero.
+func Inspect(path string, pid int) Front {
+	front := foreground(path, pid)
+	front.Modes = ReadModes(path)
+	return front
+}
+
+// Inherited reports whether entry, as in "NAME=value", was in the environment that the
+// process was started with. What a shell exports shows there only once exec has replaced it.
+func Inherited(pid int, entry string) bool { return entry != "" && inherited(pid, entry) }
+
+// An Ancestor is this process, its parent, or one further up.
+type Ancestor struct {
+	PID int
+	TTY string // the path of its controlling terminal, or ""
+}
+
+// Ancestry lists this process and those above it, as far as they can be seen.
+func Ancestry() []Ancestor { return ancestry() }
+
+// maxAncestors ends a climb that pids reused along the way have turned into a loop.
+const maxAncestors = 256

@@ -1,0 +1,87 @@
+package tty
+
+import (
+	"os"
+	"slices"
+
+	"golang.org/x/sys/unix"
+)
+
+const getTermios = unix.TCGETS
+
+func foreground(path string, pid int) Front {
+	device, ok := deviceAt(path)
+	if !ok {
+		return Front{}
+	}
+	var members []proc
+	if known, ok := readProc(pid); ok && known.device == device {
+		members = walkJob(known)
+	}
+	if len(members) == 0 {
+		members = scanJob(device)
+	}
+	if len(members) == 0 {
+		return Front{}
+	}
+	front := Front{Input: jobInput(members, device)}
+	for _, p := range members {
+		front.Job = append(front.Job, p.process())
+	}
+	leaderFirst(front.Job, members[0].group)
+	front.Cwd, _ = os.Readlink(procDir(front.Job[0].PID) + "/cwd") // another user's stays unknown
+	return front
+}
+
+// deviceAt returns the number of the character device at path.
+func deviceAt(path string) (uint64, bool) {
+	var stat unix.Stat_t
+	err := unix.Stat(path, &stat)
+	return stat.Rdev, err == nil && stat.Mode&unix.S_IFMT == unix.S_IFCHR
+}
+
+// walkJob finds the foreground job through the kernel's lists of children. It misses
+// a member whose parent has died, as that one now hangs under init.
+func walkJob(known proc) []proc {
+	group := known.front
+	leader, alive := known, true
+	if group != known.pid {
+		leader, alive = readProc(group)
+	}
+	// The members are the leader, the rest of its pipeline, and what those have started.
+	root, follow := leader, func(p proc) bool { return p.group == group }
+	switch {
+	case !alive: // as in "echo | less"; any shell in the session may have started it
+		root, alive = readProc(known.session)
+		follow = func(p proc) bool { return p.session == known.session }
+	case leader.pid != leader.session:
+		root, alive = readProc(leader.parent)
+	}
+	if !alive {
+		return nil
+	}
+	var members []proc
+	for queue := []proc{root}; len(queue) > 0; queue = queue[1:] {
+		p := queue[0]
+		if p.group == group && !p.dead() {
+			members = append(members, p)
+		}
+		children, ok := p.children()
+		if !ok && p.pid == root.pid {
+			return nil
+		}
+		queue = append(queue, slices.DeleteFunc(children, func(child proc) bool { return !follow(child) })...)
+	}
+	return members
+}
+
+// scanJob finds the foreground job by looking at every process.
+func scanJob(device uint64) []proc {
+	var members []proc
+	for _, pid := range numbered("/proc") {
+		if p, ok := readProc(pid); ok && p.device == device && p.group == p.front && !p.dead() {
+			members = append(members, p)
+		}
+	}
+	return members
+}

@@ -1,0 +1,18 @@
+//go:build !linux && !darwin
+
+package tty
+
+// ReadModes returns nil: a console's settings cannot be read from outside.
+func ReadModes(string) *Modes { return nil }
+
+// ModesOf returns nil, as ReadModes does.
+func ModesOf(uintptr) *Modes { return nil }
+
+// Size reports that the size cannot be read.
+func Size(string) (cols, rows int, ok bool) { return 0, 0, false }
+
+func foreground(string, int) Front { return Front{} }
+
+func inherited(int, string) bool { return false }
+
+func ancestry() []Ancestor { return nil }
