@@ -1,0 +1,256 @@
+//go:build linux || darwin
+
+package tty
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"reflect"
+	"runtime"
+	"strings"
+	"sync"
+	"syscall"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"termbridge/internal/testenv"
+)
+
+// A session is an interactive bash on a pty.
+type session struct {
+	path   string
+	pid    int
+	master *os.File
+	t      testing.TB
+
+	mu     sync.Mutex
+	output strings.Builder
+}
+
+func startSession(t testing.TB) *session {
+	t.Helper()
+	master, slave, err := pty.Open()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := pty.Setsize(master, &pty.Winsize{Cols: 100, Rows: 30}); err != nil {
+		t.Fatal(err)
+	}
+	cmd := exec.Command(testenv.Need(t, "bash"), "--norc", "--noprofile")
+	cmd.Dir = t.TempDir()
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmd.Dir, "TERM=xterm", "PS1=prompt> ", "HISTFILE="}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	s := &session{path: slave.Name(), pid: cmd.Process.Pid, master: master, t: t}
+	go func() { _, _ = io.Copy(s, master) }()
+	t.Cleanup(func() {
+		for _, row := range ps([]string{"-t", strings.TrimPrefix(s.path, "/dev/")}, "pid") {
+			_ = syscall.Kill(number(row[0]), syscall.SIGKILL)
+		}
+		_, _, _, _ = cmd.Process.Kill(), slave.Close(), master.Close(), cmd.Wait()
+	})
+	testenv.WaitFor(t, s.text, "prompt> ")
+	return s
+}
+
+func (s *session) Write(p []byte) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.output.Write(p)
+}
+
+func (s *session) text() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.output.String()
+}
+
+// run types a line and waits for 42, which each command here prints when it is ready.
+func (s *session) run(line string) {
+	s.t.Helper()
+	if _, err := s.master.WriteString(line + "\n"); err != nil {
+		s.t.Fatal(err)
+	}
+	testenv.WaitFor(s.t, s.text, "=42")
+}
+
+func (s *session) await(what string, ok func(Front) bool) (front Front) {
+	s.t.Helper()
+	testenv.Eventually(s.t, what, func() (string, bool) {
+		front = Inspect(s.path, s.pid)
+		return fmt.Sprintf("%+v %+v\n%s", front, front.Modes, s.text()), ok(front)
+	})
+	return front
+}
+
+func names(job []Process) string {
+	var all []string
+	for _, p := range job {
+		all = append(all, p.Name())
+	}
+	return strings.Join(all, " ")
+}
+
+const ready = "echo =$((6*7)); "
+
+func TestInput(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux tells")
+	}
+	const python, node = "python3 -c 'import select, socket, sys, threading, time\nprint(\"=%d\" % (6*7))\n", `node -e 'console.log("=" + 6*7);`
+	const listen = `s = socket.create_server(("127.0.0.1", 0)); `
+	for _, c := range []struct {
+		name, program, line string
+		want                Input
+	}{
+		{"cat", "cat", ready + "cat", Reading},
+		{"/dev/tty", "cat", ready + "cat /dev/tty </dev/null", Reading},
+		{"start of a pipeline", "cat", ready + "cat | sort", Reading},
+		{"end of a pipeline", "sleep", ready + "sleep 100 | cat /dev/tty", Reading},
+		{"sh read", "sh", ready + "sh -c 'read x'", Reading},
+		{"bash read", "bash", ready + "read x", Reading},
+		{"bash read with a timeout", "bash", ready + "read -t 100 x", Polling},
+		{"zsh read", "zsh", ready + "zsh -fc 'read x'", Reading},
+		{"python input", "python3", python + "input()'", Reading},
+		{"python thread", "python3", python + "threading.Thread(target=sys.stdin.read).start(); time.sleep(100)'", Reading},
+		{"select", "python3", python + "select.select([0], [], [])'", Polling},
+		{"poll", "python3", python + "p = select.poll(); p.register(0, select.POLLIN); p.poll()'", Polling},
+		{"epoll in a select", "python3", python + "e = select.epoll(); e.register(0, select.EPOLLIN); select.select([e], [], [])'", Polling},
+		{"node readline", "node", node + `readline.createInterface(process.stdin, process.stdout).question("?", () => {})'`, Polling},
+		{"less", "less", ready + "seq 100 | less", Reading},
+		{"vim", "vim", ready + "vim -u NONE -i NONE", Polling},
+		{"sleep", "sleep", ready + "sleep 100", Working},
+		{"busy loop", "sh", ready + "sh -c 'while :; do :; done'", Working},
+		{"pipe reader", "sleep", ready + "sleep 100 | cat", Working},
+		{"select on a socket", "python3", python + listen + "select.select([s], [], [0])'", Working},
+		{"poll on a socket", "python3", python + listen + "p = select.poll(); p.register(s); p.register(0, 0); p.poll()'", Working},
+		{"select as a sleep", "python3", python + "select.select([], [], [], 100)'", Working},
+		{"node server", "node", node + `http.createServer().listen(0, "127.0.0.1")'`, Working},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			t.Parallel()
+			testenv.Need(t, c.program)
+			s := startSession(t)
+			s.run(c.line)
+			// Anything is Working on its way to a read, so the answer has to last.
+			streak := 0
+			s.await(string(c.want), func(f Front) bool {
+				if streak++; f.Input != c.want || !strings.Contains(names(f.Job), c.program) {
+					streak = 0
+				}
+				return streak == 15
+			})
+		})
+	}
+}
+
+func TestJob(t *testing.T) {
+	for name, c := range map[string]struct{ line, want string }{
+		"shell":          {ready, "bash"},
+		"background job": {"sleep 100 & " + ready, "bash"},
+		"pipeline":       {ready + "sleep 100 | cat | sort", "sleep cat sort"},
+		"dead leader":    {ready + "true | sleep 100", "sleep"},
+		"script":         {ready + "sh -c 'sleep 100; true'", "sh sleep"},
+		"substitution":   {ready + "x=$(exec sleep 100)", "bash sleep"},
+		"zombie":         {ready + "sh -c 'true & exec sleep 100'", "sleep"},
+		"nested shell":   {ready + "bash --norc -ic 'true | sleep 100 | cat; true'", "sleep cat"},
+		"odd name":       {`ln -s "$(command -v cat)" 'a) R (b'; ` + ready + "'./a) R (b'", "a) R (b"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s := startSession(t)
+			s.run(c.line)
+			if name == "odd name" && runtime.GOOS != "linux" {
+				t.Skip("ps cannot tell the spaces in a relative path from those between arguments")
+			}
+			s.await(c.want, func(f Front) bool {
+				searched := reflect.DeepEqual(Inspect(s.path, 0).Job, f.Job)
+				misled := reflect.DeepEqual(Inspect(s.path, os.Getpid()).Job, f.Job)
+				return names(f.Job) == c.want && searched && misled && (name == "odd name" || names(psJob(s.path)) == c.want)
+			})
+		})
+	}
+}
+
+func TestModesAndSize(t *testing.T) {
+	t.Parallel()
+	s := startSession(t)
+	s.await("a line editor", func(f Front) bool { return f.Modes != nil && f.Modes.Editing() })
+	s.run(ready + "read -s x")
+	s.await("a password prompt", func(f Front) bool { return f.Modes.Password() })
+	s.run("\nstty raw; sleep 100")
+	s.await("raw mode", func(f Front) bool { return f.Modes.Relaying() })
+	if cols, rows, ok := Size(s.path); cols != 100 || rows != 30 || !ok {
+		t.Errorf("size %dx%d, %v", cols, rows, ok)
+	}
+}
+
+func TestWhatIsNoTerminal(t *testing.T) {
+	for _, path := range []string{"", "/dev/null", "/dev/no-such-tty", t.TempDir()} {
+		if front := Inspect(path, os.Getpid()); !reflect.DeepEqual(front, Front{}) || psJob(path) != nil {
+			t.Errorf("%q: %+v", path, front)
+		}
+		if _, _, ok := Size(path); ok {
+			t.Errorf("%q has a size", path)
+		}
+	}
+}
+
+func TestInherited(t *testing.T) {
+	t.Parallel()
+	s := startSession(t)
+	has := func(entry string) bool {
+		got := Inherited(s.pid, entry)
+		if runtime.GOOS == "linux" && psInherited("e", s.pid, entry) != got {
+			t.Errorf("ps disagrees about %q", entry)
+		}
+		return got
+	}
+	s.run("export MARK=abc; " + ready)
+	if has("MARK=abc") {
+		t.Error("an export counts as inherited")
+	}
+	s.run("exec sleep 100")
+	s.await("sleep", func(f Front) bool { return f.Program() == "sleep" && Inherited(s.pid, "MARK=abc") })
+	if !has("MARK=abc") || has("MARK=ab") || has("ARK=abc") {
+		t.Error("only the whole entry should match")
+	}
+}
+
+func TestAncestry(t *testing.T) {
+	t.Parallel()
+	line := Ancestry()
+	if len(line) < 2 || line[0].PID != os.Getpid() || line[1].PID != os.Getppid() {
+		t.Fatalf("got %v", line)
+	}
+	if byPS := psAncestry(); !reflect.DeepEqual(byPS, line) {
+		t.Errorf("ps says %v, not %v", byPS, line)
+	}
+	if os.Getenv("PRINT_ANCESTRY") != "" {
+		fmt.Println(line, "=42")
+		return
+	}
+	self, err := os.Executable()
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := startSession(t)
+	s.run("PRINT_ANCESTRY=1 '" + self + "' -test.run='^TestAncestry$'")
+	testenv.WaitFor(t, s.text, "PASS")
+	if want := fmt.Sprint(Ancestor{s.pid, s.path}, line[0]); !strings.Contains(s.text(), want) {
+		t.Errorf("want %s in:\n%s", want, s.text())
+	}
+}
+
+func BenchmarkInspectAtAPrompt(b *testing.B) {
+	s := startSession(b)
+	for b.Loop() {
+		Inspect(s.path, s.pid)
+	}
+}
