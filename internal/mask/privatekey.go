@@ -1,0 +1,167 @@
+package mask
+
+import (
+	"strings"
+	"unicode"
+)
+
+const (
+	keyHint = "PRIVATE KEY"
+	base64  = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+	// longRun is more base64 in a row than a word is likely to be.
+	longRun = 20
+	// marginSlack lets what stands before a key's lines grow a little, as line numbers do.
+	marginSlack = 2
+)
+
+var (
+	keyMarker  = lazy(`----[- ](BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----`)
+	keyHeader  = lazy(`\b(?:Proc-Type|DEK-Info|Version|Comment|Charset): `)
+	keyRun     = lazy(`[A-Za-z0-9+/=]{20}`)
+	keyStretch = lazy(`^[A-Za-z0-9+/=\\ ]*[A-Za-z0-9+/=]{20}`)
+	plainWord  = lazy(`^(?:[A-Z]?[a-z]*|\d*|OK|PASS|FAIL|DONE)$`)
+)
+
+// A keyBlock is the state between a private key's BEGIN and END lines. Those two stay, to say what was hidden.
+type keyBlock struct {
+	open    bool
+	margin  int // bytes before BEGIN: indentation, grep's file name, a log's prefix
+	last    int // the length of the last line's key material; 0 before the first
+	counted bool
+}
+
+// advance takes the next line. It returns it masked, and how many keys were first shown on it.
+func (k *keyBlock) advance(line string, shown bool) (string, int) {
+	count := 0
+	hide := func() string {
+		if shown && !k.counted {
+			k.counted = true
+			count++
+		}
+		return placeholder
+	}
+	var markers [][]int
+	if strings.Contains(line, keyHint) {
+		markers = keyMarker().FindAllStringSubmatchIndex(line, -1)
+	}
+	switch {
+	case markers != nil:
+		line = k.markedLine(line, markers, hide)
+	case k.open:
+		line = k.innerLine(line, hide)
+	}
+	return line, count
+}
+
+// markedLine also hides key material beside a marker, since JSON and "echo $KEY" put a whole key on one line.
+func (k *keyBlock) markedLine(line string, markers [][]int, hide func() string) string {
+	var out strings.Builder
+	done := 0
+	for _, m := range markers {
+		before, begins := line[done:m[0]], line[m[2]:m[3]] == "BEGIN"
+		switch {
+		case begins:
+			if done > 0 && k.open {
+				before = hideStretch(before, hide)
+			}
+			*k = keyBlock{open: true, margin: out.Len() + len(before)}
+		case done > 0 && k.open && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
+			if keyRun().MatchString(before) {
+				before = hide()
+			}
+		default:
+			if rest := strings.TrimRight(before, base64+`\`); keyRun().MatchString(before[len(rest):]) {
+				before = rest + hide()
+			}
+		}
+		if !begins {
+			*k = keyBlock{}
+		}
+		out.WriteString(before)
+		out.WriteString(line[m[0]:m[1]])
+		done = m[1]
+	}
+	if k.open {
+		return out.String() + hideStretch(line[done:], hide)
+	}
+	return out.String() + line[done:]
+}
+
+// hideStretch hides the key material that text starts with.
+func hideStretch(text string, hide func() string) string {
+	if stretch := keyStretch().FindString(text); stretch != "" {
+		return hide() + text[len(stretch):]
+	}
+	return text
+}
+
+func (k *keyBlock) innerLine(line string, hide func() string) string {
+	before, run, after := cutMaterial(line, k.margin)
+	switch {
+	case run == placeholder:
+		k.last = longRun
+	case k.last == 0 && len(run) < longRun && isBlank(line, k.margin), k.last == 0 && keyHeader().MatchString(line):
+		// Headers and an empty line come before the key, and tell nothing of it.
+	case len(run) >= longRun, isShortMaterial(run) && (k.last >= longRun || k.last > 0 && run[0] == '='): // PGP's checksum
+		k.last = len(run)
+		return before + hide() + after
+	default:
+		*k = keyBlock{}
+	}
+	return line
+}
+
+func isBlank(line string, margin int) bool {
+	return len(line) <= margin+marginSlack || !strings.ContainsFunc(line, unicode.IsLetter)
+}
+
+// isShortMaterial reports whether run could be a key's last line, and is not more likely the next command's output.
+func isShortMaterial(run string) bool { return !plainWord().MatchString(run) }
+
+// cutMaterial splits a line around the base64 (or placeholder) that ends it, but for the
+// punctuation of a string in source code. run is empty if words stand before it, past the margin.
+func cutMaterial(line string, margin int) (before, run, after string) {
+	body := strings.TrimRight(line, " \t\r\n")
+	if quoted := strings.TrimRight(body, ` +,;)\`); strings.HasSuffix(body, `\`) || strings.HasSuffix(quoted, `"`) || strings.HasSuffix(quoted, "'") {
+		body = strings.TrimRight(quoted, `"'`)
+	}
+	body = strings.TrimSuffix(strings.TrimSuffix(body, `\n`), `\r`)
+	before, masked := strings.CutSuffix(body, placeholder)
+	if !masked {
+		before = strings.TrimRight(body, base64)
+	}
+	if !isBlank(before, margin) {
+		return line, "", ""
+	}
+	return before, body[len(before):], line[len(body):]
+}
+
+// maskHeadlessKeys works upwards from each END line, for a key whose BEGIN line was cut off.
+func maskHeadlessKeys(lines []string) (count int) {
+	for end, line := range lines {
+		if !strings.Contains(line, keyHint) {
+			continue
+		}
+		m := keyMarker().FindStringSubmatchIndex(line)
+		if m == nil || line[m[2]:m[3]] != "END" {
+			continue
+		}
+		hid, counted := false, strings.HasSuffix(line[:m[0]], placeholder)
+		for i := end - 1; i >= 0 && !strings.Contains(lines[i], keyHint); i-- {
+			before, run, after := cutMaterial(lines[i], m[0])
+			if run == placeholder {
+				counted = true
+				continue
+			}
+			// Only a key's last line, its checksum, and a line that was cut are short.
+			if len(run) < longRun && (!isShortMaterial(run) || i < end-2 && i > 0) {
+				break
+			}
+			lines[i], hid = before+placeholder+after, true
+		}
+		if hid && !counted {
+			count++
+		}
+	}
+	return count
+}
