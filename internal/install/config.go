@@ -1,0 +1,75 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+)
+
+// backupSuffix is longer than ".bak" so that a backup the user made is not overwritten.
+const backupSuffix = ".termbridge.bak"
+
+// A format is the language of a client's config.
+type format interface {
+	parse(path string, data []byte) (document, error)
+	// edit saves what change does to the file, in one step and only if it did anything.
+	// A missing file starts empty.
+	edit(path string, change func(document) error) error
+}
+
+// A document is a parsed config. Its methods change only termbridge's entry.
+type document interface {
+	servers() map[string]Entry
+	set(field) error
+	remove()
+	original() []byte // nil if there was no file
+	text() []byte
+}
+
+// A Config is what one of a client's files says.
+type Config struct {
+	Entry    *Entry // nil if termbridge is not in it
+	Replaced []Replaced
+}
+
+func configOf(doc document) Config {
+	servers := doc.servers()
+	config := Config{Replaced: findReplaced(servers)}
+	if entry, ok := servers[serverName]; ok {
+		config.Entry = &entry
+	}
+	return config
+}
+
+// backUp keeps a file's old content beside it. It is owner-only, since configs hold secrets.
+func backUp(path string, doc document) (backup string, err error) {
+	if doc.original() == nil {
+		return "", nil
+	}
+	if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o222 == 0 {
+		return "", fmt.Errorf("%s is read-only; make it writable, or edit it where it is managed", path)
+	}
+	backup = path + backupSuffix
+	if err := writeFile(backup, doc.original(), 0o600); err != nil {
+		return "", fmt.Errorf("cannot back up %s: %w; check that its folder is writable", path, err)
+	}
+	return backup, nil
+}
+
+// writeFile replaces a file in one step. A mode of 0 keeps the old one, or else is owner-only.
+func writeFile(path string, data []byte, mode fs.FileMode) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil || mode == 0 {
+		return err
+	}
+	return os.Chmod(path, mode)
+}
+
+func isMissing(err error) bool { return errors.Is(err, fs.ErrNotExist) }

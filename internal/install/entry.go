@@ -1,0 +1,61 @@
+package install
+
+import (
+	"maps"
+	"path/filepath"
+	"slices"
+)
+
+// serverName is what clients call us. Gemini CLI allows no underscore in it.
+const serverName = "termbridge"
+
+// An Entry tells a client how to start a server.
+type Entry struct {
+	Type    string            `json:"type,omitempty"`
+	Command string            `json:"command"`
+	Args    []string          `json:"args"`
+	Env     map[string]string `json:"env,omitempty"`
+}
+
+// A field is a value that install owns, under its keys within the entry.
+// Whatever else an entry holds is the user's.
+type field struct {
+	key   []string
+	value any
+}
+
+// changes returns the fields that turn old into e.
+func (e Entry) changes(old Entry) []field {
+	var fields []field
+	if e.Type != "" && e.Type != old.Type {
+		fields = append(fields, field{[]string{"type"}, e.Type})
+	}
+	if e.Command != old.Command {
+		fields = append(fields, field{[]string{"command"}, e.Command})
+	}
+	if old.Args == nil || !slices.Equal(e.Args, old.Args) {
+		fields = append(fields, field{[]string{"args"}, e.Args})
+	}
+	for _, name := range slices.Sorted(maps.Keys(e.Env)) {
+		if e.Env[name] != old.Env[name] {
+			fields = append(fields, field{[]string{"env", name}, e.Env[name]})
+		}
+	}
+	return fields
+}
+
+// FolderVariables returns those of the user's variables that move termbridge's folders. Clients
+// do not pass them on, and without them the server would not find the user's sessions.
+func FolderVariables(u User) map[string]string {
+	env := map[string]string{}
+	for _, name := range []string{"TERMBRIDGE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"} {
+		value := u.Getenv(name)
+		if name == "TERMBRIDGE_HOME" && value != "" {
+			value, _ = filepath.Abs(value) // empty if it fails, and then home.Find has failed too
+		}
+		if filepath.IsAbs(value) {
+			env[name] = value
+		}
+	}
+	return env
+}

@@ -1,0 +1,187 @@
+package install
+
+import (
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"termbridge/internal/home"
+	"termbridge/internal/textfile"
+)
+
+// An Installer edits one client's config for one user, and tells them what it did.
+type Installer struct {
+	Client Client
+	User   User
+	Dirs   home.Dirs
+	Out    io.Writer
+}
+
+// Install makes the client start termbridge with these arguments.
+func (in Installer) Install(args []string) error {
+	// All files are read first, so that a bad one leaves everything as it was.
+	paths := in.Client.Paths(in.User)
+	for _, path := range paths {
+		if _, err := in.Client.Read(path); err != nil && !isMissing(err) {
+			return leftAlone(err)
+		}
+	}
+	entry, err := in.entry(args, untidy)
+	if err != nil {
+		return err
+	}
+	for _, path := range paths {
+		if err := in.add(path, entry); err != nil {
+			return err
+		}
+	}
+	in.say("\nNext:\n  1. %s\n  2. Ask the agent to run a command, such as \"run ls in my terminal\".", in.Client.Reload)
+	if in.User.OS == "darwin" {
+		in.say("     When macOS asks whether it may control iTerm, allow it.")
+	}
+	in.say("  3. If that fails, run: %s doctor", typed(in.User, entry.Command))
+	return nil
+}
+
+func (in Installer) add(path string, entry Entry) error {
+	var (
+		before  Config
+		changes []field
+		backup  string
+	)
+	err := in.Client.format.edit(path, func(doc document) (err error) {
+		before = configOf(doc)
+		if changes = entry.changes(doc.servers()[serverName]); len(changes) == 0 {
+			return nil
+		}
+		if err := setAll(doc, changes); err != nil {
+			return err
+		}
+		backup, err = backUp(path, doc)
+		return err
+	})
+	switch {
+	case err != nil:
+		return leftAlone(err)
+	case len(changes) == 0:
+		in.say("termbridge is already in %s's config, which is unchanged: %s", in.Client.Title, path)
+	case before.Entry == nil:
+		in.say("Added termbridge to %s: %s", in.Client.Title, path)
+	default:
+		in.say("Updated termbridge in %s: %s", in.Client.Title, path)
+		if old := before.Entry.Args; len(old) > 0 && !slices.Equal(old, entry.Args) {
+			in.say("Its arguments were: %s\nThey are replaced; give install again any that you still want.", strings.Join(old, " "))
+		}
+	}
+	in.sayBackup(backup)
+	for _, r := range before.Replaced {
+		in.say("\n%s", r.Advice(in.Client))
+	}
+	return nil
+}
+
+// Snippet returns the entry as a config of its own, and edits no config. Remarks go to Out.
+func (in Installer) Snippet(args []string) ([]byte, error) {
+	entry, err := in.entry(args, borrowed)
+	if err != nil {
+		return nil, err
+	}
+	doc, err := in.Client.format.parse("the entry", nil)
+	if err != nil {
+		return nil, err
+	}
+	err = setAll(doc, entry.changes(Entry{}))
+	return doc.text(), err
+}
+
+// Uninstall takes termbridge's entry out of the client's config.
+func (in Installer) Uninstall() error {
+	var removedAny bool
+	for _, path := range in.Client.Paths(in.User) {
+		var removed bool
+		var backup string
+		err := in.Client.format.edit(path, func(doc document) (err error) {
+			if _, removed = doc.servers()[serverName]; removed {
+				doc.remove()
+				backup, err = backUp(path, doc)
+			}
+			return err
+		})
+		switch {
+		case err != nil:
+			return leftAlone(err)
+		case removed:
+			in.say("Removed termbridge from %s: %s", in.Client.Title, path)
+			in.sayBackup(backup)
+			removedAny = true
+		default:
+			in.say("termbridge is not in %s's config, which is unchanged: %s", in.Client.Title, path)
+		}
+	}
+	if removedAny {
+		in.say("\nNext: restart %s. Its pty sessions go on until you end them with `termbridge kill --all`.", in.Client.Title)
+	}
+	return nil
+}
+
+// Read returns what one of the client's files says. If there is none, the error is fs.ErrNotExist.
+func (c Client) Read(path string) (Config, error) {
+	data, err := textfile.ReadBytes(path)
+	if err != nil {
+		return Config{}, err
+	}
+	doc, err := c.format.parse(path, data)
+	if err != nil {
+		return Config{}, err
+	}
+	return configOf(doc), nil
+}
+
+// entry names this program, or a copy of it if its lifetime is copyFrom or shorter.
+func (in Installer) entry(args []string, copyFrom lifetime) (Entry, error) {
+	p, err := findProgram(in.User, in.Dirs)
+	if err != nil {
+		return Entry{}, err
+	}
+	entry := Entry{Command: p.path, Args: append([]string{}, args...), Env: FolderVariables(in.User)}
+	if in.Client.typed {
+		entry.Type = "stdio"
+	}
+	switch {
+	case p.lifetime >= copyFrom:
+		copied, err := p.keep()
+		if err != nil {
+			return Entry{}, err
+		}
+		if entry.Command = p.copy; copied {
+			in.say("This program is in a folder that may be cleared, so clients will start a copy: %s", p.copy)
+		}
+	case p.lifetime != lasting:
+		in.say("This program is in a folder that may be cleared. Move it before you use this entry; without --print, install keeps a copy.")
+	}
+	return entry, nil
+}
+
+func setAll(doc document, fields []field) error {
+	for _, f := range fields {
+		if err := doc.set(f); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func leftAlone(err error) error {
+	return fmt.Errorf("%w\nThe file was left as it is. Mend that, and run this again", err)
+}
+
+func (in Installer) say(format string, args ...any) {
+	_, _ = fmt.Fprintf(in.Out, format+"\n", args...) // the edit stands whether or not anyone reads of it
+}
+
+func (in Installer) sayBackup(backup string) {
+	if backup != "" {
+		in.say("The file as it was: %s", backup)
+	}
+}
