@@ -1,0 +1,5 @@
+package applescript
+
+import "os/exec"
+
+func isolate(*exec.Cmd) {}

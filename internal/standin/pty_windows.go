@@ -1,0 +1,9 @@
+package standin
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+)
+
+func startOnPTY(*exec.Cmd) (*os.File, string, error) { return nil, "", errors.ErrUnsupported }
