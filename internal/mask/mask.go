@@ -23,7 +23,8 @@ func Secrets(text string) (masked string, count int) {
 		lines[i], n = state.Mask(line)
 		count += n
 	}
-	return strings.Join(lines, "\n"), count + maskHeadlessKeys(lines)
+	count += maskHeadlessKeys(lines)
+	return strings.Join(lines, "\n"), count
 }
 
 // Lines masks text that comes a line at a time, remembering whether it is inside a private key.

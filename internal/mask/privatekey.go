@@ -7,7 +7,8 @@ import (
 
 const (
 	keyHint = "PRIVATE KEY"
-	base64  = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/="
+	// base64 has a backslash too, for the line ends of a key in JSON.
+	base64 = `ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=\`
 	// longRun is more base64 in a row than a word is likely to be.
 	longRun = 20
 	// marginSlack lets what stands before a key's lines grow a little, as line numbers do.
@@ -25,8 +26,8 @@ var (
 // A keyBlock is the state between a private key's BEGIN and END lines. Those two stay, to say what was hidden.
 type keyBlock struct {
 	open    bool
-	margin  int // bytes before BEGIN: indentation, grep's file name, a log's prefix
-	last    int // the length of the last line's key material; 0 before the first
+	margin  string // what stands before BEGIN: indentation, grep's file name, a log's prefix
+	last    int    // the length of the last line's key material; 0 before the first
 	counted bool
 }
 
@@ -64,13 +65,13 @@ func (k *keyBlock) markedLine(line string, markers [][]int, hide func() string) 
 			if done > 0 && k.open {
 				before = hideStretch(before, hide)
 			}
-			*k = keyBlock{open: true, margin: out.Len() + len(before)}
+			*k = keyBlock{open: true, margin: before}
 		case done > 0 && k.open && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
 			if keyRun().MatchString(before) {
 				before = hide()
 			}
 		default:
-			if rest := strings.TrimRight(before, base64+`\`); keyRun().MatchString(before[len(rest):]) {
+			if rest := strings.TrimRight(before, base64); keyRun().MatchString(before[len(rest):]) {
 				before = rest + hide()
 			}
 		}
@@ -100,7 +101,7 @@ func (k *keyBlock) innerLine(line string, hide func() string) string {
 	switch {
 	case run == placeholder:
 		k.last = longRun
-	case k.last == 0 && len(run) < longRun && isBlank(line, k.margin), k.last == 0 && keyHeader().MatchString(line):
+	case k.last == 0 && len(run) < longRun && (isBlank(before+run, k.margin) || keyHeader().MatchString(line)):
 		// Headers and an empty line come before the key, and tell nothing of it.
 	case len(run) >= longRun, isShortMaterial(run) && (k.last >= longRun || k.last > 0 && run[0] == '='): // PGP's checksum
 		k.last = len(run)
@@ -111,8 +112,10 @@ func (k *keyBlock) innerLine(line string, hide func() string) string {
 	return line
 }
 
-func isBlank(line string, margin int) bool {
-	return len(line) <= margin+marginSlack || !strings.ContainsFunc(line, unicode.IsLetter)
+// isBlank reports whether text has no words, or is much like the margin of the marker's line.
+func isBlank(text, margin string) bool {
+	return !strings.ContainsFunc(text, unicode.IsLetter) ||
+		len(text) <= len(margin)+marginSlack && margin != "" && strings.HasPrefix(text, margin[:min(len(margin), 3)])
 }
 
 // isShortMaterial reports whether run could be a key's last line, and is not more likely the next command's output.
@@ -120,7 +123,7 @@ func isShortMaterial(run string) bool { return !plainWord().MatchString(run) }
 
 // cutMaterial splits a line around the base64 (or placeholder) that ends it, but for the
 // punctuation of a string in source code. run is empty if words stand before it, past the margin.
-func cutMaterial(line string, margin int) (before, run, after string) {
+func cutMaterial(line, margin string) (before, run, after string) {
 	body := strings.TrimRight(line, " \t\r\n")
 	if quoted := strings.TrimRight(body, ` +,;)\`); strings.HasSuffix(body, `\`) || strings.HasSuffix(quoted, `"`) || strings.HasSuffix(quoted, "'") {
 		body = strings.TrimRight(quoted, `"'`)
@@ -148,7 +151,7 @@ func maskHeadlessKeys(lines []string) (count int) {
 		}
 		hid, counted := false, strings.HasSuffix(line[:m[0]], placeholder)
 		for i := end - 1; i >= 0 && !strings.Contains(lines[i], keyHint); i-- {
-			before, run, after := cutMaterial(lines[i], m[0])
+			before, run, after := cutMaterial(lines[i], line[:m[0]])
 			if run == placeholder {
 				counted = true
 				continue

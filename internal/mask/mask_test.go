@@ -1,0 +1,218 @@
+package mask
+
+import (
+	"crypto/ed25519"
+	"crypto/x509"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+)
+
+// Secrets here are made up and put together in pieces, so that no scanner takes them for real.
+
+func filler(n int) string { return strings.Repeat("Ab3dE6gH9jK2mN5pQ8sT", n/20+1)[:n] }
+
+var tokens = []string{
+	"AK" + "IA" + strings.ToUpper(filler(16)), "AS" + "IA" + strings.ToUpper(filler(16)),
+	"gh" + "p_" + filler(36), "gh" + "s_" + filler(36), "github" + "_pat_" + filler(22) + "_" + filler(59),
+	"gl" + "pat-" + filler(20), "xo" + "xb-1234567890-1234567890-" + filler(24), "py" + "pi-AgE" + filler(60),
+	"sk" + "-" + filler(48), "sk" + "-ant-api03-" + filler(90), "sk" + "-proj-" + filler(30) + "_" + filler(30),
+	"sk" + "_live_" + filler(24), "wh" + "sec_" + filler(32), "AI" + "za" + filler(35), "ya" + "29." + filler(60),
+	"np" + "m_" + filler(36), "h" + "f_" + filler(34), "dckr" + "_pat_" + filler(27), "do" + "p_v1_" + strings.Repeat("a1", 32),
+	"S" + "G." + filler(22) + "." + filler(43), "hv" + "s." + filler(24), "AGE-SECRET" + "-KEY-1" + strings.ToUpper(filler(58)),
+	"ey" + "J" + filler(30) + ".ey" + "J" + filler(60) + "." + filler(43),
+}
+
+// Each of these has one secret, at %s.
+var settings = map[string]string{
+	"AWS_SECRET_ACCESS_KEY=%s":                    filler(19) + "/" + filler(20),
+	"aws_secret_access_key = %s":                  filler(40),
+	"aws configure set aws_secret_access_key %s":  filler(40),
+	`  "SecretAccessKey": "%s",`:                  filler(40),
+	"export AWS_SESSION_TOKEN='%s'":               filler(200) + "==",
+	"AccountName=a;AccountKey=%s;Suffix=b":        filler(86) + "==",
+	"> Authorization: Bearer %s":                  "opaque-token",
+	`{"authorization": "Basic %s"}`:               filler(14) + "==",
+	"sent bearer %s twice":                        filler(32),
+	"Authorization: Bearer %s\r":                  tokens[len(tokens)-1],
+	"postgres://app:%s@db:5432/app":               "hunter2",
+	"redis://:%s@cache":                           "p@ss:w#rd",
+	"smtp://me@example.com:%s@mail.example.com":   "1234",
+	"https://x-access-token:%s@example.com/r.git": tokens[2],
+	"https://hooks.slack" + ".com/services/%s":    "T0000/B0000/" + filler(24),
+}
+
+func check(t *testing.T, text, want string, count int) {
+	t.Helper()
+	if got, n := Secrets(text); got != want || n != count {
+		t.Errorf("from:\n%s\ngot %d:\n%s\nwant %d:\n%s", text, n, got, count, want)
+	}
+	if again, n := Secrets(want); again != want || n != 0 {
+		t.Errorf("masking again found %d:\n%s", n, again)
+	}
+}
+
+func TestTokens(t *testing.T) {
+	for _, token := range tokens {
+		for _, format := range []string{"%s", "KEY=%s", `{"key": "%s"},`, "one\nthé %s.\nthree\n"} {
+			check(t, fmt.Sprintf(format, token), fmt.Sprintf(format, placeholder), 1)
+		}
+	}
+	check(t, strings.Join(tokens, " "), strings.TrimSpace(strings.Repeat(placeholder+" ", len(tokens))), len(tokens))
+	for format, secret := range settings {
+		check(t, fmt.Sprintf(format, secret), fmt.Sprintf(format, placeholder), 1)
+	}
+}
+
+const ordinary = `commit 3f2a9c41d07be85566f1a2b3c4d5e6f708192a3b
+sha256:e3b0c44298fc1c149afbf4c8996fb92427ae41e4649b934ca495991b7852b855
+"integrity": "sha512-z4PhNX7vuL3xVChQ1m2AB9Yg5AULVxXcg/SpIdNs6c5H0NE8XYXysP+DGNKHfuwvY7kxvUdBeoGlODJ6+SfaPg=="
+id 123e4567-e89b-12d3-a456-426614174000
+task-management-for-very-large-teams sk-learn-tutorial-for-beginners sk-ecdsa-sha2-nistp256@openssh.com
+npm_config_user_agent npm_package_devDependencies_typescript ASIAPACIFICSOUTHEASTREGION
+the bearer of bad news; Bearer authentication-is-described-here; Authorization: Bearer $TOKEN
+git@example.com:a/b.git ssh://git@example.com:22/a http://localhost:3000/@vite/client http://[::1]:80?to=a@b
+http://localhost:8080?mail=a@example.com ["http://a:80","b@c"] postgres://app:${PASSWORD}@db https://me:***@host
+AWS_SECRET_ACCESS_KEY=$SECRET password: required
+-----BEGIN CERTIFICATE-----
+MIIBszCCAVmgAwIBAgIUQ2VydGlmaWNhdGVzQXJlUHVibGljMAoGCCqGSM49BAMC
+-----END CERTIFICATE-----
+`
+
+func TestOrdinaryTextIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		"", ordinary,
+		"A key starts with " + begin + "\n" + ordinary,
+		`pem := "` + begin + `\n" + theBase64EncodedBodyOfTheKey + "\n` + end + `"`,
+		"and it ends with\n" + end,
+	} {
+		check(t, text, text, 0)
+	}
+}
+
+const begin, end = "-----BEGIN RSA PRIVATE" + " KEY-----", "-----END RSA PRIVATE" + " KEY-----"
+
+// keyLines returns a block of random bytes, and the same with its body masked.
+func keyLines(size int, headers map[string]string) (key, masked []string) {
+	body := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{}).Read(body)
+	text := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE" + " KEY", Headers: headers, Bytes: body})
+	for line := range strings.SplitSeq(strings.TrimSpace(string(text)), "\n") {
+		key = append(key, line)
+		if line != "" && !strings.Contains(line, " ") {
+			line = placeholder
+		}
+		masked = append(masked, line)
+	}
+	return key, masked
+}
+
+func TestPrivateKeys(t *testing.T) {
+	for _, format := range []string{
+		"%[2]s\n", "%[2]s\r\n", "    %[2]s\n", "-%[2]s\n", "%6d\t%s\n", "deploy/key.pem:%d:%s\n", "web-1  | %[2]s\n",
+		"\t\"%[2]s\\n\" +\n",
+	} {
+		show := func(lines []string) (text string) {
+			for i, line := range lines {
+				text += fmt.Sprintf(format, i+1, line)
+			}
+			return text
+		}
+		for _, size := range []int{480, 481, 489, 510} {
+			for _, headers := range []map[string]string{nil, {"Proc-Type": "4,ENCRYPTED", "DEK-Info": "AES-128-CBC,00FF00FF00FF00FF00FF00FF00FF00FF"}} {
+				key, masked := keyLines(size, headers)
+				check(t, "before\n"+show(key)+show(key)+"after", "before\n"+show(masked)+show(masked)+"after", 2)
+				check(t, show(key[:7])+"done\n"+ordinary, show(masked[:7])+"done\n"+ordinary, 1)
+				check(t, ordinary+show(key[7:]), ordinary+show(masked[7:]), 1)
+			}
+		}
+	}
+}
+
+func TestKeyOnOneLine(t *testing.T) {
+	key, _ := keyLines(200, nil)
+	quoted, _ := json.Marshal(strings.Join(key, "\n") + "\n")
+	check(t, string(quoted), `"`+begin+placeholder+end+`\n"`, 1)
+	check(t, strings.Join(key, " "), begin+placeholder+end, 1)
+	check(t, string(quoted[:130])+"… cut", `"`+begin+placeholder+"… cut", 1)
+	check(t, "cut …"+string(quoted[130:]), "cut …"+placeholder+end+`\n"`, 1)
+}
+
+func TestRealKey(t *testing.T) {
+	der, err := x509.MarshalPKCS8PrivateKey(ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)))
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := string(pem.EncodeToMemory(&pem.Block{Type: keyHint, Bytes: der}))
+	check(t, text, strings.Replace(text, strings.Split(text, "\n")[1], placeholder, 1), 1)
+}
+
+func TestPageThatStartsInsideAKey(t *testing.T) {
+	key, masked := keyLines(500, nil)
+	key, masked = append(key, filler(40)), append(masked, filler(40))
+	for skip := range len(key) - 2 {
+		var lines Lines
+		count := 0
+		for i, line := range key {
+			if i < skip {
+				lines.Skip([]byte(line))
+				continue
+			}
+			got, n := lines.Mask(line)
+			if count += n; got != masked[i] {
+				t.Errorf("after skipping %d, line %d is %q", skip, i, got)
+			}
+		}
+		if count != 1 {
+			t.Errorf("after skipping %d, the count is %d", skip, count)
+		}
+	}
+}
+
+func TestEveryHintHasABit(t *testing.T) {
+	if n := len(ruleIndex().hints); n > 64 {
+		t.Errorf("%d hints do not fit the index", n)
+	}
+}
+
+func FuzzSecrets(f *testing.F) {
+	key, _ := keyLines(100, nil)
+	for _, seed := range append([]string{ordinary, strings.Join(key, "\n"), strings.Join(key, `\n`), strings.Join(key[1:], "\n")}, tokens...) {
+		f.Add(seed)
+	}
+	for format, secret := range settings {
+		f.Add(fmt.Sprintf(format, secret))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		masked, count := Secrets(text)
+		if strings.Count(masked, "\n") != strings.Count(text, "\n") {
+			t.Fatalf("the lines changed: %q", masked)
+		}
+		if (count == 0) != (masked == text) && !strings.Contains(text, placeholder) {
+			t.Fatalf("counted %d in %q", count, masked)
+		}
+		if again, n := Secrets(masked); again != masked || n != 0 {
+			t.Fatalf("%q became %q", masked, again)
+		}
+	})
+}
+
+func BenchmarkSecrets(b *testing.B) {
+	for name, piece := range map[string]string{
+		"ordinary": "ok  \texample.com/app/internal/server\t0.012s\n",
+		"jwt":      "eyJ-", "url": "://a:b", "bearer": "bearer ", "begin": begin, "end": filler(64) + "\n" + end + "\n",
+	} {
+		for _, size := range []int{100 << 10, 1000 << 10} {
+			text := strings.Repeat(piece, size/len(piece))
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				b.SetBytes(int64(len(text)))
+				for b.Loop() {
+					Secrets(text)
+				}
+			})
+		}
+	}
+}
