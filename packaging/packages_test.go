@@ -197,9 +197,10 @@ func TestNpxInstallOutlivesTheCache(t *testing.T) {
 	u.check(err)
 	config, err := cursor.Read(filepath.Join(u.Dir, ".cursor/mcp.json"))
 	u.check(err)
-	server := exec.Command(config.Entry.Command, config.Entry.Args...)
+	entry := config.Ours[name]
+	server := exec.Command(entry.Command, entry.Args...)
 	server.Dir = "/"
-	server.Env = []string{"HOME=" + u.Dir, "PATH=/usr/bin:/bin", "TERMBRIDGE_HOME=" + config.Entry.Env["TERMBRIDGE_HOME"]}
+	server.Env = []string{"HOME=" + u.Dir, "PATH=/usr/bin:/bin", "TERMBRIDGE_HOME=" + entry.Env["TERMBRIDGE_HOME"]}
 	u.runThrough(server)
 }
 

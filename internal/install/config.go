@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -33,17 +34,17 @@ type document interface {
 
 // A Config is what one of a client's files says.
 type Config struct {
-	Entry    *Entry // nil if termbridge is not in it
+	// Ours are the entries that start termbridge, by name. People who come from
+	// another server often keep its entry's name.
+	Ours     map[string]Entry
 	Replaced []Replaced
 }
 
 func configOf(doc document) Config {
-	servers := doc.servers()
-	config := Config{Replaced: findReplaced(servers)}
-	if entry, ok := servers[serverName]; ok {
-		config.Entry = &entry
-	}
-	return config
+	ours := doc.servers()
+	replaced := findReplaced(ours)
+	maps.DeleteFunc(ours, func(name string, e Entry) bool { return name != serverName && !e.startsUs() })
+	return Config{Ours: ours, Replaced: replaced}
 }
 
 // backUp keeps a file's old content beside it. It is owner-only, since configs hold secrets.

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 )
 
 // serverName is what clients call us. Gemini CLI allows no underscore in it.
@@ -15,6 +16,15 @@ type Entry struct {
 	Command string            `json:"command"`
 	Args    []string          `json:"args"`
 	Env     map[string]string `json:"env,omitempty"`
+}
+
+// startsUs reports whether the command is termbridge, or a package runner that is given it.
+func (e Entry) startsUs() bool {
+	program := strings.ToLower(strings.TrimSuffix(filepath.Base(e.Command), filepath.Ext(e.Command)))
+	if slices.Contains([]string{"npx", "bunx", "pnpm", "cmd"}, program) {
+		return slices.ContainsFunc(e.Args, func(arg string) bool { return arg == serverName || strings.HasPrefix(arg, serverName+"@") })
+	}
+	return program == serverName
 }
 
 // A field is a value that install owns, under its keys within the entry.

@@ -3,6 +3,7 @@ package install
 import (
 	"fmt"
 	"io"
+	"maps"
 	"slices"
 	"strings"
 
@@ -52,7 +53,7 @@ func (in Installer) add(path string, entry Entry) error {
 	)
 	err := in.Client.format.edit(path, func(doc document) (err error) {
 		before = configOf(doc)
-		if changes = entry.changes(doc.servers()[serverName]); len(changes) == 0 {
+		if changes = entry.changes(before.Ours[serverName]); len(changes) == 0 {
 			return nil
 		}
 		if err := setAll(doc, changes); err != nil {
@@ -61,20 +62,25 @@ func (in Installer) add(path string, entry Entry) error {
 		backup, err = backUp(path, doc)
 		return err
 	})
-	switch {
+	switch old, existed := before.Ours[serverName]; {
 	case err != nil:
 		return leftAlone(err)
 	case len(changes) == 0:
 		in.say("termbridge is already in %s's config, which is unchanged: %s", in.Client.Title, path)
-	case before.Entry == nil:
+	case !existed:
 		in.say("Added termbridge to %s: %s", in.Client.Title, path)
 	default:
 		in.say("Updated termbridge in %s: %s", in.Client.Title, path)
-		if old := before.Entry.Args; len(old) > 0 && !slices.Equal(old, entry.Args) {
-			in.say("Its arguments were: %s\nThey are replaced; give install again any that you still want.", strings.Join(old, " "))
+		if len(old.Args) > 0 && !slices.Equal(old.Args, entry.Args) {
+			in.say("Its arguments were: %s\nThey are replaced; give install again any that you still want.", strings.Join(old.Args, " "))
 		}
 	}
 	in.sayBackup(backup)
+	for _, name := range slices.Sorted(maps.Keys(before.Ours)) {
+		if name != serverName {
+			in.say("\nThe entry %q starts termbridge too. Remove it, unless you want both.", name)
+		}
+	}
 	for _, r := range before.Replaced {
 		in.say("\n%s", r.Advice(in.Client))
 	}
