@@ -1,0 +1,86 @@
+package holder
+
+import (
+	"cmp"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"termbridge/internal/console"
+)
+
+// sessionVariable holds the session's name in its shell.
+const sessionVariable = "TERMBRIDGE_SESSION"
+
+// otherTerminal are the variables that describe the terminal a server was started in.
+// One that ends in _ is a prefix.
+var otherTerminal = []string{
+	"TERM", "TERMCAP", "COLORTERM", "COLORFGBG", "TERM_", "LC_TERMINAL", "LC_TERMINAL_", "WINDOWID", "SHLVL", "OLDPWD",
+	"TMUX", "TMUX_PANE", "STY", "WINDOW", "ZELLIJ", "ZELLIJ_", "INSIDE_EMACS", "NVIM", "VIM_TERMINAL", "SSH_TTY", "GPG_TTY",
+	"ITERM_", "KITTY_", "WEZTERM_", "GHOSTTY_", "ALACRITTY_", "KONSOLE_", "GNOME_TERMINAL_", "VTE_VERSION", "XTERM_",
+	"TERMINAL_EMULATOR", "VSCODE_INJECTION", "VSCODE_SHELL_INTEGRATION", "WT_SESSION", "WT_PROFILE_ID",
+}
+
+type environment []string
+
+func (e environment) get(name string) string {
+	for _, entry := range slices.Backward(e) {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
+func (e environment) without(names ...string) environment {
+	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {
+		have, _, _ := strings.Cut(entry, "=")
+		return slices.ContainsFunc(names, func(name string) bool {
+			return have == name || strings.HasSuffix(name, "_") && strings.HasPrefix(have, name)
+		})
+	})
+}
+
+func (e environment) with(name, value string) environment {
+	return append(e.without(name), name+"="+value)
+}
+
+// forShell returns the environment of the shell of session name.
+func (e environment) forShell(name string, spec Spec) environment {
+	if spec.Agents {
+		e = e.without(otherTerminal...)
+	}
+	return e.without("COLUMNS", "LINES").inUTF8().
+		with("TERM", cmp.Or(e.get("TERM"), "xterm-256color")).
+		with("SHELL", spec.Shell).with("PWD", spec.Cwd).with(sessionVariable, name)
+}
+
+// inUTF8 sets a UTF-8 locale unless there is one, since the screen reads nothing else.
+func (e environment) inUTF8() environment {
+	for _, name := range []string{"LC_ALL", "LC_CTYPE", "LANG"} { // in order of precedence
+		if locale := strings.ToLower(e.get(name)); strings.Contains(locale, "utf-8") || strings.Contains(locale, "utf8") {
+			return e
+		}
+		e = e.without(name)
+	}
+	if runtime.GOOS == "darwin" {
+		return e.with("LANG", "en_US.UTF-8") // only recent versions have C.UTF-8
+	}
+	return e.with("LANG", "C.UTF-8")
+}
+
+// findShell returns the full path of the shell that was asked for, or else of the user's.
+func findShell(asked string, env environment) (string, error) {
+	name := cmp.Or(asked, env.get("SHELL"))
+	if name == "" {
+		name = console.LoginShell()
+	}
+	path, err := exec.LookPath(name)
+	if err != nil {
+		return "", fmt.Errorf("the shell %s does not exist or cannot be run; name another with --shell", name)
+	}
+	return filepath.Abs(path)
+}

@@ -1,0 +1,235 @@
+package holder
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"path/filepath"
+	"time"
+
+	"termbridge/internal/shell"
+	"termbridge/internal/tty"
+)
+
+const (
+	// farewell is how long a client that has stopped reading can keep an ended session's holder.
+	farewell = 2 * time.Second
+	// acceptPause keeps a holder that is out of descriptors from spinning.
+	acceptPause = 50 * time.Millisecond
+)
+
+func (s *session) accept() {
+	for {
+		conn, err := s.listener.Accept()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil:
+			time.Sleep(acceptPause)
+		default:
+			s.serving.Go(func() { s.serve(conn) })
+		}
+	}
+}
+
+// dismiss wakes the goroutine that serves conn, to say that the session has ended.
+func dismiss(conn net.Conn) {
+	// These fail only on a connection that is closed already.
+	_ = conn.SetReadDeadline(time.Now())
+	_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+}
+
+// serve answers one client until it leaves or the session ends.
+func (s *session) serve(conn net.Conn) {
+	s.mu.Lock()
+	s.conns[conn] = struct{}{}
+	if s.hasEnded() {
+		dismiss(conn)
+	}
+	s.mu.Unlock()
+
+	s.converse(conn)
+
+	s.mu.Lock()
+	if !s.hasEnded() {
+		delete(s.conns, conn)
+		s.mu.Unlock()
+		_ = conn.Close() // the client has gone
+		return
+	}
+	s.mu.Unlock()
+	// The connection closes when this process exits, which is how a client can wait for that.
+	_, _ = conn.Write(jsonFrame(kindEnded, s.final))
+}
+
+func (s *session) converse(conn net.Conn) {
+	if _, err := conn.Write(jsonFrame(kindHello, hello{Version: protocolVersion, Info: s.info})); err != nil {
+		return
+	}
+	r := bufio.NewReader(conn)
+	if k, _, err := readFrame(r); err != nil || k != kindHello {
+		return
+	}
+	for {
+		k, body, err := readFrame(r)
+		if err != nil {
+			return
+		}
+		switch k {
+		case kindJoin:
+			s.host(conn, r, body)
+			return
+		case kindKill:
+			s.kill()
+			<-s.ended
+			return
+		}
+		result, err := s.answer(k, body)
+		if s.hasEnded() {
+			return
+		}
+		if _, err := conn.Write(replyFrame(result, err)); err != nil {
+			return
+		}
+	}
+}
+
+func replyFrame(result any, err error) []byte {
+	if err != nil {
+		return frame(kindError, []byte(err.Error()))
+	}
+	reply := jsonFrame(kindReply, result)
+	if len(reply) > maxBody {
+		return frame(kindError, fmt.Appendf(nil, "that is over %d MiB of text; ask for less", maxBody>>20))
+	}
+	return reply
+}
+
+func (s *session) answer(k kind, body []byte) (any, error) {
+	switch k {
+	case kindStatus:
+		return withRequest(body, s.awaitStatus)
+	case kindFront:
+		return s.console.Front(), nil
+	case kindType:
+		return withRequest(body, s.typeKeys)
+	case kindOutput:
+		return s.live(), nil
+	case kindScreen:
+		return s.grid(), nil
+	case kindTail:
+		return withRequest(body, s.tail)
+	case kindSummary:
+		return s.summary(), nil
+	}
+	return nil, fmt.Errorf("session %s was started by an older termbridge, which cannot do that; open a new session", s.info.Name)
+}
+
+func withRequest[Request, Reply any](body []byte, handle func(Request) (Reply, error)) (any, error) {
+	var request Request
+	if err := json.Unmarshal(body, &request); err != nil {
+		return nil, fmt.Errorf("bad request: %w", err)
+	}
+	return handle(request)
+}
+
+func (s *session) awaitStatus(r statusRequest) (status, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.needed = time.Now()
+	if changed := s.changed; s.state.Seq == r.Seen && r.Wait > 0 {
+		s.mu.Unlock()
+		select {
+		case <-changed:
+		case <-s.ended:
+		case <-time.After(min(r.Wait, longestWait)):
+		}
+		s.mu.Lock()
+	}
+	return s.status(), nil
+}
+
+func (s *session) typeKeys(r typeRequest) (struct{}, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now := time.Now()
+	if now.After(r.Expires) {
+		return struct{}{}, errors.New("the session was too slow to answer, so nothing was typed; try again")
+	}
+	// The lock keeps the shell's response from being rendered before the command is known.
+	if err := s.keyboard.press(r.Keys); err != nil {
+		return struct{}{}, err
+	}
+	if r.Command != nil {
+		s.finishOutput()
+		s.settled = 0
+		s.state.Submit(*r.Command)
+	}
+	s.used, s.needed = now, now
+	return struct{}{}, nil
+}
+
+func (s *session) live() live {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.output == nil {
+		return live{Settled: s.settled}
+	}
+	text := s.screen.Live()
+	return live{Settled: s.output.Flush(), Text: text}
+}
+
+func (s *session) grid() grid {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	g := grid{
+		Rows: s.screen.Rows(), Alternate: s.screen.Alternate(), Highlighted: s.screen.Highlighted(),
+		Repainted: s.screen.Repainted(), AppCursor: s.screen.AppCursor(),
+	}
+	g.Row, g.Column = s.screen.Cursor()
+	return g
+}
+
+func (s *session) tail(n int) ([]string, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.screen.Tail(max(n, 0)), nil
+}
+
+func (s *session) summary() Summary {
+	front := s.console.Front()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	sum := Summary{
+		Info: s.info, Cwd: cmp.Or(s.state.Cwd, front.Cwd, s.spec.Cwd), Title: s.screen.Title(),
+		Program: s.program(front), Size: s.size, Viewers: len(s.seats), Used: s.used,
+	}
+	sum.State = stateOf(sum.Program, front)
+	if typist := s.lastTypist(); typist != nil {
+		sum.Typed = typist.typed
+	}
+	return sum
+}
+
+// program names what is in front, or returns "" for a shell at its prompt.
+func (s *session) program(front tty.Front) string {
+	// A hook reports that its shell is running a line, be it only builtins.
+	inLine := s.state.Hook != "" && !s.state.AtPrompt
+	if len(front.Job) == 0 {
+		if inLine {
+			return filepath.Base(s.spec.Shell)
+		}
+		return ""
+	}
+	leader := front.Job[0]
+	// A shell that the hook does not follow, as after exec, reads the terminal only at its prompt.
+	prompting := !inLine || front.Input == tty.Polling || front.Modes != nil && front.Modes.Editing()
+	ours := leader.PID == s.info.Shell || leader.PID == s.state.PID()
+	if ours && prompting && shell.KindOf(leader.Args[0]) != "" {
+		return ""
+	}
+	return front.Program()
+}

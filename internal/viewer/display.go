@@ -1,0 +1,154 @@
+package viewer
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"sync"
+	"time"
+
+	"termbridge/internal/console"
+	"termbridge/internal/holder"
+	"termbridge/internal/screen"
+)
+
+const (
+	// noticeTime is long enough to read a line.
+	noticeTime = 4 * time.Second
+	// lull is a pause in output long enough that we are not in the middle of a redraw.
+	lull = 50 * time.Millisecond
+)
+
+// A display writes a session's stream to a terminal. It keeps a model of that terminal,
+// so that it can undo the session's modes even when the holder is gone.
+type display struct {
+	mu      sync.Mutex
+	out     io.Writer
+	model   *screen.Screen // nil before the first snapshot
+	size    console.Size   // the terminal's; zero if unknown
+	session console.Size
+
+	// A session's screen fills the terminal, so the notice lies over one of its rows for a while.
+	notice      string
+	noticeUntil time.Time
+	noticeTimer *time.Timer
+	uncover     []byte // set while it is showing: the bytes that put the row back
+}
+
+func newDisplay(out io.Writer, size console.Size, notice string) *display {
+	return &display{out: out, size: size, notice: notice, noticeUntil: time.Now().Add(noticeTime)}
+}
+
+func (d *display) draw(e holder.Event) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if e.Kind == holder.Resized {
+		d.session = e.Size
+		return nil
+	}
+	d.hideNotice()
+	if e.Kind == holder.Snapshot {
+		e.Data = d.startOver(e.Data)
+	} else if d.model != nil {
+		_, _ = d.model.Write(e.Data) // a screen takes anything
+	}
+	_, err := d.out.Write(e.Data)
+	d.updateNoticeIn(lull)
+	return err
+}
+
+// startOver returns what takes the terminal from its present state to the snapshot's.
+func (d *display) startOver(snapshot []byte) []byte {
+	undo := d.undo()
+	d.model = screen.New(d.session.Cols, d.session.Rows, screen.Hooks{})
+	_, _ = d.model.Write(snapshot)
+	if size := cmp.Or(d.size, d.session); size != d.session {
+		// As it is, it would leave the cursor on the wrong row, or the prompt scrolled away.
+		d.model.Resize(size.Cols, size.Rows)
+		snapshot = d.model.Snapshot()
+	}
+	return append(undo, snapshot...)
+}
+
+// undo returns what resets the session's modes, and moves to a line below its text.
+func (d *display) undo() []byte {
+	if d.model == nil {
+		return nil
+	}
+	undo := d.model.Restore()
+	_, _ = d.model.Write(undo)
+	if row, column := d.model.Cursor(); row < len(d.model.Rows()) {
+		undo = fmt.Appendf(undo, "\x1b[%dH\r\n", len(d.model.Rows()))
+	} else if column > 0 {
+		undo = append(undo, '\r')
+	}
+	return undo
+}
+
+// restore is the last use of a display.
+func (d *display) restore() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.hideNotice()
+	_, _ = d.out.Write(d.undo()) // if the terminal is gone, there is nothing to restore
+	d.model, d.notice = nil, ""
+}
+
+func (d *display) resize(size console.Size) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if size == d.size || size == (console.Size{}) {
+		return
+	}
+	d.hideNotice()
+	if d.size = size; d.model != nil {
+		d.model.Resize(size.Cols, size.Rows)
+	}
+}
+
+func (d *display) updateNoticeIn(delay time.Duration) {
+	switch {
+	case d.notice == "":
+	case d.noticeTimer == nil:
+		d.noticeTimer = time.AfterFunc(delay, d.updateNotice)
+	default:
+		d.noticeTimer.Reset(delay)
+	}
+}
+
+func (d *display) updateNotice() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.hideNotice()
+	left := time.Until(d.noticeUntil)
+	if left <= 0 || d.notice == "" || d.model == nil {
+		d.notice = ""
+		return
+	}
+	// The bottom row if it is free, or else the top one, which is the furthest from the work.
+	_, row := d.model.Size()
+	text := ""
+	if cursor, _ := d.model.Cursor(); len(d.model.Rows()) == row || cursor == row-1 {
+		row = 1
+		if rows := d.model.Rows(); len(rows) > 0 {
+			text = rows[0]
+		}
+	}
+	if cols, _ := d.model.Size(); len(d.notice)+2 <= cols {
+		_, _ = d.out.Write(overwrite(row, "\x1b[7m "+d.notice+" ")) // the next draw reports a failure
+		d.uncover = overwrite(row, text)
+	}
+	d.updateNoticeIn(left)
+}
+
+func (d *display) hideNotice() {
+	if d.uncover != nil {
+		_, _ = d.out.Write(d.uncover) // the next draw reports a failure
+		d.uncover = nil
+	}
+}
+
+// overwrite replaces a row, counted from 1, and leaves the cursor and its colours as they were.
+func overwrite(row int, text string) []byte {
+	return fmt.Appendf(nil, "\x1b7\x1b[%dH\x1b[m\x1b[2K%s\x1b8", row, text)
+}
