@@ -47,8 +47,15 @@ func (l *lines) endLine() {
 	l.spaces, l.open = 0, false
 }
 
+// endOpenLine ends the current line if any of it is out, and otherwise forgets it.
+func (l *lines) endOpenLine() {
+	if l.spaces = 0; l.open {
+		l.endLine()
+	}
+}
+
 // capture is the output of the command in progress. What belongs to it is marked
-// on the grid, in cell.stale and row.skipped, so the marks move with the text.
+// on the grid, in cell.age and row.skipped, so the marks move with the text.
 type capture struct {
 	w       io.Writer // nil when not capturing
 	lines   lines
@@ -93,33 +100,15 @@ func (s *Screen) StartCapture(w io.Writer) {
 	for y := range s.rows {
 		r := g.row(y)
 		r.skipped = y < g.y
-		if y >= g.y {
-			// A wrap left by earlier text would join two lines of the new.
-			r.wrapped = false
-			r.cut(max(len(trimErased(r.cells)), g.columnsBefore(y)))
-		}
+		r.wrapped = r.wrapped && r.skipped // a wrap left by earlier text would join two lines of the new
 		for x := range r.cells {
-			r.cells[x].stale = true
+			r.cells[x].age = staleAfter
+			if y < g.y || y == g.y && x < g.x {
+				r.cells[x].age = staleBefore
+			}
 		}
 	}
 	s.capture.w = w
-	s.capture.lines = lines{text: s.capture.lines.text}
-}
-
-// columnsBefore counts the cells of row y that lie to the left of the cursor.
-func (g *grid) columnsBefore(y int) int {
-	if y == g.y {
-		return g.x
-	}
-	return 0
-}
-
-// trimErased drops the cells at the end that look like no cell at all.
-func trimErased(cells []cell) []cell {
-	for n := len(cells); n > 0 && cells[n-1].r == ' ' && cells[n-1].style == 0; n-- {
-		cells = cells[:n-1]
-	}
-	return cells
 }
 
 // Live returns the captured text that is still on the screen. It continues what w
@@ -140,7 +129,7 @@ func (s *Screen) StopCapture() {
 	if s.capture.w != nil {
 		s.addLive(&s.capture.lines, s.primary.y, s.primary.x)
 		s.capture.flush()
-		s.capture.w = nil
+		s.capture.w, s.capture.lines = nil, lines{text: s.capture.lines.text}
 	}
 }
 
@@ -184,10 +173,8 @@ func (s *Screen) captureBeforeClear() {
 			break
 		}
 	}
-	if c.lines.open {
-		c.lines.endLine()
-	}
-	c.lines.spaces, c.lines.skipBlank = 0, true
+	c.lines.endOpenLine()
+	c.lines.skipBlank = true
 	c.flush()
 }
 
@@ -200,21 +187,20 @@ func (s *Screen) captureRow(r *row) {
 // capturedEnd returns the column after the last character that the command printed.
 func capturedEnd(cells []cell) int {
 	n := len(cells)
-	for n > 0 && (cells[n-1].stale || cells[n-1].r == ' ') {
+	for n > 0 && (cells[n-1].age != fresh || cells[n-1].r == ' ') {
 		n--
 	}
 	return n
 }
 
 // capturedText returns, until the next call, what the command printed in cells.
-// Stale cells at the start are left out, and others read as spaces.
 func (s *Screen) capturedText(cells []cell) []byte {
-	for len(cells) > 0 && cells[0].stale {
+	for len(cells) > 0 && cells[0].age == staleBefore {
 		cells = cells[1:]
 	}
 	b := s.capture.scratch[:0]
 	for _, c := range cells {
-		if c.stale {
+		if c.age != fresh {
 			c.r = ' '
 		}
 		b = s.clusters.appendText(b, c.r)

@@ -24,6 +24,9 @@ func (s *Screen) control(b byte) {
 		s.charsets.shifted = true
 	case 0x0f: // SI
 		s.charsets.shifted = false
+	case 0, bel, del: // padding and the bell
+	default:
+		s.noise = min(s.noise+1, binaryNoise)
 	}
 }
 
@@ -68,6 +71,7 @@ func (s *Screen) osc(payload []byte, terminator string) {
 	case "10", "11":
 		s.answerColour(string(number), text, terminator)
 	}
+	s.noise = 0
 	if s.hooks.OSC != nil {
 		s.capture.flush()
 		s.hooks.OSC(payload)

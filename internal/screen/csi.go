@@ -64,6 +64,7 @@ func (s *Screen) csi(body []byte, final byte) {
 		s.standardCSI(&p, final)
 		s.lastCSI = final
 	}
+	s.noise = 0
 }
 
 func (s *Screen) standardCSI(p *params, final byte) {
@@ -111,7 +112,7 @@ func (s *Screen) standardCSI(p *params, final byte) {
 	case 'T': // SD
 		s.shiftDown(s.top, n)
 	case 'X': // ECH
-		s.erase(g.row(g.y), g.x, g.x+n)
+		s.erase(g.y, g.x, g.x+n)
 	case 'Z': // CBT
 		s.tabBack(n)
 	case 'b': // REP

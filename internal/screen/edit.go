@@ -3,13 +3,18 @@ package screen
 // erased is what erasing leaves: a space with the pen's background.
 func (s *Screen) erased() cell { return cell{style: s.pen & background, r: ' '} }
 
-// erase blanks the cells [from, to). A row erased to its end no longer wraps.
-func (s *Screen) erase(r *row, from, to int) {
+// erase blanks the cells [from, to) of row y. A row erased to its end no longer
+// wraps, and one erased whole no longer continues the row above.
+func (s *Screen) erase(y, from, to int) {
 	if from >= s.cols {
 		return
 	}
+	r := s.grid.row(y)
 	if to >= s.cols {
 		to, r.wrapped = s.cols, false
+		if from == 0 {
+			s.unwrap(y - 1)
+		}
 	}
 	if to == s.cols && s.pen&background == 0 {
 		r.cut(from)
@@ -28,14 +33,13 @@ func (s *Screen) renew(r *row) {
 
 func (s *Screen) eraseInLine(which int) {
 	g := s.grid
-	r := g.row(g.y)
 	switch which {
 	case 0:
-		s.erase(r, g.x, s.cols)
+		s.erase(g.y, g.x, s.cols)
 	case 1:
-		s.erase(r, 0, g.x+1)
+		s.erase(g.y, 0, g.x+1)
 	case 2:
-		s.erase(r, 0, s.cols)
+		s.erase(g.y, 0, s.cols)
 	}
 }
 
@@ -60,7 +64,7 @@ func (s *Screen) eraseInDisplay(which int) {
 
 func (s *Screen) eraseRows(from, to int) {
 	for y := from; y < to; y++ {
-		s.erase(s.grid.row(y), 0, s.cols)
+		s.erase(y, 0, s.cols)
 	}
 }
 
@@ -131,12 +135,13 @@ func (s *Screen) retire(r *row) {
 	}
 }
 
-// unwrap ends the line at row y, whose next row has changed places.
+// unwrap ends the line at row y, whose next row is gone. Row -1 is the last that scrolled off.
 func (s *Screen) unwrap(y int) {
 	if y >= 0 {
 		s.grid.row(y).wrapped = false
 	} else if !s.Alternate() {
 		s.history.endLine()
+		s.capture.lines.endOpenLine()
 	}
 }
 

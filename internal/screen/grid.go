@@ -5,10 +5,19 @@ import "slices"
 // wideTail is the rune of the second cell of a wide character.
 const wideTail rune = 0
 
+// age says whether a cell belongs to the capture.
+type age uint8
+
+const (
+	fresh       age = iota // written since the capture began
+	staleBefore            // older, and before the capture's start: left out
+	staleAfter             // older, and after its start: reads as a space
+)
+
 type cell struct {
 	style style
 	r     rune // a character, wideTail, or if negative a reference into clusters
-	stale bool // written before the capture began
+	age   age
 }
 
 var blank = cell{r: ' '}
@@ -20,6 +29,8 @@ type row struct {
 	wrapped bool // the line goes on in the next row
 	skipped bool // above the start of the capture, and untouched since
 }
+
+func (r *row) unused() bool { return len(r.cells) == 0 && !r.wrapped && !r.skipped }
 
 // extend makes the row at least n cells long.
 func (r *row) extend(n int) {

@@ -25,11 +25,7 @@ type history struct {
 // add appends a row. plain says that the row is unstyled ASCII with no stale
 // cell, and then text is what it reads, until the next call.
 func (h *history) add(r *row, t *clusters) (text []byte, plain bool) {
-	if h.rows == chunkRows || len(h.chunk) >= chunkBytes {
-		reused := h.older[0][:0]
-		copy(h.older[:], h.older[1:])
-		h.older[len(h.older)-1], h.chunk, h.rows = h.chunk, reused, 0
-	}
+	h.countRow()
 	cells := r.cells
 	if !r.wrapped {
 		cells = trimBlanks(cells)
@@ -45,8 +41,28 @@ func (h *history) add(r *row, t *clusters) (text []byte, plain bool) {
 		b = append(b, '\n')
 	}
 	h.chunk, h.open = b, r.wrapped
-	h.rows++
 	return text, plain
+}
+
+// addLine appends a row of unstyled text that ends a line.
+func (h *history) addLine(text []byte) {
+	h.countRow()
+	h.chunk = append(h.chunk, text...)
+	h.chunk, h.open = append(h.chunk, '\n'), false
+}
+
+// countRow makes room for one more row.
+func (h *history) countRow() {
+	if h.rows == chunkRows || len(h.chunk) >= chunkBytes {
+		h.nextChunk()
+	}
+	h.rows++
+}
+
+func (h *history) nextChunk() {
+	reused := h.older[0][:0]
+	copy(h.older[:], h.older[1:])
+	h.older[len(h.older)-1], h.chunk, h.rows = h.chunk, reused, 0
 }
 
 // copyASCII fills text from cells, and gives up at one that needs more than its byte.
@@ -54,7 +70,7 @@ func copyASCII(text []byte, cells []cell) bool {
 	text = text[:len(cells)]
 	for i := range cells {
 		c := &cells[i]
-		if c.style != 0 || c.stale || uint32(c.r-' ') >= del-' ' {
+		if c.style != 0 || c.age != fresh || uint32(c.r-' ') >= del-' ' {
 			return false
 		}
 		text[i] = byte(c.r)

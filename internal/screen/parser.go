@@ -71,13 +71,16 @@ func (s *Screen) Write(p []byte) (int, error) {
 			i++
 		}
 	}
+	if len(p) > 0 {
+		s.afterReturn = p[len(p)-1] == '\r' && s.grid.x == 0
+	}
 	s.capture.flush()
 	return len(p), nil
 }
 
 // text consumes p until the parser leaves inText, and returns how much that was.
 func (s *Screen) text(p []byte) int {
-	i := 0
+	i, triedSkip := 0, false
 	for i < len(p) {
 		switch b := p[i]; {
 		case printableASCII(b):
@@ -88,6 +91,10 @@ func (s *Screen) text(p []byte) int {
 		case b == '\n':
 			s.newline()
 			i++
+			// Looking ahead after every line would read the same bytes again and again.
+			if !triedSkip && s.flooding() {
+				i, triedSkip = i+s.skipFlood(p[i:]), true
+			}
 		case b == esc:
 			s.parser.begin(inEscape, b)
 			return i + 1

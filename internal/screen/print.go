@@ -69,7 +69,15 @@ func (s *Screen) print(c rune) {
 
 // runeWidth measures code points, not grapheme clusters, as wcwidth does: that is
 // how the programs that move the cursor count.
-func runeWidth(c rune) int { return displaywidth.Rune(c) }
+func runeWidth(c rune) int {
+	switch {
+	case c == 0xad, c >= 0x1f1e6 && c <= 0x1f1ff: // a soft hyphen; half of a flag
+		return 1
+	case c >= 0x1160 && c <= 0x11ff, c >= 0xd7b0 && c <= 0xd7ff: // the rest of a decomposed Hangul syllable
+		return 0
+	}
+	return displaywidth.Rune(c)
+}
 
 // wrap goes on with the line in the next row.
 func (s *Screen) wrap() {

@@ -5,8 +5,13 @@ import (
 	"fmt"
 )
 
+// binaryNoise is how many meaningless control characters mark output as binary.
+// One in eight 2 MB runs of random bytes spells a query by chance, and the answer
+// would be left typed at the shell's next prompt.
+const binaryNoise = 8
+
 func (s *Screen) reply(format string, args ...any) {
-	if s.hooks.Reply != nil {
+	if s.hooks.Reply != nil && s.noise < binaryNoise {
 		s.hooks.Reply(fmt.Appendf(nil, format, args...))
 	}
 }

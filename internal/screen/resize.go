@@ -8,13 +8,20 @@ func (s *Screen) Resize(cols, rows int) {
 	if cols == s.cols && rows == s.rows {
 		return
 	}
-	if cols != s.cols {
-		s.primary.reflow(cols)
+	g := &s.primary
+	switch {
+	case cols == s.cols:
+	case s.afterReturn && !s.Alternate():
+		// Resize as if before the CR, or the LF that may follow would land inside the line.
+		g.x = len(trimBlanks(g.row(g.y).cells))
+		g.reflow(cols)
+		g.x = 0
+	default:
+		g.reflow(cols)
 	}
 	s.cols, s.rows = cols, rows
 	s.top, s.bottom = 0, rows-1
 
-	g := &s.primary
 	excess := max(max(g.height(), g.y+1)-rows, 0)
 	for y := range excess {
 		s.retire(g.row(y))

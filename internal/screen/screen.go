@@ -48,8 +48,11 @@ type Screen struct {
 	history  history
 	capture  capture
 
-	lastPrinted rune // what REP repeats
-	lastCSI     byte // final byte of the previous control sequence
+	lineLengths []int // skipFlood's, kept for its memory
+	lastPrinted rune  // what REP repeats
+	lastCSI     byte  // final byte of the previous control sequence
+	noise       int   // meaningless control characters since the last CSI or OSC
+	afterReturn bool  // the last byte written was a carriage return
 	repainted   bool
 	tidied      bool // StartCapture undid settings that viewers still have
 }

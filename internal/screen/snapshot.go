@@ -64,9 +64,8 @@ func (s *Screen) appendRows(b []byte, g *grid, continued bool) []byte {
 		r := g.row(y)
 		b = s.clusters.appendStyled(b, r.cells)
 		if continued && len(r.cells) == 0 {
-			b = append(b, " \r"...) // only a character makes a terminal wrap
-		}
-		if continued && len(r.cells) < s.cols {
+			b = append(b, ' ') // only a character makes a terminal wrap
+		} else if continued && len(r.cells) < s.cols {
 			b = append(b, "\x1b[K"...) // a wrap that scrolls fills the row with the pen's background
 		}
 		if y == s.rows-1 {
