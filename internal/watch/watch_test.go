@@ -1,0 +1,176 @@
+//go:build unix
+
+package watch
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"testing"
+
+	"termbridge/internal/console"
+	"termbridge/internal/holder"
+	"termbridge/internal/testenv"
+)
+
+// A person has a keyboard in the session "demo".
+type person struct {
+	*holder.Viewer
+	home *testenv.Home
+	t    *testing.T
+}
+
+func startSession(t *testing.T, h *testenv.Home) person {
+	t.Helper()
+	size := console.Size{Cols: 80, Rows: 24}
+	client, err := holder.Start(t.Context(), holder.Spec{
+		Dirs: h.Dirs, Name: "demo", Shell: testenv.Need(t, "bash"), Cwd: h.Dir, Size: size,
+		Executable: testenv.Binary(t), Env: append([]string{"LANG=C.UTF-8"}, h.Env...),
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Release()
+	viewer, err := client.Join(t.Context(), holder.JoinOptions{Size: size})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(viewer.Close)
+	p := person{viewer, h, t}
+	p.await("$")
+	return p
+}
+
+func (p person) enter(line string) { p.Type([]byte(line + "\r")) }
+
+func (p person) screen() string {
+	client, err := holder.Connect(p.t.Context(), p.home.Dirs, "demo")
+	if err != nil {
+		return err.Error()
+	}
+	defer client.Release()
+	lines, err := client.Tail(p.t.Context(), 100)
+	return fmt.Sprint(strings.Join(lines, "\n"), err)
+}
+
+func (p person) await(text string) {
+	p.t.Helper()
+	testenv.WaitFor(p.t, p.screen, text)
+}
+
+// startWatch runs the command, and returns the address that it prints first.
+func startWatch(t *testing.T, h *testenv.Home, args ...string) *url.URL {
+	t.Helper()
+	cmd := h.Command(append([]string{"watch"}, args...)...)
+	stdout, err := cmd.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() {
+		_ = cmd.Process.Signal(os.Interrupt)
+		if err := cmd.Wait(); err != nil {
+			t.Errorf("after Ctrl-C: %v", err)
+		}
+	})
+	line, _ := bufio.NewReader(stdout).ReadString('\n')
+	address, err := url.Parse(strings.TrimSpace(line))
+	if err != nil || address.Hostname() != "127.0.0.1" {
+		t.Fatalf("the first line is %q", line)
+	}
+	return address
+}
+
+func request(t *testing.T, method, address, host, origin string) *http.Response {
+	t.Helper()
+	req, err := http.NewRequestWithContext(t.Context(), method, address, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if req.Host = host; origin != "" {
+		req.Header.Set("Origin", origin)
+	}
+	res, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = res.Body.Close() })
+	return res
+}
+
+func TestOnlyThePrintedAddressWorks(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	startSession(t, h)
+	address := startWatch(t, h)
+	own, query := "http://"+address.Host, "?"+address.RawQuery
+	if other := startWatch(t, h, "demo"); other.RawQuery == address.RawQuery {
+		t.Error("two servers have one token")
+	}
+	for _, path := range []string{"/", "/events"} {
+		for _, c := range []struct {
+			method, query, host, origin string
+			want                        int
+		}{
+			{"GET", query, "", "", 200},
+			{"GET", query, "", own, 200},
+			{"GET", query, "localhost:" + address.Port(), "", 200},
+			{"GET", "", "", "", 403},
+			{"GET", "?token=", "", "", 403},
+			{"GET", query[:len(query)-1], "", "", 403},
+			{"GET", query, "elsewhere.example:" + address.Port(), "", 403},
+			{"GET", query, "", "http://elsewhere.example", 403},
+			{"GET", query, "", "http://127.0.0.1", 403},
+			{"GET", query, "", "null", 403},
+			{"POST", query, "", own, 405},
+		} {
+			res := request(t, c.method, own+path+c.query, c.host, c.origin)
+			if res.StatusCode != c.want || res.Header.Get("Content-Security-Policy") != policy || res.Header.Get("Referrer-Policy") != "no-referrer" {
+				t.Errorf("%s %+v: got %s, %v", path, c, res.Status, res.Header)
+			}
+		}
+	}
+}
+
+func TestRefusalsSayWhatToDo(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	refused := func(want string, args ...string) {
+		t.Helper()
+		if out, err := h.Command(append([]string{"watch"}, args...)...).CombinedOutput(); err == nil || !strings.Contains(string(out), want) {
+			t.Errorf("watch %q: %v, %s", args, err, out)
+		}
+	}
+	refused("termbridge shell")
+	refused("termbridge list", "absent")
+	refused("not a session name", "../up")
+	startSession(t, h)
+	refused("another --port", "--port", startWatch(t, h).Port())
+}
+
+func TestStalledPageDoesNotHoldTheSessionUp(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	p := startSession(t, h)
+	address := startWatch(t, h)
+	address.Path = "/events"
+	stalled := request(t, "GET", address.String(), "", "")
+	p.enter("head -c 16000000 /dev/zero; echo flood-$((6*7)); read x; exit 7")
+	p.await("flood-42")
+	p.enter("")
+	for lines := bufio.NewReader(io.LimitReader(stalled.Body, 64<<20)); ; {
+		line, err := lines.ReadString('\n')
+		if err != nil {
+			t.Fatalf("the page never learnt of the end: %v", err)
+		}
+		if strings.Contains(line, `"state":"closed"`) {
+			return
+		}
+	}
+}
