@@ -1,8 +1,21 @@
 package shell
 
 import (
+	"embed"
+	"fmt"
+	"os"
 	"path/filepath"
+	"slices"
+	"strings"
+
+	"termbridge/internal/tty"
 )
+
+//go:embed hooks
+var hooks embed.FS
+
+// pagers are set to cat for the agent's commands. Each can override PAGER for its own program.
+const pagers = "PAGER GIT_PAGER MANPAGER GH_PAGER SYSTEMD_PAGER AWS_PAGER"
 
 // A Hook says how the shells of one session report.
 type Hook struct {
@@ -16,9 +29,90 @@ type Hook struct {
 // ReportFile is where a hook without a nonce reports, a line at a time.
 func (h Hook) ReportFile() string { return filepath.Join(h.Dir, "reports") }
 
+// Hookable reports whether we have a hook for this kind of shell.
+func (k Kind) Hookable() bool { return k == Bash || k == Zsh || k == Fish }
+
+// Init returns the hook for a user's own startup file. It reports into a pane's folder under panes.
+func Init(kind Kind, panes string) (string, error) {
+	if !kind.Hookable() {
+		return "", fmt.Errorf("there is no hook for %q; name bash, zsh or fish", kind)
+	}
+	return hookText(kind, "__tb_start_in_pane "+Quote(kind, panes)), nil
+}
+
+func hookText(kind Kind, start string) string {
+	return embedded("hook."+string(kind), "@PAGERS@", pagers, "@START@", start)
+}
+
+func embedded(name string, oldnew ...string) string {
+	text, err := hooks.ReadFile("hooks/" + name)
+	if err != nil {
+		panic(err) // every Hookable kind has its files
+	}
+	return strings.NewReplacer(oldnew...).Replace(string(text))
+}
+
+// write stores the session's hook for a kind of shell, and returns its path, quoted.
+func (h Hook) write(kind Kind) (string, error) {
+	path := filepath.Join(h.Dir, "hook."+string(kind))
+	text := hookText(kind, "__tb_start "+Quote(kind, h.Dir)+" "+Quote(kind, h.Nonce))
+	return Quote(kind, path), os.WriteFile(path, []byte(text), 0o600)
+}
+
+// SourceLine returns what to type to load the hook in a running shell.
+// Its leading space keeps it out of most histories.
+func (h Hook) SourceLine(kind Kind) (string, error) {
+	path, err := h.write(kind)
+	if kind == Fish {
+		return " source " + path, err
+	}
+	return ` \source ` + path, err
+}
+
 // Launch writes the hook's files, and returns the arguments (from argv[0]) and the
 // environment that start the shell at path with its user's startup files, and then the hook.
 // A shell that has no hook is started plainly.
 func (h Hook) Launch(path string, env []string) (args, newEnv []string, err error) {
-	return []string{path}, env, nil
+	kind, login := KindOf(path), "-"+filepath.Base(path)
+	if kind == POSIX {
+		return []string{login}, env, nil
+	} else if !kind.Hookable() {
+		return []string{path}, env, nil
+	}
+	hook, err := h.write(kind)
+	if err != nil {
+		return nil, nil, err
+	}
+	switch kind {
+	case Bash:
+		launcher := filepath.Join(h.Dir, "launch.bash")
+		err := os.WriteFile(launcher, []byte(embedded("launch.bash", "@HOOK@", hook)), 0o600)
+		return []string{path, "--init-file", launcher}, env, err
+	case Zsh:
+		env = slices.Clone(env)
+		for i, entry := range env {
+			if strings.HasPrefix(entry, "ZDOTDIR=") {
+				env[i] = "TERMBRIDGE_" + entry
+			}
+		}
+		err := os.WriteFile(filepath.Join(h.Dir, ".zshenv"), []byte(embedded("launch.zsh", "@HOOK@", hook)), 0o600)
+		return []string{login}, append(env, "ZDOTDIR="+h.Dir), err
+	}
+	return []string{path, "--login", "--init-command", "source " + hook}, env, nil
+}
+
+// Launched reports whether p is the very shell that Launch started, which will load the hook itself.
+func (h Hook) Launched(p tty.Process) bool {
+	if KindOf(p.Args[0]) == Zsh {
+		return tty.Inherited(p.PID, "ZDOTDIR="+h.Dir)
+	}
+	// Arguments are cut at 256 bytes, and may be quoted.
+	folder := h.Dir[:min(len(h.Dir), 200)]
+	return slices.ContainsFunc(p.Args, func(arg string) bool { return strings.Contains(arg, folder) })
+}
+
+// Reporter reports whether p is the shell that s describes. exec keeps the pid, but
+// the new program is born with the variable that the old one's hook exported.
+func (s *State) Reporter(p tty.Process) bool {
+	return p.PID == s.PID() && !tty.Inherited(p.PID, "TERMBRIDGE_HOOK="+s.Hook)
 }

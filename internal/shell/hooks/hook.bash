@@ -1,0 +1,171 @@
+# termbridge's hook for bash 3.2 and later. It reports each prompt, and from bash 4.4
+# puts the agent's commands on the line. It must survive set -eux and aliases over builtins.
+if \builtin shopt -q expand_aliases; then __tb_aliases=-s; else __tb_aliases=-u; fi
+\builtin shopt -u expand_aliases
+
+__tb_report() {
+  if [[ $__tb_nonce ]]; then
+    builtin printf '\033]133;T;%s;%s\a' "$__tb_nonce" "$1" >/dev/tty
+  else
+    builtin printf '%s\n' "$1" >>"$__tb_dir/reports"
+  fi
+}
+
+__tb_clock() {
+  __tb_ms=${EPOCHREALTIME-${SECONDS}000000}
+  __tb_ms=$((10#${__tb_ms//[^0-9]/} / 1000))
+}
+
+# Returns the status it was given, for the user's own prompt commands.
+__tb_prompt() {
+  builtin local status=${1-$?} took='' cwd=${PWD-} keys=0 sign='✓'
+  if [[ $cwd == *[%[:cntrl:]]* ]]; then
+    cwd=${cwd//\%/%25} cwd=${cwd//$'\n'/%0A} cwd=${cwd//$'\t'/%09} cwd=${cwd//[[:cntrl:]]/%3F}
+  fi
+  if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then
+    __tb_clock
+    took=$((__tb_ms - __tb_since))
+    ((status == 0)) || sign='✗'
+    builtin printf '\n\033[0;2m%s %d · %d.%ds · %s\033[0m\n' \
+      "$sign" "$status" $((took / 1000)) $((took % 1000 / 100)) "$__tb_token" >/dev/tty
+  fi
+  if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then keys=1; fi
+  if [[ $__tb_ready ]]; then
+    __tb_report "prompt;$__tb_hook;bash;$keys;$status;$took;$cwd"
+  else
+    __tb_report "ready;$__tb_hook;bash;$keys;$cwd"
+  fi
+  __tb_ready=1 __tb_begun=0 __tb_more=0
+  __tb_restore
+  __tb_repair
+  return "$status"
+}
+
+# Themes and commands replace these variables, so they are put right at every chance.
+__tb_repair() {
+  builtin local first='{ __tb_prompt && :; } 2>/dev/null'$'\n' theirs=${PROMPT_COMMAND-}
+  [[ $theirs == "$first"* ]] || PROMPT_COMMAND=$first${theirs//"$first"/}
+  [[ $__tb_bound ]] && builtin shopt -q promptvars || return 0
+  # Subscripts are arithmetic, so a prompt string can count without a fork.
+  # PS0 shows for each command of a line; only the first has a __tb_begin.
+  builtin local start='${__tb_begin[__tb_begun++]-}' more='${__tb_none[__tb_more=1]-}'
+  [[ $__tb_nonce ]] || start='$({ __tb_report start; } 2>/dev/null)'$start
+  theirs=${PS0-}
+  [[ $theirs == *"$start" ]] || PS0=${theirs//"$start"/}$start
+  [[ ${PS2-} == *"$more"* ]] || PS2=${PS2-}$more
+}
+
+__tb_intact() { [[ ${PROMPT_COMMAND[*]-} == *__tb_prompt* ]]; }
+
+# __tb_lend sets a variable for the agent's command alone, unless that command changes it.
+__tb_lend() {
+  builtin local back="builtin unset $1"
+  [[ -z ${!1+set} ]] || builtin printf -v back '%s=%q' "$1" "${!1}"
+  builtin export "$1=$2" && __tb_undo+="[[ \${$1-} != '$2' ]] || $back;"
+  return 0
+}
+
+__tb_restore() {
+  builtin eval "$__tb_undo"
+  __tb_undo='' __tb_token='' __tb_begin=''
+  [[ -z $__tb_nonce ]] || __tb_begin=$'\033]133;T;'$__tb_nonce$';start\a'
+}
+
+# The user may edit a command that waits for their Enter, and only history has the result.
+__tb_ran() {
+  builtin local entry
+  entry=$(HISTTIMEFORMAT='' builtin history 1)
+  builtin printf '%s\n' "${entry#*[0-9][ *] }" >>"$__tb_dir/ran"
+}
+
+__tb_watch_edits() {
+  __tb_lend HISTCONTROL ''
+  __tb_lend HISTIGNORE ''
+  [[ -o history ]] || { builtin set -o history && __tb_undo+='builtin set +o history;'; }
+  builtin shopt -q lithist || { builtin shopt -s lithist && __tb_undo+='builtin shopt -u lithist;'; }
+  PS0='$({ __tb_ran; } 2>/dev/null)'$PS0
+  __tb_undo+='PS0=${PS0-}; PS0=${PS0/"\$({ __tb_ran; } 2>/dev/null)"/};'
+}
+
+# A $(...) in here would cut the next line short in bash 5.2.
+__tb_load() {
+  builtin local status=$? token mode text name
+  builtin bind '"\e[972~": ""'
+  { IFS=' ' builtin read -r token mode && IFS='' builtin read -rd '' text; } <"$__tb_dir/command" || return 0
+  [[ $token && $token != "$__tb_seen" ]] || return 0
+  __tb_seen=$token
+  __tb_intact || __tb_prompt "$status" || :
+  if [[ ${READLINE_LINE-} ]] || ((__tb_more || __tb_begun)); then
+    __tb_report "typing;$token" || :
+    return 0
+  fi
+  __tb_restore
+  __tb_repair
+  __tb_token=$token
+  if [[ -z $__tb_nonce ]]; then
+    __tb_clock
+    __tb_since=$__tb_ms __tb_begin=$'\033[0;2m▸ '$token$'\033[0m\n'
+  fi
+  if [[ $mode != keys ]]; then
+    [[ ! -o histexpand ]] || { builtin set +H && __tb_undo+='builtin set -H;'; }
+    builtin shopt -q interactive_comments ||
+      { builtin shopt -s interactive_comments && __tb_undo+='builtin shopt -u interactive_comments;'; }
+    for name in @PAGERS@; do __tb_lend "$name" cat; done
+    # Before 5.1, bash runs the prompt commands between the lines.
+    [[ $text != *$'\n'* ]] || ((__tb_version >= 501)) || text=$'{\n'$text$'\n}'
+    READLINE_LINE=$text READLINE_POINT=${#text}
+  fi
+  case $mode in
+  run) builtin bind '"\e[972~": "\e[973~\e[974~"' ;;
+  confirm) __tb_watch_edits ;;
+  esac
+  __tb_report "load;$token" || :
+}
+
+# The rest of a macro waits inside readline, out of any program's reach, so this runs at
+# whatever prompt follows the agent's command, even if that command removed the hook.
+__tb_after() {
+  builtin local status=$?
+  if [[ -z $__tb_token ]]; then
+    :
+  elif ((__tb_more)); then
+    __tb_report more || :
+  elif ! __tb_intact; then
+    __tb_prompt "$status" || :
+  fi
+}
+
+__tb_start() {
+  __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
+  __tb_ready='' __tb_bound='' __tb_seen='' __tb_undo='' __tb_begun=0 __tb_more=0
+  builtin export TERMBRIDGE_HOOK=$__tb_hook
+  builtin local map entry
+  if ((__tb_version >= 404)) && [[ -o emacs || -o vi ]]; then
+    for map in emacs vi-insert vi-command; do
+      # A bind -x function cannot accept the line, so __tb_load decides what the key after it does.
+      builtin bind -m $map '"\e[24;8~": "\e[971~\e[972~"'
+      builtin bind -m $map -x '"\e[971~": { __tb_load "$_"; } 2>/dev/null'
+      builtin bind -m $map '"\e[972~": ""'
+      builtin bind -m $map '"\e[973~": accept-line'
+      builtin bind -m $map -x '"\e[974~": { __tb_after "$_"; } 2>/dev/null'
+    done
+    __tb_bound=1
+  fi
+  # The line that loaded this file is plumbing.
+  entry=$(HISTTIMEFORMAT='' builtin history 1)
+  if [[ $entry == *' source '*"${1##*/}/hook.bash"* ]]; then
+    entry=${entry#"${entry%%[0-9]*}"}
+    builtin history -d "${entry%%[^0-9]*}"
+  fi
+  __tb_restore
+  __tb_repair
+}
+
+# In an iTerm2 pane itself, not in another terminal that inherited its variables.
+__tb_start_in_pane() {
+  [[ $- == *i* && ${ITERM_SESSION_ID-} && -z ${TMUX-}${STY-} && ${TERM_PROGRAM:-iTerm.app} == iTerm.app ]] || return 0
+  (builtin umask 077 && command mkdir -p "$1/${ITERM_SESSION_ID##*:}") && __tb_start "$1/${ITERM_SESSION_ID##*:}" ''
+}
+
+@START@ || :
+builtin shopt "$__tb_aliases" expand_aliases

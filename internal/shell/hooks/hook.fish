@@ -1,0 +1,129 @@
+# termbridge's hook for fish 3 and 4. It reports each command line and puts the agent's commands on the line.
+
+function __tb_report
+    if test -n "$__tb_nonce"
+        builtin printf '\e]133;T;%s;%s\a' $__tb_nonce $argv[1] >/dev/tty
+    else if test -d $__tb_dir
+        builtin printf '%s\n' $argv[1] >>$__tb_dir/reports
+    end
+end
+
+function __tb_end --argument-names code took
+    set -l cwd (string escape --style=url -- $PWD)
+    if test -n "$__tb_ready"
+        __tb_report "prompt;$__tb_hook;fish;1;$code;$took;$cwd"
+    else
+        __tb_report "ready;$__tb_hook;fish;1;$cwd"
+    end
+    set -g __tb_ready 1
+    set -g __tb_begun
+    __tb_restore
+    __tb_bind
+end
+
+function __tb_restore
+    for name in $__tb_lent
+        set -l saved __tb_saved_$name
+        if test "$$name" != cat
+            # The command set it.
+        else if set -q $saved
+            set -gx $name $$saved
+        else
+            set -eg $name
+        end
+        set -eg $saved
+    end
+    set -g __tb_lent
+    set -g __tb_token
+    set -g __tb_mode
+end
+
+function __tb_load
+    set -l token
+    set -l mode
+    set -l text
+    begin
+        builtin read token mode; and builtin read -z text
+    end <$__tb_dir/command
+    and test -n "$token" -a "$token" != "$__tb_seen"
+    or return
+    set -g __tb_seen $token
+    set -l line (commandline)
+    if test -n "$line$__tb_begun"; or commandline --search-mode; or commandline --paging-mode
+        __tb_report "typing;$token"
+        return
+    end
+    __tb_restore
+    set -g __tb_token $token
+    set -g __tb_mode $mode
+    if test $mode != keys
+        set -g __tb_lent @PAGERS@
+        for name in $__tb_lent
+            set -qg $name; and set -g __tb_saved_$name $$name
+            set -gx $name cat
+        end
+        commandline --replace -- $text
+    end
+    __tb_report "load;$token"
+    test $mode = run; and commandline -f repaint execute
+end
+
+function __tb_bind
+    set -l key \e'[24;8~'
+    string match -q '3.*' $version; or set key ctrl-alt-shift-f12
+    for mode in default insert visual replace
+        bind -M $mode $key __tb_load
+    end
+end
+
+function __tb_start
+    set -g __tb_dir $argv[1]
+    set -g __tb_nonce $argv[2]
+    set -g __tb_hook $fish_pid.(random)
+    set -g __tb_ready
+    set -g __tb_begun
+    set -gx TERMBRIDGE_HOOK $__tb_hook
+
+    function __tb_postexec --on-event fish_postexec
+        set -l code $status
+        test -n "$__tb_begun"; or return
+        if test -n "$__tb_token" -a -z "$__tb_nonce"
+            set -l sign ✓
+            test $code = 0; or set sign ✗
+            builtin printf '\n\e[0;2m%s %d · %d.%ds · %s\e[0m\n' $sign $code \
+                (math -s0 "floor($CMD_DURATION / 1000)") (math -s0 "floor($CMD_DURATION % 1000 / 100)") $__tb_token >/dev/tty
+        end
+        __tb_end $code $CMD_DURATION
+    end
+
+    # Handlers run in the order they were defined. Ours must end a command before any that
+    # prints, so the others are defined again; our start comes after them all.
+    for name in (functions --handlers-type generic | string replace -rf '^fish_postexec\s+' '')
+        test $name = __tb_postexec; or functions $name | source
+    end
+
+    function __tb_preexec --on-event fish_preexec
+        set -g __tb_begun 1
+        test "$__tb_mode" = confirm; and builtin printf '%s\n' $argv[1] >$__tb_dir/ran
+        test -n "$__tb_token" -a -z "$__tb_nonce"; and builtin printf '\e[0;2m▸ %s\e[0m\n' $__tb_token >/dev/tty
+        __tb_report start
+    end
+
+    # The first prompt, and a loaded line that was given up.
+    function __tb_idle --on-event fish_prompt --on-event fish_cancel
+        set -l code $status
+        if test -z "$__tb_begun"; and test -z "$__tb_ready" -o -n "$__tb_token"
+            __tb_end $code ''
+        end
+    end
+end
+
+# In an iTerm2 pane itself, not in another terminal that inherited its variables.
+function __tb_start_in_pane
+    status is-interactive; and test -n "$ITERM_SESSION_ID" -a -z "$TMUX$STY"; and contains -- "$TERM_PROGRAM" '' iTerm.app
+    or return 0
+    set -l dir $argv[1]/(string replace -r '.*:' '' -- $ITERM_SESSION_ID)
+    command sh -c 'umask 077 && mkdir -p "$1"' sh $dir; and __tb_start $dir ''
+end
+
+@START@

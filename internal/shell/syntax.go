@@ -1,0 +1,84 @@
+package shell
+
+import (
+	"context"
+	"errors"
+	"os/exec"
+	"strings"
+	"time"
+
+	"mvdan.cc/sh/v3/syntax"
+)
+
+// checkTimeout bounds a shell's own syntax check, which takes milliseconds.
+const checkTimeout = 5 * time.Second
+
+// ErrNoCommand means that the text is only comments.
+var ErrNoCommand = errors.New("there is no command in it, only a comment")
+
+// Check returns why a command cannot run as it stands, or nil. bash would run the lines before a
+// fault, so this is asked first. The library parser is quick but is not the shell: where
+// it objects, the shell at program has the last word, if it is on this machine.
+func Check(ctx context.Context, kind Kind, program, command string) error {
+	if kind != POSIX && !kind.Hookable() {
+		return nil
+	}
+	if onlyComments(command) {
+		return ErrNoCommand
+	}
+	last := command[strings.LastIndexByte(command, '\n')+1:]
+	if slashes := len(last) - len(strings.TrimRight(last, `\`)); slashes%2 == 1 && !strings.Contains(last, "#") {
+		return errors.New("it ends in a backslash")
+	}
+	var objection error
+	if kind != Fish {
+		if _, objection = syntax.NewParser().Parse(strings.NewReader(command), ""); objection == nil {
+			return nil
+		}
+	}
+	verdict, asked := askShell(ctx, kind, program, command)
+	switch {
+	case verdict != "":
+		return errors.New(verdict)
+	case objection == nil:
+		return nil
+	case !asked && syntax.IsIncomplete(objection), unfinished(objection):
+		return objection
+	}
+	return nil
+}
+
+// unfinished spots what a shell accepts at the end of a script, and waits on at a prompt.
+func unfinished(objection error) bool {
+	return strings.Contains(objection.Error(), "unclosed here-document")
+}
+
+func onlyComments(command string) bool {
+	for line := range strings.Lines(command) {
+		if line = strings.TrimSpace(line); line != "" && line[0] != '#' {
+			return false
+		}
+	}
+	return true
+}
+
+// askShell returns the shell's complaint about the syntax, and whether it could be asked.
+func askShell(ctx context.Context, kind Kind, program, command string) (complaint string, asked bool) {
+	args := map[Kind][]string{Bash: {"-O", "extglob"}, Zsh: {"-f"}, Fish: {"--no-config"}}[kind]
+	ctx, cancel := context.WithTimeout(ctx, checkTimeout)
+	defer cancel()
+	cmd := exec.CommandContext(ctx, program, append(args, "-n")...)
+	cmd.Stdin, cmd.Env = strings.NewReader(command+"\n"), []string{"LC_ALL=C"}
+	out, err := cmd.CombinedOutput()
+	var exit *exec.ExitError
+	if !errors.As(err, &exit) || !exit.Exited() {
+		return "", err == nil
+	}
+	complaint, _, _ = strings.Cut(strings.TrimSpace(string(out)), "\n")
+	// zsh -n also fails for such things as an unmatched glob, and an old fish for --no-config.
+	if kind == Zsh && !strings.Contains(complaint, "parse error") && !strings.Contains(complaint, "unmatched") ||
+		strings.Contains(complaint, "--no-config") {
+		return "", true
+	}
+	return strings.ToValidUTF8(complaint[:min(len(complaint), 300)], ""), true
+}

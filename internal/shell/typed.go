@@ -1,0 +1,102 @@
+package shell
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// typedLine keeps each typed line well under the 1,024 bytes at which macOS cuts one.
+const typedLine = 600
+
+// A Typed command goes to a shell that has no hook, between two marks that the shell prints.
+type Typed struct {
+	Kind  Kind
+	Token string
+	Text  string
+	// LastExit is what $? is to be when Text starts.
+	LastExit int
+	// ASCII is set where the shell's locale is unknown, since a line editor in the C locale eats other bytes.
+	ASCII bool
+}
+
+// Line returns the keys that put the command on the line, without the final Enter.
+// It goes through eval so that a comment or an & at its end cannot swallow the end mark.
+func (h Hook) Line(c Typed) string {
+	begin, status, eval := `'[%s]\n'`, "", "command eval" // in dash, "command" survives a syntax error
+	if h.Nonce != "" {
+		begin = `'\033]` + oscPrefix + `begin;%s\a'`
+	}
+	if c.Kind == Zsh || c.Kind == Fish {
+		eval = "eval"
+	}
+	if c.LastExit != 0 && c.Kind != Fish && strings.Contains(c.Text, "$?") {
+		status = fmt.Sprintf("(exit %d); ", c.LastExit)
+	}
+	return fmt.Sprintf(" printf %s %s; %sPAGER=cat GIT_PAGER=cat %s %s;%s",
+		begin, c.Token, status, eval, c.word(), h.EndLine(c.Kind, c.Token))
+}
+
+// EndLine returns a command that prints the end mark. Ctrl-C drops the rest of a line,
+// the mark with it, and then this asks for the status afterwards.
+func (h Hook) EndLine(kind Kind, token string) string {
+	end, status := `'\n[%s exit %s in %s]\n'`, "$?"
+	if h.Nonce != "" {
+		end = `'\033]` + oscPrefix + `end;%s;%s;%s\a'`
+	}
+	if kind == Fish {
+		status = "$status"
+	}
+	return fmt.Sprintf(` printf %s %s %s "$PWD"`, end, token, status)
+}
+
+// word returns the text as one shell word that no line editor will act on.
+func (c Typed) word() string {
+	unsafe := func(r rune) bool { return unicode.IsControl(r) || c.ASCII && r > unicode.MaxASCII }
+	if len(c.Text) < typedLine/4 && !strings.ContainsFunc(c.Text, unsafe) {
+		return Quote(c.Kind, c.Text)
+	}
+	var b strings.Builder
+	lineStart := 0
+	for _, r := range c.Text {
+		switch {
+		case r == '\n':
+			b.WriteString(`\n`)
+		case unsafe(r) || strings.ContainsRune(`'\!`, r):
+			for _, octet := range []byte(string(r)) {
+				fmt.Fprintf(&b, `\0%03o`, octet)
+			}
+		default:
+			b.WriteRune(r)
+		}
+		if b.Len()-lineStart > typedLine {
+			b.WriteString("'\\\r'")
+			lineStart = b.Len()
+		}
+	}
+	if c.Kind == Fish {
+		return "(printf %b '" + b.String() + "' | string collect)"
+	}
+	return `"$(printf %b '` + b.String() + `')"`
+}
+
+// NameLine returns a harmless command, valid in every Unix shell, whose output NameIn reads.
+func NameLine(token string) string { return fmt.Sprintf(` printf '%%s:%%s:\n' %s "$0"`, token) }
+
+// NameIn finds which shell answered a NameLine. In fish, $0 is empty.
+func NameIn(lines []string, token string) (Kind, bool) {
+	for _, line := range lines {
+		name, ours := strings.CutPrefix(line, token+":")
+		name, whole := strings.CutSuffix(name, ":")
+		switch kind := KindOf(name); {
+		case !ours || !whole:
+		case name == "":
+			return Fish, true
+		case kind == "":
+			return POSIX, true
+		default:
+			return kind, true
+		}
+	}
+	return "", false
+}
