@@ -39,7 +39,17 @@ func Main(args []string) int {
 func newRootCommand() *cobra.Command {
 	s := &settings{}
 	root := &cobra.Command{
-		Use:               "termbridge [flags] [PACKAGE]",
+		Use:   "termbridge [flags] [PACKAGE]",
+		Short: "Let an AI agent work in the terminal you are watching",
+		Long: "termbridge is an MCP server that lets an AI agent work in the terminal you are watching.\n\n" +
+			"Without a command it serves MCP on stdio. PACKAGE is a package.json, or its folder, whose scripts\n" +
+			"become tools. Each flag is also an environment variable, such as TERMBRIDGE_BACKEND.",
+		Example: "  termbridge install            # add it to Claude Desktop\n" +
+			"  termbridge run 'echo hello'   # try it without a client\n" +
+			"  termbridge shell              # share this terminal with the agent\n" +
+			"  termbridge --tools scripts .  # serve only this package's scripts",
+		Args:              cobra.MaximumNArgs(1),
+		RunE:              s.serve,
 		Version:           version.Number,
 		SilenceUsage:      true,
 		SilenceErrors:     true,

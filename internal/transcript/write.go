@@ -170,9 +170,23 @@ func prune(dir string, id int, size int64) {
 			break
 		}
 	}
+	removed := 0
 	for _, f := range files {
 		if f.id < oldest {
 			_ = os.Remove(filepath.Join(folder(dir), f.Name())) // the next prune tries again
+			removed = max(removed, f.id)
 		}
 	}
+	if removed > 0 {
+		_ = os.WriteFile(prunedPath(dir), []byte(strconv.Itoa(removed)), 0o600) // it only words a hint
+	}
+}
+
+func prunedPath(dir string) string { return filepath.Join(folder(dir), "pruned") }
+
+// Pruned reports whether a command's output has made way for newer commands'.
+func Pruned(dir string, id int) bool {
+	text, _ := os.ReadFile(prunedPath(dir)) // no file, nothing pruned
+	newest, _ := strconv.Atoi(string(text))
+	return id <= newest
 }

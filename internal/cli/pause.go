@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"termbridge/internal/session"
+)
+
+func init() {
+	register(newPauseCommand)
+	register(newResumeCommand)
+}
+
+func newPauseCommand(s *settings) *cobra.Command {
+	return &cobra.Command{
+		Use:     "pause [NAME]",
+		Short:   "Take the keyboard from the agent, in one session or everywhere",
+		Example: "  termbridge pause\n  termbridge pause main",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    s.setPause((*session.Manager).Pause, "Paused. The agent can read, but not type, until: termbridge resume"),
+	}
+}
+
+func newResumeCommand(s *settings) *cobra.Command {
+	return &cobra.Command{
+		Use:     "resume [NAME]",
+		Short:   "Give the keyboard back to the agent",
+		Example: "  termbridge resume\n  termbridge resume main",
+		Args:    cobra.MaximumNArgs(1),
+		RunE:    s.setPause((*session.Manager).Resume, "Resumed."),
+	}
+}
+
+func (s *settings) setPause(set func(*session.Manager, context.Context, string) error, done string) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		name := ""
+		if len(args) > 0 {
+			name = args[0]
+		}
+		m := session.New(s.newBackend(), s.sessionOptions())
+		if err := errors.Join(set(m, cmd.Context(), name), m.Close()); err != nil {
+			return err
+		}
+		_, err := fmt.Fprintln(cmd.OutOrStdout(), done)
+		return err
+	}
+}

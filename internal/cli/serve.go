@@ -1,0 +1,62 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime"
+	"slices"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"termbridge/internal/session"
+	"termbridge/internal/terminal"
+	"termbridge/iterm"
+	"termbridge/pty"
+	"termbridge/tools"
+)
+
+func (s *settings) serve(cmd *cobra.Command, args []string) error {
+	cfg := tools.Config{Dirs: s.dirs, Groups: s.tools, ReadOnly: s.readOnly}
+	if len(args) > 0 && !isPlaceholder(args[0]) {
+		cfg.Package = args[0]
+	}
+	if _, err := os.Stat(cfg.Package); cfg.Package != "" && err != nil {
+		return fmt.Errorf("%q is neither a command nor a package.json or its folder; see termbridge --help", cfg.Package)
+	}
+	opts := s.sessionOptions()
+	if !slices.Contains(s.tools, "terminal") {
+		opts.OnlyFrom = s.tools
+	}
+	cfg.Sessions = session.New(s.newBackend(), opts)
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	return errors.Join(tools.Serve(ctx, cfg, os.Stdin, os.Stdout), cfg.Sessions.Close())
+}
+
+func (s *settings) sessionOptions() session.Options {
+	return session.Options{Dirs: s.dirs, Hold: s.hold, Confirm: s.confirm, NoMask: s.noMask, ReadOnly: s.readOnly}
+}
+
+// chooseBackend returns "iterm" or "pty", and why. It never depends on whether iTerm2 answers:
+// a refused permission must be an error, not a silent move to a terminal that the user cannot see.
+func (s *settings) chooseBackend() (name, why string) {
+	switch {
+	case s.backend != "auto":
+		return s.backend, "it was asked for"
+	case runtime.GOOS != "darwin":
+		return "pty", "this is not a Mac"
+	case iterm.Installed():
+		return "iterm", "iTerm2 is installed"
+	}
+	return "pty", "iTerm2 is not installed"
+}
+
+func (s *settings) newBackend() terminal.Backend {
+	if name, _ := s.chooseBackend(); name == "iterm" {
+		return iterm.New(iterm.Config{Osascript: s.osascript, Dirs: s.dirs})
+	}
+	return pty.New(pty.Config{Dirs: s.dirs, Shell: s.shell})
+}

@@ -1,0 +1,207 @@
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"termbridge/internal/holder"
+	"termbridge/internal/standin"
+	"termbridge/internal/testenv"
+)
+
+type args = testenv.Args
+
+var hookedShells = []string{"bash", "zsh", "fish"}
+
+// realITerm is set by "make test-iterm", which runs the contract suite against the app itself.
+var realITerm = os.Getenv("TERMBRIDGE_TEST_ITERM") != ""
+
+// A rig is a user with a terminal, and an agent with a server.
+type rig struct {
+	*testenv.Client
+	t       *testing.T
+	home    *testenv.Home
+	backend string
+	shell   string
+	flags   []string
+	app     *standin.App  // with the stand-in only
+	pane    *standin.Pane // the user's first
+	viewer  *holder.Viewer
+}
+
+func backends() []string {
+	switch {
+	case realITerm:
+		return []string{"iterm"}
+	case runtime.GOOS == "windows":
+		return []string{"pty"}
+	}
+	return []string{"pty", "iterm"}
+}
+
+// each runs a test on every back end with each shell. The test starts the rig.
+func each(t *testing.T, shells []string, test func(*testing.T, *rig)) {
+	t.Parallel()
+	for _, backend := range backends() {
+		for _, shell := range shells {
+			t.Run(backend+"/"+shell, func(t *testing.T) {
+				t.Parallel()
+				test(t, newRig(t, backend, shell))
+			})
+		}
+	}
+}
+
+// both runs a test on every back end, with bash, already started.
+func both(t *testing.T, test func(*testing.T, *rig)) {
+	each(t, []string{"bash"}, func(t *testing.T, r *rig) { test(t, r.start()) })
+}
+
+func newRig(t *testing.T, backend, shell string) *rig {
+	return &rig{t: t, home: testenv.NewHome(t), backend: backend, shell: shell}
+}
+
+// start opens the user's terminal, if there is one to open, and a server with these flags.
+func (r *rig) start(flags ...string) *rig {
+	r.t.Helper()
+	path := testenv.Need(r.t, r.shell)
+	r.flags = append([]string{"--backend", r.backend, "--shell", path}, flags...)
+	if r.backend == "iterm" && !realITerm {
+		r.app = standin.Start(r.t, r.home, path)
+		r.pane = r.app.NewWindow()
+	}
+	r.Client = r.serve()
+	if realITerm && r.backend == "iterm" {
+		id := r.Call("open_session", args{"placement": "window", "cwd": r.home.Dir}).Want(r.t, "state=idle").Status["session"]
+		r.t.Cleanup(func() { r.Call("close_session", args{"session": id}) })
+		r.Call("read_screen", args{"session": "active"}).Want(r.t, "session="+id)
+		r.Run("exec env HOME='" + r.home.Dir + "' ZDOTDIR='" + r.home.Dir + "' " + path + " -l")
+	}
+	return r
+}
+
+// serve starts one more server.
+func (r *rig) serve() *testenv.Client { return r.home.Serve(r.flags...) }
+
+// ok runs a command that must succeed and print exactly text.
+func (r *rig) ok(command, text string) testenv.Result {
+	r.t.Helper()
+	return r.Run(command).Want(r.t, "state=finished exit=0").WantText(r.t, text)
+}
+
+// leave starts a command that goes on once it has printed "started".
+func (r *rig) leave(command string) testenv.Result {
+	r.t.Helper()
+	return r.Call("run_command", args{"command": command, "until": "^started"}).Want(r.t, "state=running matched=true")
+}
+
+func (r *rig) wait() testenv.Result { return r.Call("wait_for_terminal", nil) }
+
+func (r *rig) interrupt() {
+	r.t.Helper()
+	if res := r.Call("send_control_character", args{"letter": "c"}); res.IsError {
+		r.t.Fatal(res.Raw)
+	}
+}
+
+func (r *rig) answer(text string) testenv.Result {
+	return r.Call("send_keys", args{"text": text, "keys": []string{"enter"}})
+}
+
+// text returns what the user sees.
+func (r *rig) text() string {
+	if r.pane != nil {
+		return r.pane.Text()
+	}
+	return r.Call("read_terminal_output", args{"linesOfOutput": 200}).Raw
+}
+
+func (r *rig) shows(want string) {
+	r.t.Helper()
+	testenv.WaitFor(r.t, r.text, want)
+}
+
+// atPrompt waits until the last line is an empty prompt of the test home's.
+func (r *rig) atPrompt() {
+	r.t.Helper()
+	testenv.Eventually(r.t, "a prompt", func() (string, bool) {
+		text := r.text()
+		last := text[strings.LastIndexAny(text, "\n ")+1:]
+		return text, last == "$" || last == "%" || last == "~>"
+	})
+}
+
+// userTypes presses keys as the person at the keyboard.
+func (r *rig) userTypes(keys string) {
+	r.t.Helper()
+	if r.pane != nil {
+		r.pane.Type(keys)
+		return
+	}
+	if r.viewer == nil {
+		name := r.Call("read_screen", nil).Status["session"]
+		viewer, err := holder.Join(r.t.Context(), r.home.Dirs, name, holder.JoinOptions{})
+		if err != nil {
+			r.t.Fatal(err)
+		}
+		r.viewer = viewer
+		r.t.Cleanup(viewer.Close)
+		go func() {
+			for viewer.Next().Kind != holder.Ended {
+			}
+		}()
+	}
+	r.viewer.Type([]byte(keys))
+}
+
+// gate returns a command that blocks, silent and not reading the terminal, until open is called.
+func (r *rig) gate(name string) (command string, open func()) {
+	return "sh -c 'while [ ! -e ~/" + name + " ]; do sleep 0.02; done'", func() { r.home.Write(name, "") }
+}
+
+func (r *rig) exists(name string) bool {
+	_, err := os.Stat(filepath.Join(r.home.Dir, name))
+	return err == nil
+}
+
+func (r *rig) read(name string) string {
+	text, _ := os.ReadFile(filepath.Join(r.home.Dir, name))
+	return string(text)
+}
+
+// rc adds to the shell's startup file.
+func (r *rig) rc(text string) {
+	name := map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}[r.shell]
+	r.home.Write(name, r.read(name)+text+"\n")
+}
+
+// cli runs a termbridge command that must succeed, and returns its output.
+func (r *rig) cli(args ...string) string {
+	r.t.Helper()
+	out, err := r.home.Command(args...).CombinedOutput()
+	if err != nil {
+		r.t.Fatalf("termbridge %v: %v\n%s", args, err, out)
+	}
+	return string(out)
+}
+
+func has(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Fatalf("want %q in:\n%.3000s", part, text)
+		}
+	}
+}
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Fatalf("want no %q in:\n%.3000s", part, text)
+		}
+	}
+}

@@ -1,0 +1,79 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"termbridge/internal/excerpt"
+	"termbridge/internal/transcript"
+)
+
+// Page returns lines of a command's output: of the last command when id is nil.
+func (m *Manager) Page(ctx context.Context, name string, id *int, q excerpt.Query) (Result, error) {
+	if q.Limit < 0 || q.Column < 0 {
+		return Result{}, errors.New("limit and column cannot be negative; for the last lines, give a negative offset")
+	}
+	return m.withOutput(ctx, name, id, func(s *session, r *Result, o output) error {
+		r.Lines = o.Count()
+		e := m.cutter(r.room()).Page(o.Text, r.Lines, q)
+		r.show(e)
+		switch {
+		case e.Column > 0:
+			r.hint("Line %d goes on: use offset=%d column=%d.", e.Next, e.Next, e.Column)
+		case e.Omitted > 0:
+			r.hint("For more, use offset=%d.", e.Next)
+		case q.Search != nil && e.Text == "":
+			r.hint("No line matches.")
+		}
+		if first, last, ok := o.Dropped(); ok {
+			r.hint("Lines %d to %d were not kept: a command keeps 32 MiB.", first+1, last+1)
+		}
+		if o.Lost {
+			r.hint("%s", s.lostHint())
+		}
+		return nil
+	})
+}
+
+func (m *Manager) withOutput(ctx context.Context, name string, id *int, use func(*session, *Result, output) error) (Result, error) {
+	r, err := m.call(ctx, name, toFollow, func(s *session) (Result, error) {
+		st, rec, err := s.current(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		if id != nil && (*id != rec.ID || *id == 0) {
+			l, err := s.update(st, nil)
+			if err != nil {
+				return Result{}, err
+			}
+			var found bool
+			if rec, found = s.lookUp(l, *id); !found {
+				return Result{}, fmt.Errorf("session %s has no command_id %d; its last is %d, and it keeps %d", s.ID, *id, l.Last.ID, keptCommands)
+			}
+		}
+		if rec.ID == 0 {
+			return Result{}, errors.New("you have run no command in this session; read_terminal_output shows what the user ran")
+		} else if !m.allows(rec) {
+			return Result{}, errNotOurs
+		}
+		o, err := s.output(ctx, rec, st)
+		if err != nil {
+			return Result{}, err
+		}
+		defer o.Close()
+		r := s.describe(rec, st)
+		if r.State == Rejected {
+			r.State, r.Hint = Idle, "That command never ran."
+		}
+		if o.Size() == 0 && transcript.Pruned(s.Dir, rec.ID) {
+			r.hint("Its output is no longer kept: a session keeps 128 MiB.")
+		}
+		err = use(s, &r, o)
+		return r, err
+	})
+	if errors.Is(err, errNoSession) && id != nil {
+		err = fmt.Errorf("there is no command_id %d: %w", *id, err)
+	}
+	return r, err
+}

@@ -1,0 +1,176 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"termbridge/internal/shell"
+	"termbridge/internal/terminal"
+)
+
+const (
+	caret     = "^" // types itself in insert modes, and only moves the cursor in vi's command mode
+	backspace = "\x7f"
+	left      = "\x1b[D"
+	right     = "\x1b[C"
+	reprint   = "\x12" // Ctrl-R makes a tty without a line editor show its pending line again
+
+	// echoLimit is how long a typed character may take to show, over a slow link too.
+	echoLimit = 2 * time.Second
+)
+
+// A prober finds out whether the line of a shell without a hook is empty, by typing a character and
+// watching where it lands. It erases what it types, and puts the cursor back.
+type prober struct {
+	s      *session
+	before []string
+}
+
+// A spot is where the caret appeared.
+type spot struct {
+	row           int
+	prefix, after string
+}
+
+// emptyLine returns the row that an empty line shows, or a refusal.
+func (s *session) emptyLine(ctx context.Context, t seat) (prompt string, err error) {
+	screen, err := s.term.Screen(ctx)
+	if err != nil {
+		return "", err
+	}
+	if screen.Alternate {
+		return "", busy(ReasonRunning, t.front.Program(), "A full-screen program or tmux is showing, so output cannot be exact. Use send_keys and read_screen.")
+	}
+	canonical := t.occupant == bare && !t.front.Editing()
+	if known := t.ledger.Bare; canonical && known.PID == t.pid() && known.Prompt == lastRow(screen) {
+		return known.Prompt, nil
+	}
+	if err := s.mayType(ctx); err != nil {
+		return "", err
+	}
+	p := prober{s, screen.Rows}
+	ctx = context.WithoutCancel(ctx) // a probe that has begun must be undone
+	if canonical {
+		return p.reprinted(ctx, t, lastRow(screen))
+	}
+	return p.edited(ctx, t, lastRow(screen))
+}
+
+// edited probes a line editor. The line is empty only if the caret appears, and neither arrow moves it.
+func (p prober) edited(ctx context.Context, t seat, row string) (string, error) {
+	first, err := p.try(ctx, "")
+	if err != nil {
+		return "", err
+	}
+	if shell.Continues(t.kind, first.prefix) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
+		return "", typing()
+	}
+	for _, arrows := range [][2]string{{left, right}, {right, left}} {
+		at, err := p.try(ctx, arrows[0])
+		switch {
+		case err != nil:
+			return "", err
+		case strings.HasPrefix(at.after, "[[D"): // the far side has no line editor, and echoed the key
+			if err := p.s.term.Write(ctx, strings.Repeat(backspace, len(left))); err != nil {
+				return "", err
+			}
+			return p.reprinted(ctx, t, row)
+		case at.row != first.row || len([]rune(at.prefix)) != len([]rune(first.prefix)):
+			return "", errors.Join(p.s.term.Write(ctx, arrows[1]), typing())
+		}
+	}
+	return row, nil
+}
+
+// try presses a key, types the caret, finds it and erases it.
+func (p prober) try(ctx context.Context, key string) (spot, error) {
+	if err := p.s.term.Write(ctx, key+caret); err != nil {
+		return spot{}, err
+	}
+	var at spot
+	shown, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) (found bool) {
+		at, found = newCaret(p.before, screen.Rows)
+		return found
+	})
+	if err != nil {
+		return at, err
+	} else if !shown {
+		return at, typing() // vi's command mode, or no echo: Backspace would not undo it
+	}
+	if err := p.s.term.Write(ctx, backspace); err != nil {
+		return at, err
+	}
+	echoed := strings.Count(key, "\x1b") // an echoed arrow shows as ^[[D
+	erased, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) bool {
+		extra := carets(screen.Rows) - carets(p.before)
+		return extra <= 0 || extra == echoed && strings.HasPrefix(at.after, "[[D")
+	})
+	if err == nil && !erased {
+		err = typing()
+	}
+	return at, err
+}
+
+// reprinted probes a tty that does its own line editing.
+func (p prober) reprinted(ctx context.Context, t seat, row string) (string, error) {
+	if shell.Continues(t.kind, row) || !shell.LooksLikePrompt(row) {
+		return "", typing()
+	}
+	if err := p.s.term.Write(ctx, reprint+caret); err != nil {
+		return "", err
+	}
+	var pending string
+	shown, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) bool {
+		pending = lastRow(screen)
+		return strings.HasSuffix(pending, caret)
+	})
+	if err := errors.Join(err, p.s.term.Write(ctx, backspace)); err != nil {
+		return "", err
+	}
+	if !shown || pending != caret {
+		return "", typing()
+	}
+	return row, nil
+}
+
+func carets(rows []string) int { return strings.Count(strings.Join(rows, ""), caret) }
+
+// newCaret finds the first caret that was not there before.
+func newCaret(before, after []string) (spot, bool) {
+	if carets(after) <= carets(before) {
+		return spot{}, false
+	}
+	for row, text := range after {
+		var old []rune
+		if row < len(before) {
+			old = []rune(before[row])
+		}
+		runes := []rune(text)
+		for col, r := range runes {
+			if string(r) == caret && (col >= len(old) || old[col] != r) && !slices.Contains(before, text) {
+				return spot{row, string(runes[:col]), string(runes[col+1:])}, true
+			}
+		}
+	}
+	return spot{}, false
+}
+
+// watchScreen reads the screen until ok accepts it, and reports whether that happened in time.
+func (s *session) watchScreen(ctx context.Context, limit time.Duration, ok func(terminal.Screen) bool) (bool, error) {
+	deadline := time.Now().Add(limit)
+	for pause := 2 * time.Millisecond; ; pause = min(2*pause, max(s.Poll, 50*time.Millisecond)) {
+		if err := sleep(ctx, pause); err != nil {
+			return false, err
+		}
+		screen, err := s.term.Screen(ctx)
+		if err != nil {
+			return false, err
+		}
+		if done := ok(screen); done || time.Now().After(deadline) {
+			return done, nil
+		}
+	}
+}
