@@ -1,0 +1,82 @@
+// Package doctor checks a user's set-up, and says how to mend it.
+package doctor
+
+import (
+	"context"
+	"io"
+	"runtime"
+
+	"termbridge/internal/home"
+	"termbridge/internal/install"
+	"termbridge/internal/terminal"
+	"termbridge/internal/version"
+	"termbridge/iterm"
+	"termbridge/pty"
+)
+
+// Config is the set-up to check.
+type Config struct {
+	User            install.User
+	Dirs            home.Dirs
+	Backend, Reason string // "iterm" or "pty", and why
+	Shell           string
+	Osascript       string
+	Project         string // a folder
+}
+
+// Run prints a report that is fit for a bug report, and says whether every check passed.
+// It changes no config, and types only into terminals that it opens and then closes.
+func Run(ctx context.Context, cfg Config, out io.Writer) (ok bool) {
+	r := newReport(out, cfg.User.Home)
+	r.println("termbridge %s, %s/%s, %s", version.Number, runtime.GOOS, runtime.GOARCH, runtime.Version())
+	for _, check := range []func() []finding{
+		func() []finding { return checkClients(ctx, cfg.User) },
+		func() []finding { return checkState(cfg.Dirs) },
+		func() []finding { return checkProject(cfg.Project, cfg.Dirs) },
+		func() []finding {
+			return []finding{{verdict: passed, subject: "Back end", detail: cfg.Backend + ", because " + cfg.Reason}}
+		},
+		func() []finding { return cfg.checkPTY(ctx) },
+		func() []finding { return cfg.checkITerm(ctx, r) },
+	} {
+		findings := check()
+		if ctx.Err() != nil {
+			r.println("Interrupted.")
+			return false
+		}
+		r.add(findings...)
+	}
+	if r.failures > 0 {
+		r.println("Checks that failed: %d.", r.failures)
+		return false
+	}
+	r.println("No check failed.")
+	return true
+}
+
+func (cfg Config) checkPTY(ctx context.Context) []finding {
+	return inScratch(func(dirs home.Dirs) []finding {
+		return []finding{roundTrip(ctx, "Shell in a pty", pty.New(pty.Config{Dirs: dirs, Shell: cfg.Shell}), dirs, terminal.OpenOptions{})}
+	})
+}
+
+func (cfg Config) checkITerm(ctx context.Context, r *report) []finding {
+	if cfg.Backend != "iterm" {
+		return []finding{{verdict: skipped, subject: "iTerm2", detail: "not in use, so not checked"}}
+	}
+	r.println("Opening an iTerm2 window. Leave it in front, and allow any request from macOS to control iTerm.")
+	return inScratch(func(dirs home.Dirs) (findings []finding) {
+		config, usable := iterm.Config{Osascript: cfg.Osascript, Dirs: dirs}, true
+		for _, check := range iterm.Probe(ctx, config) {
+			f := finding{verdict: passed, subject: check.Name, detail: check.Detail}
+			if check.Err != nil {
+				f.verdict, f.detail, usable = failed, check.Err.Error(), false // which names the fix
+			}
+			findings = append(findings, f)
+		}
+		if !usable {
+			return findings
+		}
+		return append(findings, roundTrip(ctx, "Shell in iTerm2", iterm.New(config), dirs, terminal.OpenOptions{Placement: "window"}))
+	})
+}

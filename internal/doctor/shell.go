@@ -1,0 +1,85 @@
+package doctor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"termbridge/internal/home"
+	"termbridge/internal/session"
+	"termbridge/internal/shell"
+	"termbridge/internal/terminal"
+)
+
+const (
+	// promptPatience covers the slowest startup files that anyone puts up with.
+	promptPatience = 15 * time.Second
+	// closePatience is longer than either back end takes to give up on ending a session.
+	closePatience = 15 * time.Second
+)
+
+// inScratch runs checks with a state folder of their own, which leaves the user's
+// sessions, pause and log out of them.
+func inScratch(check func(home.Dirs) []finding) []finding {
+	root, err := os.MkdirTemp("", "termbridge-doctor")
+	if err != nil {
+		return []finding{{failed, "Temporary folder", err.Error(), "set TMPDIR (TEMP on Windows) to a folder that you can write to"}}
+	}
+	defer func() { _ = os.RemoveAll(root) }() // the system clears what is left
+	return check(home.Under(root))
+}
+
+// roundTrip runs a command in a new session as the agent would, and sees whether the hook carried it.
+func roundTrip(ctx context.Context, subject string, backend terminal.Backend, dirs home.Dirs, where terminal.OpenOptions) finding {
+	const startupFix = "open a new terminal and see that it reaches a prompt by itself: a startup file that asks " +
+		"something, fails, or starts tmux must skip that where TERMBRIDGE_SESSION is set"
+	m := session.New(backend, session.Options{Dirs: dirs})
+	defer func() { _ = m.Close() }() // the finding is what matters
+	began := time.Now()
+	term, err := backend.Open(ctx, where)
+	if err != nil {
+		return finding{failed, subject, err.Error(), "give --shell the full path of a shell, here and in `termbridge install`"}
+	}
+	defer func() {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
+		defer cancel()
+		_ = term.Kill(ctx) // it may have ended by itself
+	}()
+
+	token, kind := "doctor-"+rand.Text()[:6], shell.Kind("the shell")
+	result, err := m.Run(ctx, session.Run{
+		Session: term.Info().ID, Wait: session.Wait{Timeout: new(promptPatience)}, Tool: "termbridge doctor",
+		Compose: func(p session.Place) (string, error) {
+			kind = cmp.Or(p.Kind, kind)
+			return "echo " + token, nil
+		},
+	})
+	switch {
+	case err != nil:
+		return finding{failed, subject, err.Error(), startupFix}
+	case result.State != session.Finished:
+		// Without the screen, which may show anything that the startup files print.
+		state := session.Result{State: result.State, Reason: result.Reason, Program: result.Program, Exit: result.Exit}
+		return finding{failed, subject, "a command did not run: " + state.Status(), startupFix}
+	case strings.TrimSpace(result.Text) != token || result.Exit != nil && *result.Exit != 0:
+		return finding{failed, subject, fmt.Sprintf("%s ran echo, but not with the right output and status", kind),
+			"look in its startup files for an alias of echo, or a hook that prints around each command"}
+	}
+
+	detail := fmt.Sprintf("%s started and ran a command in %d ms", kind, time.Since(began).Milliseconds())
+	status, err := term.Status(ctx, 0, 0)
+	switch {
+	case err != nil:
+		return finding{failed, subject, err.Error(), startupFix}
+	case status.Shell.Hook != "":
+		return finding{verdict: passed, subject: subject, detail: detail + "; the hook loaded"}
+	case !kind.Hookable():
+		return finding{verdict: passed, subject: subject, detail: detail + "; it has no hook, so commands are typed with a visible marker"}
+	}
+	return finding{warned, subject, detail + ", but the hook did not load, so commands are typed with a visible marker",
+		"look in its startup files for an exec, or for something that replaces all prompt hooks"}
+}
