@@ -58,9 +58,9 @@ func checkEntry(ctx context.Context, u install.User, c install.Client, entry ins
 		return finding{verdict: skipped, detail: "uses ${...} variables that only the client can fill in, so it was not started"}
 	}
 
-	server, err := greet(ctx, entry, clientEnv(u, entry, barePath(u)))
+	server, err := greet(ctx, u, entry, barePath(u))
 	if err != nil && !errors.Is(err, context.DeadlineExceeded) {
-		if _, retry := greet(ctx, entry, clientEnv(u, entry, u.Getenv("PATH"))); retry == nil {
+		if _, retry := greet(ctx, u, entry, u.Getenv("PATH")); retry == nil {
 			return finding{verdict: warned, detail: "starts only with your shell's PATH, which a desktop app lacks", fix: reinstall}
 		}
 	}

@@ -94,7 +94,7 @@ func TestShells(t *testing.T) {
 
 func TestBrokenShells(t *testing.T) {
 	u := newUser(t)
-	u.doctor([]string{"--shell", "/no/such/shell"}, 1, `FAIL +Shell in a pty: .*/no/such/shell.*\n +Fix: .*--shell`)
+	u.doctor([]string{"--shell", "/no/such/shell"}, 1, `FAIL +Shell in a pty: .*/no/such/shell.*--shell`)
 	u.Write(".bashrc", "echo hunter2; exit 3\n")
 	if report := u.doctor(nil, 1, `FAIL +Shell in a pty: .*\n +Fix: .*startup file`); strings.Contains(report, "hunter2") {
 		t.Error("it shows the screen")

@@ -36,7 +36,7 @@ func barePath(u install.User) string {
 
 // clientEnv is the few variables that clients pass on, and then the entry's own.
 func clientEnv(u install.User, entry install.Entry, path string) []string {
-	env := []string{"PATH=" + cmp.Or(entry.Env["PATH"], path)}
+	env := []string{"PATH=" + path}
 	for _, name := range []string{
 		"HOME", "LOGNAME", "SHELL", "TERM", "USER",
 		"APPDATA", "COMSPEC", "LOCALAPPDATA", "PATHEXT", "SYSTEMDRIVE", "SYSTEMROOT", "TEMP", "USERNAME", "USERPROFILE",
@@ -59,9 +59,8 @@ type greeting struct {
 }
 
 // greet starts an entry as a client would, from the root folder, and lists its tools.
-// env starts with PATH.
-func greet(ctx context.Context, entry install.Entry, env []string) (greeting, error) {
-	program, err := findIn(strings.TrimPrefix(env[0], "PATH="), entry.Command)
+func greet(ctx context.Context, u install.User, entry install.Entry, path string) (greeting, error) {
+	program, err := findIn(cmp.Or(entry.Env["PATH"], path), entry.Command)
 	if err != nil {
 		return greeting{}, err
 	}
@@ -69,7 +68,8 @@ func greet(ctx context.Context, entry install.Entry, env []string) (greeting, er
 	defer cancel()
 	var stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, program, entry.Args...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.WaitDelay = string(filepath.Separator), env, &stderr, exitPatience
+	cmd.Dir, cmd.Env = string(filepath.Separator), clientEnv(u, entry, path)
+	cmd.Stderr, cmd.WaitDelay = &stderr, exitPatience
 	stdin, errIn := cmd.StdinPipe()
 	stdout, errOut := cmd.StdoutPipe()
 	if err := errors.Join(errIn, errOut); err != nil {

@@ -35,14 +35,13 @@ func inScratch(check func(home.Dirs) []finding) []finding {
 
 // roundTrip runs a command in a new session as the agent would, and sees whether the hook carried it.
 func roundTrip(ctx context.Context, subject string, backend terminal.Backend, dirs home.Dirs, where terminal.OpenOptions) finding {
-	const startupFix = "open a new terminal and see that it reaches a prompt by itself: a startup file that asks " +
-		"something, fails, or starts tmux must skip that where TERMBRIDGE_SESSION is set"
+	const startupFix = "see that a new shell reaches its prompt unaided: no startup file may ask a question, exit or start tmux"
 	m := session.New(backend, session.Options{Dirs: dirs})
 	defer func() { _ = m.Close() }() // the finding is what matters
 	began := time.Now()
 	term, err := backend.Open(ctx, where)
 	if err != nil {
-		return finding{failed, subject, err.Error(), "give --shell the full path of a shell, here and in `termbridge install`"}
+		return finding{verdict: failed, subject: subject, detail: err.Error()} // which names the fix
 	}
 	defer func() {
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closePatience)
