@@ -54,7 +54,7 @@ func (w *waiter) examine(ctx context.Context, st terminal.Status, timeUp bool) (
 	}
 	r = Result{State: Running, Program: t.front.Program()}
 	if w.rec.ID == 0 {
-		if t.atPrompt() && (t.Shell.AtPrompt || t.occupant == bare) {
+		if t.free() {
 			return w.idle(t), true, nil
 		}
 		w.sawJob = w.sawJob || t.occupant != settling
@@ -124,8 +124,14 @@ func (w *waiter) approval(ctx context.Context, t seat, timeUp bool) (Result, boo
 		if w.lastRead = time.Now(); err != nil {
 			return Result{}, false, err
 		}
-		if st, err := w.s.status(ctx); err == nil && st.Shell.Command.Started.IsZero() && lastRow(screen) == t.ledger.Bare.Prompt {
-			_, err := w.s.update(st, w.s.abandon)
+		if lastRow(screen) == t.ledger.Bare.Prompt {
+			// It may also have run already, with its marks not yet read.
+			started := func(st terminal.Status) bool { return st.Shell.Command.Phase != shell.Sent }
+			st, err := w.s.awaitStatus(ctx, t.Status, echoLimit, started)
+			if err != nil || started(st) {
+				return Result{}, false, err
+			}
+			_, err = w.s.update(st, w.s.abandon)
 			w.rec.Phase = shell.Dropped
 			return Result{}, true, err
 		}

@@ -131,20 +131,28 @@ func (t seat) running() bool {
 	return last.Marked && last.open() && !last.Started.IsZero() && last.Shell == t.pid()
 }
 
+// free reports whether a shell is at its prompt with no command of anyone's under way.
+func (t seat) free() bool {
+	return t.occupant == hooked && t.Shell.AtPrompt || t.occupant == bare && !t.running()
+}
+
 // strike types, unless that would touch what is the user's.
 func (s *session) strike(ctx context.Context, t seat, k stroke) error {
 	if err := s.checkStroke(t, k); err != nil {
 		return err
 	}
-	if t.atPrompt() && !t.running() && !s.awaitsApproval(t) && (t.Shell.AtPrompt || t.occupant == bare) {
+	if t.free() && !s.awaitsApproval(t) && t.ledger.Keyed != t.line() {
 		if err := s.claimLine(ctx, t); err != nil {
 			return err
 		}
 	}
-	submits := strings.ContainsAny(k.text+strings.Join(k.keys, ""), "\r\n"+interrupt)
+	all := k.text + strings.Join(k.keys, "")
+	leavesText := t.free() && strings.TrimRight(all, "\r\n\f\x15"+interrupt) == all // not Enter, or Ctrl-L, U or C
 	_, err := s.update(t.Status, func(l *ledger) {
 		l.Touched, l.Last.Noticed = true, ""
-		l.Bare.Keyed = l.Bare.Keyed && !submits
+		if l.Keyed = (line{}); leavesText {
+			l.Keyed = t.line()
+		}
 		l.Last.Interrupted = l.Last.Interrupted || l.Last.open() && slices.Contains(k.keys, interrupt)
 	})
 	if err != nil && !k.onlyInterrupts() { // a full disk must not stand in the way of Ctrl-C
@@ -177,7 +185,7 @@ func (s *session) checkStroke(t seat, k stroke) error {
 		return errApproval(t.ledger.Last)
 	}
 	if s.m.opts.Confirm && !k.onlyInterrupts() {
-		if t.atPrompt() && !t.running() {
+		if t.free() {
 			return errors.New("with --confirm, a shell only takes run_command, which the user then approves")
 		}
 		// Even in a program: what it does not read is left for the shell.
@@ -193,7 +201,7 @@ func (s *session) checkStroke(t seat, k stroke) error {
 		}
 	}
 	// Text that the user's job does not read would run in their shell once it ends.
-	if t.occupant == program && !t.ledger.Last.open() && t.Shell.Seq > 0 && t.front.Input == tty.Working && !raw(t) &&
+	if t.occupant == program && !t.ledger.Last.open() && t.front.Input == tty.Working && !raw(t) &&
 		(k.text != "" || slices.Contains(k.keys, enter)) {
 		return busy(ReasonRunning, t.front.Program(), "The user's job is in front, and is not reading input. Use wait_for_terminal or open_session.")
 	}
@@ -213,23 +221,13 @@ func canonicalLimit() int {
 	return 4095
 }
 
-// claimLine makes sure that a prompt's line is empty or already the agent's. A hook
-// then follows whatever is run from it, as it would any command of the agent's.
-func (s *session) claimLine(ctx context.Context, t seat) error {
+// claimLine makes sure that a prompt's line is empty. A hook then follows
+// whatever is run from it, as it would any command of the agent's.
+func (s *session) claimLine(ctx context.Context, t seat) (err error) {
 	if t.occupant == hooked {
-		next, p := t.ledger.Next, t.Shell.Command
-		if next.Mode == shell.ModeKeys && next.Token == p.Token && p.Phase == shell.Loaded && next.Typed == t.Typed {
-			return nil
-		}
-		_, _, err := s.offerToHook(ctx, t, record{Mode: shell.ModeKeys}, "")
-		return err
-	}
-	if known := t.ledger.Bare; known.Keyed && known.PID == t.pid() {
-		return nil
-	}
-	prompt, err := s.emptyLine(ctx, t)
-	if err == nil {
-		_, err = s.update(t.Status, func(l *ledger) { l.Bare = bareShell{PID: t.pid(), Kind: t.kind, Prompt: prompt, Keyed: true} })
+		_, _, err = s.offerToHook(ctx, t, record{Mode: shell.ModeKeys}, "")
+	} else {
+		_, err = s.emptyLine(ctx, t)
 	}
 	return err
 }

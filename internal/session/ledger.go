@@ -32,15 +32,26 @@ type ledger struct {
 	Unhookable int    `json:"unhookable,omitempty"`
 	// Bare is the last shell without a hook that was typed in.
 	Bare bareShell `json:"bare,omitzero"`
+	// Keyed is the line that holds text which the agent typed key by key.
+	Keyed line `json:"keyed,omitzero"`
 }
 
 type bareShell struct {
 	PID    int        `json:"pid"` // of the shell, or of the ssh in front of it
 	Kind   shell.Kind `json:"kind"`
 	Prompt string     `json:"prompt"` // its row when the line is empty
-	// Keyed is set while the text on its line is the agent's.
-	Keyed bool `json:"keyed,omitempty"`
+	// Plain is set when it has no line editor.
+	Plain bool `json:"plain,omitempty"`
 }
+
+// A line names one showing of a prompt, until a person types at it.
+type line struct {
+	PID     int    `json:"pid"`
+	Prompts uint64 `json:"prompts"`
+	Typed   uint64 `json:"typed"`
+}
+
+func (t seat) line() line { return line{t.pid(), t.Shell.Prompts, t.Typed} }
 
 // A record is one command of the agent's.
 type record struct {
@@ -98,10 +109,10 @@ func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, erro
 	if change != nil {
 		change(&l)
 	}
-	line, err := json.Marshal(l)
-	if err == nil && !bytes.Equal(line, old) {
+	fresh, err := json.Marshal(l)
+	if err == nil && !bytes.Equal(fresh, old) {
 		// One write in place: whole even if we are killed, and possible on a full disk.
-		_, err = f.WriteAt(append(line, '\n'), 0)
+		_, err = f.WriteAt(append(fresh, '\n'), 0)
 	}
 	if err != nil {
 		return l, s.diskError(err)
@@ -178,9 +189,9 @@ func (s *session) lookUp(l ledger, id int) (record, bool) {
 		return l.Last, id == l.Last.ID && id != 0
 	}
 	data, _ := os.ReadFile(s.archivePath(id)) // no file, no record
-	for line := range bytes.Lines(data) {
+	for entry := range bytes.Lines(data) {
 		var r record
-		if bytes.HasPrefix(line, fmt.Appendf(nil, `{"id":%d,`, id)) && json.Unmarshal(line, &r) == nil {
+		if bytes.HasPrefix(entry, fmt.Appendf(nil, `{"id":%d,`, id)) && json.Unmarshal(entry, &r) == nil {
 			return r, true
 		}
 	}

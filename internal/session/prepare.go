@@ -34,7 +34,7 @@ func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error
 	if t.ledger.Bare.PID == t.pid() && t.occupant == relay {
 		t.kind = t.ledger.Bare.Kind
 	}
-	prompt, err := s.emptyLine(ctx, t)
+	known, err := s.emptyLine(ctx, t)
 	if err != nil {
 		return t, err
 	}
@@ -44,7 +44,8 @@ func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error
 		}
 	}
 	if t.ledger, err = s.update(t.Status, func(l *ledger) {
-		l.Touched, l.Bare = true, bareShell{PID: t.pid(), Kind: t.kind, Prompt: prompt}
+		known.Kind = t.kind
+		l.Touched, l.Bare = true, known
 	}); err != nil {
 		return t, err
 	}

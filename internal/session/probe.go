@@ -35,54 +35,62 @@ type spot struct {
 	prefix, after string
 }
 
-// emptyLine returns the row that an empty line shows, or a refusal.
-func (s *session) emptyLine(ctx context.Context, t seat) (prompt string, err error) {
-	screen, err := s.term.Screen(ctx)
+// emptyLine describes a shell whose line is empty, or returns a refusal.
+func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
+	var screen terminal.Screen
+	var row string
+	// A command's end mark comes a moment before the prompt.
+	_, err := s.watchScreen(ctx, echoLimit/2, func(now terminal.Screen) bool {
+		screen, row = now, lastRow(now)
+		_, mark := shell.ParseMark(row)
+		return row != "" && !mark || now.Alternate
+	})
 	if err != nil {
-		return "", err
+		return bareShell{}, err
+	} else if screen.Alternate {
+		return bareShell{}, busy(ReasonRunning, t.front.Program(), "A full-screen program or tmux is showing, so output cannot be exact. Use send_keys and read_screen.")
 	}
-	if screen.Alternate {
-		return "", busy(ReasonRunning, t.front.Program(), "A full-screen program or tmux is showing, so output cannot be exact. Use send_keys and read_screen.")
-	}
-	canonical := t.occupant == bare && !t.front.Editing()
-	if known := t.ledger.Bare; canonical && known.PID == t.pid() && known.Prompt == lastRow(screen) {
-		return known.Prompt, nil
+	known := t.ledger.Bare
+	plain := t.occupant == bare && !t.front.Editing()
+	if known.PID == t.pid() && known.Prompt == row && (plain || t.occupant == relay && known.Plain) {
+		return known, nil
 	}
 	if err := s.mayType(ctx); err != nil {
-		return "", err
+		return known, err
 	}
 	p := prober{s, screen.Rows}
 	ctx = context.WithoutCancel(ctx) // a probe that has begun must be undone
-	if canonical {
-		return p.reprinted(ctx, t, lastRow(screen))
+	if !plain {
+		plain, err = p.edited(ctx, t.kind)
 	}
-	return p.edited(ctx, t, lastRow(screen))
+	if plain && err == nil {
+		err = p.reprinted(ctx, t.kind, row)
+	}
+	return bareShell{PID: t.pid(), Kind: t.kind, Prompt: row, Plain: plain}, err
 }
 
 // edited probes a line editor. The line is empty only if the caret appears, and neither arrow moves it.
-func (p prober) edited(ctx context.Context, t seat, row string) (string, error) {
+// plain is set if there turns out to be no line editor, which behind ssh the tty does not show.
+func (p prober) edited(ctx context.Context, kind shell.Kind) (plain bool, err error) {
 	first, err := p.try(ctx, "")
 	if err != nil {
-		return "", err
+		return false, err
 	}
-	if shell.Continues(t.kind, first.prefix) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
-		return "", typing()
+	if shell.Continues(kind, first.prefix) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
+		return false, typing()
 	}
 	for _, arrows := range [][2]string{{left, right}, {right, left}} {
 		at, err := p.try(ctx, arrows[0])
 		switch {
 		case err != nil:
-			return "", err
-		case strings.HasPrefix(at.after, "[[D"): // the far side has no line editor, and echoed the key
-			if err := p.s.term.Write(ctx, strings.Repeat(backspace, len(left))); err != nil {
-				return "", err
-			}
-			return p.reprinted(ctx, t, row)
+			return false, err
+		case strings.HasPrefix(at.after, "[[D"):
+			return true, p.s.term.Write(ctx, strings.Repeat(backspace, len(left)))
 		case at.row != first.row || len([]rune(at.prefix)) != len([]rune(first.prefix)):
-			return "", errors.Join(p.s.term.Write(ctx, arrows[1]), typing())
+			return false, errors.Join(p.s.term.Write(ctx, arrows[1]), typing())
 		}
 	}
-	return row, nil
+	return false, nil
 }
 
 // try presses a key, types the caret, finds it and erases it.
@@ -93,7 +101,7 @@ func (p prober) try(ctx context.Context, key string) (spot, error) {
 	var at spot
 	shown, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) (found bool) {
 		at, found = newCaret(p.before, screen.Rows)
-		return found
+		return found && !strings.HasPrefix("[[D", at.after) || found && at.after == "" // not half of an echoed arrow
 	})
 	if err != nil {
 		return at, err
@@ -115,25 +123,25 @@ func (p prober) try(ctx context.Context, key string) (spot, error) {
 }
 
 // reprinted probes a tty that does its own line editing.
-func (p prober) reprinted(ctx context.Context, t seat, row string) (string, error) {
-	if shell.Continues(t.kind, row) || !shell.LooksLikePrompt(row) {
-		return "", typing()
+func (p prober) reprinted(ctx context.Context, kind shell.Kind, row string) error {
+	if shell.Continues(kind, row) || !shell.LooksLikePrompt(row) {
+		return typing()
 	}
 	if err := p.s.term.Write(ctx, reprint+caret); err != nil {
-		return "", err
+		return err
 	}
 	var pending string
 	shown, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) bool {
 		pending = lastRow(screen)
-		return strings.HasSuffix(pending, caret)
+		return strings.HasSuffix(pending, caret) && !strings.HasPrefix(pending, row) // on a row of its own
 	})
 	if err := errors.Join(err, p.s.term.Write(ctx, backspace)); err != nil {
-		return "", err
+		return err
 	}
 	if !shown || pending != caret {
-		return "", typing()
+		return typing()
 	}
-	return row, nil
+	return nil
 }
 
 func carets(rows []string) int { return strings.Count(strings.Join(rows, ""), caret) }
@@ -161,7 +169,7 @@ func newCaret(before, after []string) (spot, bool) {
 // watchScreen reads the screen until ok accepts it, and reports whether that happened in time.
 func (s *session) watchScreen(ctx context.Context, limit time.Duration, ok func(terminal.Screen) bool) (bool, error) {
 	deadline := time.Now().Add(limit)
-	for pause := 2 * time.Millisecond; ; pause = min(2*pause, max(s.Poll, 50*time.Millisecond)) {
+	for pause := time.Millisecond; ; pause = min(2*pause, max(s.Poll, 50*time.Millisecond)) {
 		if err := sleep(ctx, pause); err != nil {
 			return false, err
 		}

@@ -83,7 +83,7 @@ func (s *session) snapshot(ctx context.Context) (Result, seat, error) {
 	switch {
 	case s.awaitsApproval(t):
 		r = Result{State: Waiting, Reason: ReasonApproval}
-	case t.atPrompt() && (t.Shell.AtPrompt || t.occupant == bare) && (!t.running() || t.promptIsBack(screen)):
+	case t.free(), t.occupant == bare && t.promptIsBack(screen):
 	case t.occupant == settling && t.Shell.AtPrompt:
 	default:
 		r = Result{State: Running, Program: t.front.Program(), Reason: w.reasonFor(t)}

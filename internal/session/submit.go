@@ -19,21 +19,20 @@ const lateAnswer = 300 * time.Millisecond
 // submit puts a command on the line of a prepared seat, and returns once the shell has it.
 func (s *session) submit(ctx context.Context, t seat, r Run) (terminal.Status, record, error) {
 	rec := record{Mode: shell.ModeRun, Group: r.Group}
-	if s.m.opts.Confirm && !r.plumbing {
-		rec.Mode, rec.Digest = shell.ModeConfirm, digest(r.Command)
+	text, offer := r.Command, s.offerMarked
+	if t.occupant == hooked {
+		text, offer = shell.Group(t.kind, text), s.offerToHook
 	}
-	text := r.Command
+	if s.m.opts.Confirm && !r.plumbing {
+		rec.Mode, rec.Digest = shell.ModeConfirm, digest(text)
+	}
 	if len(text) > shell.LineLimit && rec.Mode == shell.ModeConfirm {
 		return t.Status, rec, errors.New("the user cannot review a command past 16 KB; send it in parts")
 	} else if len(text) > shell.LineLimit && t.occupant != relay {
 		var err error
-		if text, err = s.Hook.Stow(t.kind, text); err != nil {
+		if text, err = s.Hook.Stow(t.kind, r.Command); err != nil {
 			return t.Status, rec, s.diskError(err)
 		}
-	}
-	offer := s.offerMarked
-	if t.occupant == hooked {
-		offer = s.offerToHook
 	}
 	st, rec, err := offer(ctx, t, rec, text)
 	if err != nil {
@@ -62,10 +61,7 @@ func (s *session) enrol(ctx context.Context, t seat, rec record) (record, error)
 // offerToHook has the hook load text, which it does only if the line is empty.
 func (s *session) offerToHook(ctx context.Context, t seat, rec record, text string) (terminal.Status, record, error) {
 	if s.awaitsApproval(t) {
-		// The key would make the back end forget the command that is on the line.
-		if _, err := s.emptyLine(ctx, t); err != nil {
-			return t.Status, rec, errApproval(t.ledger.Last)
-		}
+		return t.Status, rec, errApproval(t.ledger.Last)
 	}
 	rec, err := s.enrol(ctx, t, rec)
 	if err != nil {
@@ -97,6 +93,9 @@ func (s *session) offerToHook(ctx context.Context, t seat, rec record, text stri
 	case st.Shell.Command.Phase == shell.Refused && !st.Shell.AtPrompt:
 		return st, rec, s.refuse(ctx, t)
 	case st.Shell.Command.Phase == shell.Refused:
+		if t.ledger.Keyed == t.line() {
+			return st, rec, busy(ReasonTyping, "", "Your own keys are on the line. Finish it, or clear it with send_control_character C.")
+		}
 		return st, rec, typing()
 	}
 	return st, rec, nil
@@ -134,7 +133,7 @@ func (s *session) awaitsApproval(t seat) bool {
 }
 
 func errApproval(r record) error {
-	return busy(ReasonTyping, "", "Command %d is on the line, and only the user can approve it. Use wait_for_terminal.", r.ID)
+	return busy(ReasonTyping, "", "Command %d is on the line, and only the user can approve it. Use wait_for_terminal, or withdraw it with send_control_character C.", r.ID)
 }
 
 // digest ignores blank space, which a shell's history does not keep exactly.

@@ -23,7 +23,7 @@ func (m *Manager) Write(ctx context.Context, name, text string) (Result, error) 
 			return Result{}, err
 		}
 		defer release()
-		if t.atPrompt() && !t.running() && (t.Shell.AtPrompt || t.occupant == bare) && strings.TrimSpace(text) != "" {
+		if t.free() && strings.TrimSpace(text) != "" {
 			r, err := s.run(ctx, t, Run{Command: text, Tool: tool}, clock)
 			if err == nil && !r.IsError() {
 				r.Lines = s.linesOnScreen(ctx, r)

@@ -48,6 +48,20 @@ func Check(ctx context.Context, kind Kind, program, command string) error {
 	return nil
 }
 
+// Group returns a command as it is to go on the line. bash runs a pasted line even after Ctrl-C has
+// stopped the one before, unless braces make them one command. Braces are parsed whole, so they
+// are left off where an early line may change how the later ones are read.
+func Group(kind Kind, command string) string {
+	if kind != Bash || !strings.Contains(command, "\n") || strings.Contains(command, "alias ") || strings.Contains(command, "shopt ") {
+		return command
+	}
+	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
+	if err != nil || len(file.Stmts) < 2 {
+		return command
+	}
+	return "{\n" + command + "\n}"
+}
+
 // unfinished spots what a shell accepts at the end of a script, and waits on at a prompt.
 func unfinished(objection error) bool {
 	return strings.Contains(objection.Error(), "unclosed here-document")

@@ -23,18 +23,21 @@ type Typed struct {
 // Line returns the keys that put the command on the line, without the final Enter.
 // It goes through eval so that a comment or an & at its end cannot swallow the end mark.
 func (h Hook) Line(c Typed) string {
-	begin, status, eval := `'[%s]\n'`, "", "command eval" // in dash, "command" survives a syntax error
+	begin := `'[%s]\n'`
 	if h.Nonce != "" {
 		begin = `'\033]` + oscPrefix + `begin;%s\a'`
 	}
-	if c.Kind == Zsh || c.Kind == Fish {
-		eval = "eval"
+	const noPager = "PAGER=cat GIT_PAGER=cat"
+	run := noPager + " command eval " + c.word() // in dash, "command" survives a syntax error
+	switch {
+	case c.Kind == Zsh: // which exports nothing for a builtin
+		run = "(){ local -x " + noPager + "; eval " + c.word() + " }"
+	case c.Kind == Fish:
+		run = noPager + " eval " + c.word()
+	case c.LastExit != 0 && strings.Contains(c.Text, "$?"):
+		run = fmt.Sprintf("(exit %d); %s", c.LastExit, run)
 	}
-	if c.LastExit != 0 && c.Kind != Fish && strings.Contains(c.Text, "$?") {
-		status = fmt.Sprintf("(exit %d); ", c.LastExit)
-	}
-	return fmt.Sprintf(" printf %s %s; %sPAGER=cat GIT_PAGER=cat %s %s;%s",
-		begin, c.Token, status, eval, c.word(), h.EndLine(c.Kind, c.Token))
+	return fmt.Sprintf(" printf %s %s; %s;%s", begin, c.Token, run, h.EndLine(c.Kind, c.Token))
 }
 
 // EndLine returns a command that prints the end mark. Ctrl-C drops the rest of a line,

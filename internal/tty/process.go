@@ -6,11 +6,17 @@ import (
 	"strings"
 )
 
-// ReadsTerminal reports whether a process's standard input may be a terminal. A shell that
-// reads a script from a pipe or a file shows no prompt. Only Linux can say no.
+// ReadsTerminal reports whether a plain shell may be reading its commands from a terminal. One that
+// reads a script has a file or a pipe as its input, or from descriptor 10 up, where it parks
+// that input during a redirection. Only Linux can say no.
 func ReadsTerminal(pid int) bool {
-	input, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/fd/0")
-	return err != nil || strings.HasPrefix(input, "/dev/pts/") || strings.HasPrefix(input, "/dev/tty")
+	dir := "/proc/" + strconv.Itoa(pid) + "/fd/"
+	for _, fd := range []string{"0", "10", "11", "12"} {
+		if input, err := os.Readlink(dir + fd); err == nil && !strings.HasPrefix(input, "/dev/") {
+			return false
+		}
+	}
+	return true
 }
 
 // Executable returns a path or a name that starts the same program as p.

@@ -18,7 +18,7 @@ __tb_clock() {
 
 # Returns the status it was given, for the user's own prompt commands.
 __tb_prompt() {
-  builtin local status=${1-$?} took='' cwd=${PWD-} keys=0 sign='✓'
+  builtin local status="${1-$?}" took='' cwd="${PWD-}" keys=0 sign='✓'
   if [[ $cwd == *[%[:cntrl:]]* ]]; then
     cwd=${cwd//\%/%25} cwd=${cwd//$'\n'/%0A} cwd=${cwd//$'\t'/%09} cwd=${cwd//[[:cntrl:]]/%3F}
   fi
@@ -37,25 +37,36 @@ __tb_prompt() {
   fi
   __tb_ready=1 __tb_begun=0 __tb_more=0
   __tb_restore
-  __tb_repair
   return "$status"
 }
 
-# Themes and commands replace these variables, so they are put right at every chance.
-__tb_repair() {
-  builtin local first='{ __tb_prompt && :; } 2>/dev/null'$'\n' theirs=${PROMPT_COMMAND-}
-  [[ $theirs == "$first"* ]] || PROMPT_COMMAND=$first${theirs//"$first"/}
+# Our prompt commands go first, ahead of any that prints, and last, behind any theme.
+__tb_surround() {
+  builtin local first='{ __tb_prompt && :; } 2>/dev/null'$'\n' last=$'\n''{ __tb_strings; } 2>/dev/null' i end=0
+  [[ ${PROMPT_COMMAND-} == "$first"* ]] || PROMPT_COMMAND=$first${PROMPT_COMMAND+${PROMPT_COMMAND//"$first"/}}
+  ((__tb_version < 501)) || for i in "${!PROMPT_COMMAND[@]}"; do end=$i; done
+  if ((end > 0)); then
+    [[ ${PROMPT_COMMAND[end]} == *"$last" ]] || PROMPT_COMMAND[end]+=$last
+  else
+    [[ $PROMPT_COMMAND == *"$last" ]] || PROMPT_COMMAND=${PROMPT_COMMAND//"$last"/}$last
+  fi
+}
+
+# bash looks PS0 up before it shows the prompt, so a key binding must never set it.
+__tb_strings() {
   [[ $__tb_bound ]] && builtin shopt -q promptvars || return 0
   # Subscripts are arithmetic, so a prompt string can count without a fork.
   # PS0 shows for each command of a line; only the first has a __tb_begin.
-  builtin local start='${__tb_begin[__tb_begun++]-}' more='${__tb_none[__tb_more=1]-}'
+  builtin local start='${__tb_confirm:+$(__tb_ran 2>/dev/null)}${__tb_begin[__tb_begun++]-}' more='${__tb_none[__tb_more=1]-}'
   [[ $__tb_nonce ]] || start='$({ __tb_report start; } 2>/dev/null)'$start
-  theirs=${PS0-}
-  [[ $theirs == *"$start" ]] || PS0=${theirs//"$start"/}$start
+  [[ ${PS0-} == *"$start" ]] || PS0=${PS0+${PS0//"$start"/}}$start
   [[ ${PS2-} == *"$more"* ]] || PS2=${PS2-}$more
 }
 
 __tb_intact() { [[ ${PROMPT_COMMAND[*]-} == *__tb_prompt* ]]; }
+
+# __tb_then says what the second half of the key being handled does.
+__tb_then() { builtin bind "\"\e[972~\": \"$1\""; }
 
 # __tb_lend sets a variable for the agent's command alone, unless that command changes it.
 __tb_lend() {
@@ -67,7 +78,7 @@ __tb_lend() {
 
 __tb_restore() {
   builtin eval "$__tb_undo"
-  __tb_undo='' __tb_token='' __tb_begin=''
+  __tb_undo='' __tb_token='' __tb_begin='' __tb_confirm=''
   [[ -z $__tb_nonce ]] || __tb_begin=$'\033]133;T;'$__tb_nonce$';start\a'
 }
 
@@ -83,24 +94,29 @@ __tb_watch_edits() {
   __tb_lend HISTIGNORE ''
   [[ -o history ]] || { builtin set -o history && __tb_undo+='builtin set +o history;'; }
   builtin shopt -q lithist || { builtin shopt -s lithist && __tb_undo+='builtin shopt -u lithist;'; }
-  PS0='$({ __tb_ran; } 2>/dev/null)'$PS0
-  __tb_undo+='PS0=${PS0-}; PS0=${PS0/"\$({ __tb_ran; } 2>/dev/null)"/};'
+  __tb_confirm=1
 }
 
 # A $(...) in here would cut the next line short in bash 5.2.
 __tb_load() {
-  builtin local status=$? token mode text name
-  builtin bind '"\e[972~": ""'
+  builtin local token mode text name
+  __tb_then ''
   { IFS=' ' builtin read -r token mode && IFS='' builtin read -rd '' text; } <"$__tb_dir/command" || return 0
   [[ $token && $token != "$__tb_seen" ]] || return 0
+  if [[ -z ${READLINE_LINE-} && $__tb_retried != "$token" ]] && ! __tb_intact && ((!__tb_more)); then
+    # The user's last command removed the hook. Put it back, get a fresh prompt, and try again.
+    __tb_retried=$token
+    __tb_surround
+    __tb_then '\e[973~\e[971~\e[972~'
+    return 0
+  fi
   __tb_seen=$token
-  __tb_intact || __tb_prompt "$status" || :
   if [[ ${READLINE_LINE-} ]] || ((__tb_more || __tb_begun)); then
     __tb_report "typing;$token" || :
     return 0
   fi
   __tb_restore
-  __tb_repair
+  __tb_surround
   __tb_token=$token
   if [[ -z $__tb_nonce ]]; then
     __tb_clock
@@ -112,11 +128,11 @@ __tb_load() {
       { builtin shopt -s interactive_comments && __tb_undo+='builtin shopt -u interactive_comments;'; }
     for name in @PAGERS@; do __tb_lend "$name" cat; done
     # Before 5.1, bash runs the prompt commands between the lines.
-    [[ $text != *$'\n'* ]] || ((__tb_version >= 501)) || text=$'{\n'$text$'\n}'
+    [[ $text != *$'\n'* || $text == $'{\n'*$'\n}' ]] || ((__tb_version >= 501)) || text=$'{\n'$text$'\n}'
     READLINE_LINE=$text READLINE_POINT=${#text}
   fi
   case $mode in
-  run) builtin bind '"\e[972~": "\e[973~\e[974~"' ;;
+  run) __tb_then '\e[973~\e[974~\e[972~' ;;
   confirm) __tb_watch_edits ;;
   esac
   __tb_report "load;$token" || :
@@ -125,40 +141,44 @@ __tb_load() {
 # The rest of a macro waits inside readline, out of any program's reach, so this runs at
 # whatever prompt follows the agent's command, even if that command removed the hook.
 __tb_after() {
-  builtin local status=$?
+  builtin local status="$?"
+  __tb_then ''
   if [[ -z $__tb_token ]]; then
     :
   elif ((__tb_more)); then
     __tb_report more || :
   elif ! __tb_intact; then
     __tb_prompt "$status" || :
+    __tb_surround
+    __tb_then '\e[973~'
   fi
 }
 
 __tb_start() {
   __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-  __tb_ready='' __tb_bound='' __tb_seen='' __tb_undo='' __tb_begun=0 __tb_more=0
-  builtin export TERMBRIDGE_HOOK=$__tb_hook
+  __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_undo='' __tb_begun=0 __tb_more=0
+  builtin export "TERMBRIDGE_HOOK=$__tb_hook"
   builtin local map entry
   if ((__tb_version >= 404)) && [[ -o emacs || -o vi ]]; then
     for map in emacs vi-insert vi-command; do
       # A bind -x function cannot accept the line, so __tb_load decides what the key after it does.
-      builtin bind -m $map '"\e[24;8~": "\e[971~\e[972~"'
-      builtin bind -m $map -x '"\e[971~": { __tb_load "$_"; } 2>/dev/null'
-      builtin bind -m $map '"\e[972~": ""'
-      builtin bind -m $map '"\e[973~": accept-line'
-      builtin bind -m $map -x '"\e[974~": { __tb_after "$_"; } 2>/dev/null'
+      # Each is a simple command: braces here can crash bash 5.2 at a continuation prompt.
+      builtin bind -m "$map" '"\e[24;8~": "\e[971~\e[972~"'
+      builtin bind -m "$map" -x '"\e[971~": __tb_load "$_" 2>/dev/null'
+      builtin bind -m "$map" '"\e[972~": ""'
+      builtin bind -m "$map" '"\e[973~": accept-line'
+      builtin bind -m "$map" -x '"\e[974~": __tb_after "$_" 2>/dev/null'
     done
     __tb_bound=1
   fi
   # The line that loaded this file is plumbing.
   entry=$(HISTTIMEFORMAT='' builtin history 1)
-  if [[ $entry == *' source '*"${1##*/}/hook.bash"* ]]; then
+  if [[ $entry == *'source '*"${1##*/}/hook.bash"* ]]; then
     entry=${entry#"${entry%%[0-9]*}"}
     builtin history -d "${entry%%[^0-9]*}"
   fi
   __tb_restore
-  __tb_repair
+  __tb_surround
 }
 
 # In an iTerm2 pane itself, not in another terminal that inherited its variables.

@@ -65,7 +65,7 @@ function __tb_load
         commandline --replace -- $text
     end
     __tb_report "load;$token"
-    test $mode = run; and commandline -f repaint execute
+    test $mode = run; and commandline -f execute
 end
 
 function __tb_bind

@@ -12,8 +12,7 @@ __tb_report() {
 }
 
 __tb_preexec() {
-  { __tb_begin "$1"; } 2>/dev/null
-  builtin return 0
+  { __tb_begin "$1" || :; } 2>/dev/null
 }
 
 __tb_begin() {
