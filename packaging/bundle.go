@@ -66,10 +66,14 @@ func (r release) desktopBundle() archive {
 	return r.bundle(r.desktopBundleName(), r.binaries, "directory")
 }
 
-// smitheryBundle leaves out Windows on Arm, which can run the x64 binary, to stay within the limit.
+// smitheryBundle has room for four binaries, so it leaves out the two rarest: Windows on Arm,
+// which can run the x64 one, and Linux on Arm.
 // Smithery turns a setting's type into JSON Schema, which has no "directory".
 func (r release) smitheryBundle() archive {
-	binaries := slices.DeleteFunc(slices.Clone(r.binaries), func(b binary) bool { return b.target == target{"windows", "arm64"} })
+	binaries := slices.DeleteFunc(slices.Clone(r.binaries), func(b binary) bool { return b.arch == "arm64" && b.os != "darwin" })
+	if len(binaries) == 0 { // a build for those alone
+		binaries = r.binaries
+	}
 	a := r.bundle(name+"-smithery-"+r.version+".mcpb", binaries, "string")
 	a.limit = smitheryLimit
 	return a

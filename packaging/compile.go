@@ -66,7 +66,7 @@ func compile(targets []target, version string) ([]binary, error) {
 		}
 		path := filepath.Join(dir, t.nodeName())
 		ldflags := "-s -w -X termbridge/internal/version.Number=" + version
-		if err := t.goCommand("build", "-trimpath", "-ldflags", ldflags, "-o", path, ".").Run(); err != nil {
+		if err := t.goCommand("build", "-trimpath", "-buildvcs=false", "-ldflags", ldflags, "-o", path, ".").Run(); err != nil {
 			return nil, fmt.Errorf("building for %s: %w", t, err)
 		}
 		if b.file.data, err = os.ReadFile(path); err != nil {

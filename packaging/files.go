@@ -75,11 +75,9 @@ func publish(dir string, products []file) error {
 		checksums.data = fmt.Appendf(checksums.data, "%s  %s\n", p.sha256(), p.name)
 	}
 	for _, p := range append(products, checksums) {
-		path := filepath.Join(dir, p.name)
-		if err := os.WriteFile(path, p.data, p.mode()); err != nil {
+		if err := os.WriteFile(filepath.Join(dir, p.name), p.data, p.mode()); err != nil {
 			return err
 		}
-		fmt.Printf("%9d %s\n", len(p.data), path)
 	}
 	return nil
 }

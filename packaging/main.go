@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -71,7 +72,13 @@ func (r release) make(only []string, out string) error {
 	if err != nil {
 		return err
 	}
-	return publish(out, products)
+	if err := publish(out, products); err != nil {
+		return err
+	}
+	for _, p := range products {
+		fmt.Printf("%9d %s\n", len(p.data), filepath.Join(out, p.name))
+	}
+	return nil
 }
 
 func (r release) check() error {

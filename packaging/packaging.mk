@@ -20,10 +20,11 @@ installed = $(install_root)/bin/termbridge$(shell go env GOEXE)
 
 .PHONY: install dist inspector lint-workflows test-packages
 
+# Without -buildvcs=false, `sudo make install` fails when git refuses a clone that is not root's.
 install: ## Install the binary and its shell completions under PREFIX
 	mkdir -p "$(install_root)/bin" "$(install_root)/share/bash-completion/completions" \
 		"$(install_root)/share/zsh/site-functions" "$(install_root)/share/fish/vendor_completions.d"
-	CGO_ENABLED=0 go build -trimpath -ldflags '-s -w' -o "$(installed)" .
+	CGO_ENABLED=0 go build -trimpath -buildvcs=false -ldflags '-s -w' -o "$(installed)" .
 	"$(installed)" completion bash >"$(install_root)/share/bash-completion/completions/termbridge"
 	"$(installed)" completion zsh >"$(install_root)/share/zsh/site-functions/_termbridge"
 	"$(installed)" completion fish >"$(install_root)/share/fish/vendor_completions.d/termbridge.fish"

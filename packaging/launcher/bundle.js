@@ -10,7 +10,7 @@ const binary = cpus
   .map((cpu) => path.join(__dirname, `${process.platform}-${cpu}`, binaryName))
   .find((file) => fs.existsSync(file));
 if (!binary) {
-  fail(`this bundle has no build for ${process.platform} on ${process.arch}; build from source with "make install"`);
+  fail(`this bundle has no build for ${process.platform} on ${process.arch}; use termbridge's npm package or an archive`);
 }
 
 // A setting that was not given arrives empty, or as a literal ${...}.
