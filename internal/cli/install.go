@@ -98,7 +98,8 @@ func newInstaller(cmd *cobra.Command, s *settings, args []string) (install.Insta
 		return install.Installer{}, err
 	}
 	user, err := install.CurrentUser()
-	return install.Installer{Client: client, User: user, Dirs: s.dirs, Out: cmd.OutOrStdout()}, err
+	backend, _ := s.chooseBackend()
+	return install.Installer{Client: client, User: user, Dirs: s.dirs, Backend: backend, Out: cmd.OutOrStdout()}, err
 }
 
 // serverArgs spells out the flags that were given, and the packages. Paths are made whole,

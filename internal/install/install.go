@@ -13,10 +13,11 @@ import (
 
 // An Installer edits one client's config for one user, and tells them what it did.
 type Installer struct {
-	Client Client
-	User   User
-	Dirs   home.Dirs
-	Out    io.Writer
+	Client  Client
+	User    User
+	Dirs    home.Dirs
+	Backend string // the one that the server will use
+	Out     io.Writer
 }
 
 // Install makes the client start termbridge with these arguments.
@@ -37,12 +38,23 @@ func (in Installer) Install(args []string) error {
 			return err
 		}
 	}
-	in.say("\nNext:\n  1. %s\n  2. Ask the agent to run a command, such as \"run ls in my terminal\".", in.Client.Reload)
-	if in.User.OS == "darwin" {
-		in.say("     When macOS asks whether it may control iTerm, allow it.")
-	}
-	in.say("  3. If that fails, run: %s doctor", typed(in.User, entry.Command))
+	in.sayNext(entry)
 	return nil
+}
+
+func (in Installer) sayNext(entry Entry) {
+	program := typed(in.User, entry.Command)
+	in.say("\nNext:\n  1. %s\n  2. Ask the agent to run a command, such as \"run ls in my terminal\".", in.Client.Reload)
+	if in.Backend == "iterm" {
+		in.say("     When macOS asks whether it may control iTerm, allow it.")
+	} else {
+		in.say("     To watch it and type beside it, run: %s attach", program)
+	}
+	doctor := program + " doctor"
+	if slices.Contains(entry.Args, "--backend") {
+		doctor += " --backend " + in.Backend
+	}
+	in.say("  3. If that fails, run: %s", doctor)
 }
 
 func (in Installer) add(path string, entry Entry) error {

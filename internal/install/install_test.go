@@ -3,12 +3,14 @@ package install_test
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/pelletier/go-toml/v2"
@@ -62,7 +64,7 @@ func output(t *testing.T, cmd *exec.Cmd) string {
 func (u user) fail(args ...string) (stderr string) {
 	u.t.Helper()
 	_, err := u.Command(args...).Output()
-	exit, ok := err.(*exec.ExitError) //nolint:errorlint // Output does not wrap it
+	exit, ok := errors.AsType[*exec.ExitError](err)
 	if !ok {
 		u.t.Fatalf("%v: want a failure, got %v", args, err)
 	}
@@ -279,12 +281,19 @@ func TestBadArguments(t *testing.T) {
 
 func TestPathsBecomeAbsolute(t *testing.T) {
 	u := newUser(t)
-	bash := testenv.Need(t, "bash")
+	shell := u.Write("bin/shell.exe", "")
+	u.Env = append(u.Env, "PATH="+filepath.Dir(shell))
 	app := filepath.Dir(u.Write("my app/package.json", "{}"))
-	entry := entryIn(t, "claude", u.run("install", "claude", "my app", "--shell", "bash", "--print"))
-	if want := []string{"--shell", bash, app}; !slices.Equal(entry.Args, want) {
+	entry := entryIn(t, "claude", u.run("install", "claude", "my app", "--shell", "shell.exe", "--print"))
+	if want := []string{"--shell", shell, app}; !slices.Equal(entry.Args, want) {
 		t.Errorf("args %q, want %q", entry.Args, want)
 	}
+}
+
+func TestNextStepsFitTheBackEnd(t *testing.T) {
+	u := newUser(t)
+	wantParts(t, u.run("install", "--backend", "pty"), "attach", "doctor --backend pty")
+	wantParts(t, u.run("install", "--backend", "iterm"), "control iTerm", "doctor --backend iterm")
 }
 
 func TestReplacedServersAreNoticed(t *testing.T) {
@@ -310,11 +319,12 @@ func TestEntryOutlivesAPassingBinary(t *testing.T) {
 			binary := testenv.Binary(t)
 			cmd := u.Command("install")
 			cmd.Path = filepath.Join(u.Dir, folder, filepath.Base(binary))
-			if err := os.MkdirAll(filepath.Dir(cmd.Path), 0o700); err != nil {
-				t.Fatal(err)
-			}
-			// Copied by another process: a file that this one had open could still be open in a fork, and refuse to run.
-			output(t, exec.Command(testenv.Need(t, "cp"), binary, cmd.Path))
+			func() {
+				// A process forked meanwhile would hold the file open for writing, and it would not run.
+				syscall.ForkLock.RLock()
+				defer syscall.ForkLock.RUnlock()
+				u.Write(filepath.Join(folder, filepath.Base(binary)), read(t, binary))
+			}()
 			output(t, cmd)
 			if err := os.Remove(cmd.Path); err != nil {
 				t.Fatal(err)
