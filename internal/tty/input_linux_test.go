@@ -1,0 +1,30 @@
+package tty
+
+import (
+	"os"
+	"runtime"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"termbridge/internal/testenv"
+)
+
+func TestJobThatHidesItselfIsUnknown(t *testing.T) {
+	testenv.Need(t, "python3")
+	s := startSession(t)
+	// PR_SET_DUMPABLE 0 closes a process's files in /proc, as running setuid does for sudo.
+	s.run(`python3 -c 'import ctypes; ctypes.CDLL(None).prctl(4, 0, 0, 0, 0); print("=%d" % (6*7)); input()'`)
+	seen := make(chan Front)
+	go func() {
+		runtime.LockOSThread() // never unlocked, so the thread and its user end with the goroutine
+		if os.Geteuid() == 0 {
+			const nobody = 65534
+			_ = unix.Setfsuid(nobody) // if this fails, root sees the read and the test says so
+		}
+		seen <- Inspect(s.path, s.pid)
+	}()
+	if front := <-seen; front.Input != Unknown || front.Program() != "python3" {
+		t.Errorf("got %+v", front)
+	}
+}
