@@ -63,6 +63,16 @@ func (b *Bridge) Close() error {
 	return nil
 }
 
+// Mode says, for a bug report, how the last call was made.
+func (b *Bridge) Mode() string {
+	b.turn <- struct{}{}
+	defer func() { <-b.turn }()
+	if time.Now().Before(b.oneShotUntil) {
+		return "one osascript for each call"
+	}
+	return "a long-lived osascript"
+}
+
 func (b *Bridge) call(ctx context.Context, req request) (reply, error) {
 	// The wait for a turn is bounded too, or a queue behind a hung iTerm2 would add up.
 	ctx, cancel := context.WithTimeoutCause(ctx, b.timeouts.consent, errNoAnswer)

@@ -1,0 +1,163 @@
+package iterm
+
+import (
+	"slices"
+	"strings"
+
+	"termbridge/internal/shell"
+)
+
+// clearedRows is how many blank rows at the bottom show that the screen has not
+// scrolled since it was cleared.
+const clearedRows = 3
+
+// A span says where a command's output is in a snapshot.
+type span struct {
+	// start and end are the lines of its marks, or -1.
+	start, end int
+	mark       shell.Mark // the end mark
+	// from is its first line. Without a start mark, what was kept earlier comes before
+	// that, and then this many of the lines that were last seen on the screen.
+	from, carried int
+	// lost is set when text may be missing before from.
+	lost bool
+	// undisturbed is set when all that stood before the command still does.
+	undisturbed bool
+}
+
+// find places the capture's command in s. It never takes in a line that an earlier read
+// showed to be from before the command.
+func (c *capture) find(s *snapshot) span {
+	o, aligned := c.Trail.align(s)
+	f := span{start: -1, end: -1}
+	floor := 0
+	if aligned && !c.Begun {
+		floor, f.undisturbed = o.length, o.dropped+o.length == len(c.Trail.Lines)
+	}
+	// Tokens are short, so an old command may have had the same one. The last pair counts.
+	for i := floor; i < len(s.lines); i++ {
+		switch m, ok := ownMark(s.lines[i], c.Token); {
+		case ok && m.End:
+			f.end, f.mark = i, m
+		case ok && (f.start < 0 || f.end >= 0):
+			f.start, f.end = i, -1
+		}
+	}
+	switch {
+	case f.start >= 0:
+		f.from = f.start + 1
+	case c.Begun:
+		f.resume(c, s, o, aligned)
+	default:
+		f.lost = true
+		f.from = c.afterEarlierText(s, o, aligned)
+	}
+	if f.lost && f.from < s.top && (!aligned || !c.Begun) && len(s.lines)-s.filled >= clearedRows {
+		f.from, f.carried = s.top, 0
+	}
+	if f.end >= 0 {
+		f.from = min(f.from, f.end)
+	}
+	return f
+}
+
+// ownMark reads a line as a mark with this token. Keys typed ahead of a prompt leave
+// that prompt in front of the start mark.
+func ownMark(line, token string) (shell.Mark, bool) {
+	if !strings.Contains(line, token) {
+		return shell.Mark{}, false
+	}
+	m, ok := shell.ParseMark(line)
+	if i := strings.LastIndexAny(line, "[▸"); !ok && i > 0 {
+		m, ok = shell.ParseMark(line[i:])
+		ok = ok && !m.End
+	}
+	return m, ok && m.Token == token
+}
+
+// resume joins s to what earlier reads kept, once the start mark has gone.
+func (f *span) resume(c *capture, s *snapshot, o overlap, aligned bool) {
+	switch {
+	case !aligned:
+		f.lost = true
+		if s.top > 0 { // a flood took them, not a clear
+			f.carried = strings.Count(c.Live, "\n")
+		}
+	case o.dropped+o.length < c.Next: // the screen was erased, from above the command
+		f.from, f.lost = o.length, true
+	case o.dropped >= c.Next && s.top > 0:
+		f.from, f.carried, f.lost = 1, o.dropped+1-c.Next, !o.sure
+	default:
+		f.from, f.lost = max(c.Next-o.dropped, 0), !o.sure
+	}
+}
+
+// afterEarlierText returns the first line that can be the command's, when no read ever
+// showed its start mark. A flood or a full clear leaves nothing older. But a program that
+// erases only the screen leaves the scrollback, which the trail knows.
+func (c *capture) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
+	if !aligned {
+		return 0
+	}
+	switch unmatched := len(c.Trail.Lines) - o.dropped - o.length; {
+	case unmatched == 0: // the user may have run anything since
+		return max(o.length, s.top)
+	case unmatched <= 2 && s.top > 0 && !slices.ContainsFunc(s.lines[:o.length], isMark):
+		return 0 // the same lines up to the last end mark, and no mark: it printed them again
+	}
+	return o.length
+}
+
+func isMark(line string) bool {
+	_, ok := shell.ParseMark(line)
+	return ok
+}
+
+// outerEnd returns the line of the end mark that an earlier command's shell printed
+// when this command left a nested one, or -1.
+func (c *capture) outerEnd(s *snapshot, from int) int {
+	for i := from; i < len(s.lines); i++ {
+		for _, token := range c.Outer {
+			if m, ok := ownMark(s.lines[i], token); ok && m.End {
+				return i
+			}
+		}
+	}
+	return -1
+}
+
+// upToMark returns the output that an end mark closes. The mark follows a newline of its
+// own, so the lines joined are the very text. After Ctrl-C the mark was asked for on a
+// line of its own, which is left out.
+func (c *capture) upToMark(s *snapshot, f span) string {
+	lines := s.lines[f.from:f.end]
+	if n := len(lines) - 1; c.Marked && n > 0 && lines[n] == "" {
+		squeeze := func(text string) string { return strings.ReplaceAll(text, " ", "") }
+		for first := n - 1; first >= max(0, n-3); first-- { // a line editor may break it
+			typed := squeeze(strings.Join(lines[first:n], ""))
+			for _, kind := range []shell.Kind{shell.POSIX, shell.Fish} {
+				if strings.Contains(typed, squeeze(shell.Hook{}.EndLine(kind, c.Token))) {
+					return wholeLines(lines[:first])
+				}
+			}
+		}
+	}
+	return strings.Join(lines, "\n")
+}
+
+// upToPrompt returns the output of a command without an end mark, which a prompt follows.
+// The upper rows of that prompt are known by having stood above the command too.
+func upToPrompt(s *snapshot, f span) string {
+	end := max(f.from, s.filled-1)
+	for above := f.start - 2; above >= 0 && end > f.from && s.lines[above] == s.lines[end-1]; above-- {
+		end--
+	}
+	return wholeLines(s.lines[f.from:end])
+}
+
+func wholeLines(lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

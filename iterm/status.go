@@ -1,0 +1,116 @@
+package iterm
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"termbridge/applescript"
+	"termbridge/internal/shell"
+	"termbridge/internal/terminal"
+	"termbridge/internal/tty"
+)
+
+// The report file is read this often: quickly at first, when most commands end, then more calmly.
+const (
+	minReportGap = 2 * time.Millisecond
+	maxReportGap = 20 * time.Millisecond
+)
+
+func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
+	for began := time.Now(); ; {
+		closed := p.ended(ctx) // first, so that a shell's last reports are not missed
+		j, err := p.folder.journal()
+		if err == nil && !closed && j.awaitsMarks() && p.marksDue(j) {
+			j, err = p.lockAndFollow(ctx)
+		}
+		if closed || errors.Is(err, terminal.ErrClosed) {
+			return terminal.Status{Shell: j.Shell, Closed: true}, nil
+		} else if err != nil {
+			return terminal.Status{}, err
+		}
+		waited := time.Since(began)
+		if j.Shell.Seq != seen || waited >= wait {
+			return terminal.Status{Shell: j.Shell, Editing: tty.Front{Modes: p.modes()}.Editing()}, nil
+		}
+		if err := sleep(ctx, min(max(waited/10, minReportGap), maxReportGap, wait-waited)); err != nil {
+			return terminal.Status{}, err
+		}
+	}
+}
+
+func (p *pane) lockAndFollow(ctx context.Context) (journal, error) {
+	unlock, err := p.folder.lock(ctx)
+	if err != nil {
+		return journal{}, err
+	}
+	defer unlock()
+	return p.follow(ctx)
+}
+
+func (p *pane) Submit(ctx context.Context, cmd shell.Command, keys string) error {
+	if p.ended(ctx) {
+		return terminal.ErrClosed
+	}
+	if err := p.begin(ctx, cmd); err != nil {
+		return err
+	}
+	err := p.Write(ctx, keys)
+	if err != nil && !errors.Is(err, applescript.ErrUncertain) {
+		p.drop(context.WithoutCancel(ctx), cmd)
+	}
+	return err
+}
+
+// begin completes the last command's transcript, and makes cmd the one that every server follows.
+func (p *pane) begin(ctx context.Context, cmd shell.Command) error {
+	unlock, err := p.folder.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	j, err := p.follow(ctx)
+	if err != nil {
+		return err
+	}
+	c, err := p.collect(ctx, j, true)
+	if err != nil {
+		return err
+	}
+	if c = c.next(cmd); cmd.Marked || c.Trail == nil {
+		s, err := p.read(ctx)
+		if err != nil {
+			return err
+		}
+		c.Trail = s.trail(max(s.filled-1, 0)) // the prompt's line is about to change
+	}
+	if err := p.folder.store(captureFile, c); err != nil {
+		return err
+	}
+	reports, err := p.folder.newReports(&j)
+	if err != nil {
+		return err
+	}
+	j.apply(reports)
+	j.Shell.Submit(cmd)
+	j.Submitted, j.Hook, j.Prompts = time.Now(), j.Shell.Hook, j.Shell.Prompts
+	if err := p.folder.storeJournal(j); err != nil {
+		return err
+	}
+	return p.folder.compact(j)
+}
+
+// drop records that cmd was never typed, so that nobody waits for it. If that fails
+// too, the write's own error is the one worth telling.
+func (p *pane) drop(ctx context.Context, cmd shell.Command) {
+	unlock, err := p.folder.lock(ctx)
+	if err != nil {
+		return
+	}
+	defer unlock()
+	if j, err := p.folder.journal(); err == nil && j.Shell.Command.Command == cmd && j.Shell.Command.Phase == shell.Sent {
+		j.Shell.Command.Phase = shell.Dropped
+		j.Shell.Seq++
+		_ = p.folder.storeJournal(j)
+	}
+}

@@ -1,0 +1,75 @@
+package iterm
+
+import "slices"
+
+// An overlap between two reads is believed only if it has this many lines, and this
+// many that differ. Less turns up by chance.
+const (
+	minOverlap  = 5
+	minDistinct = 3
+)
+
+// A trail is what one read leaves for the next to find its place by. iTerm2 numbers no
+// lines, and drops old ones silently. Hashes keep the user's own text off the disk.
+type trail struct {
+	Lines []uint32 `json:"lines"`
+	// Top is how many of them were above the screen, where no program can change them.
+	Top int `json:"top"`
+}
+
+// trail records the first n lines.
+func (s *snapshot) trail(n int) *trail { return &trail{Lines: s.hashes[:n], Top: min(s.top, n)} }
+
+// An overlap says that a snapshot starts with lines of an earlier read.
+type overlap struct {
+	dropped int // how many of the earlier lines have gone
+	length  int // how many lines the two share from there
+	sure    bool
+}
+
+// align finds where s continues the trail. Of several places it returns the one that
+// shares most, so that no line is taken twice.
+func (t *trail) align(s *snapshot) (best overlap, ok bool) {
+	if t == nil || len(t.Lines) == 0 {
+		return overlap{}, false
+	}
+	skip := min(s.top, 1) // the oldest line may have lost its first rows
+	runs := append(prefixRuns(s.hashes[skip:], t.Lines), 0)
+	places := 0
+	for i := skip; i < len(runs); i++ {
+		o := overlap{dropped: i - skip, length: skip + runs[i]}
+		unmoved := o.dropped == 0 && s.hashes[0] == t.Lines[0]
+		if i+runs[i] < t.Top || runs[i] < minOverlap && !unmoved {
+			continue
+		}
+		if places++; o.length > best.length {
+			best = o
+		}
+	}
+	shared := slices.Compact(slices.Sorted(slices.Values(s.hashes[:best.length])))
+	best.sure = places == 1 && len(shared) >= minDistinct
+	return best, places > 0
+}
+
+// prefixRuns returns, for each position in text, how many of its items from there match
+// the start of pattern. It is the Z algorithm, which stays linear on the output of yes.
+func prefixRuns(pattern, text []uint32) []int {
+	all := slices.Concat(pattern, text)
+	z := make([]int, len(all))
+	for i, left, right := 1, 0, 0; i < len(all); i++ {
+		if i < right {
+			z[i] = min(right-i, z[i-left])
+		}
+		for i+z[i] < len(all) && all[z[i]] == all[i+z[i]] {
+			z[i]++
+		}
+		if i+z[i] > right {
+			left, right = i, i+z[i]
+		}
+	}
+	runs := z[len(pattern):]
+	for i := range runs {
+		runs[i] = min(runs[i], len(pattern))
+	}
+	return runs
+}
