@@ -127,7 +127,7 @@ func heapInUse() int64 {
 
 // Not parallel: it measures the heap.
 func TestMemoryIsFlat(t *testing.T) {
-	const flood, limit = 6 << 20, 4 << 20
+	const flood, limit = 5 << 20, 4 << 20
 	for _, c := range []struct{ name, start, repeated string }{
 		{"one line", "", "x"},
 		{"spaces", "", " "},

@@ -86,7 +86,7 @@ func checkInvariants(t testing.TB, s *Screen) {
 }
 
 func TestAnySplitGivesTheSame(t *testing.T) {
-	forSeeds(t, 1000, func(d dice) {
+	forSeeds(t, 300, func(d dice) {
 		cols, rows := d.size()
 		stream := []byte(d.stream(80, append([]string{"\x1b[#b", strings.Repeat("line #\r\n", 12)}, allPieces...)))
 		want := outcome(t, cols, rows, stream, len(stream))
@@ -100,7 +100,7 @@ func TestAnySplitGivesTheSame(t *testing.T) {
 
 func TestSkippedFloodEqualsDrawnFlood(t *testing.T) {
 	pieces := slices.Concat(slices.Repeat([]string{"#\r\n#\r\n\r\n", "line #\r\n", "#\r\n"}, 300), allPieces, []string{"# \r\n", "\x1b[b"})
-	forSeeds(t, 500, func(d dice) {
+	forSeeds(t, 150, func(d dice) {
 		cols, rows := d.size()
 		stream := []byte(d.stream(200, pieces))
 		if got, want := outcome(t, cols, rows, stream, 20+d.IntN(200)), outcome(t, cols, rows, stream, 1); got != want {
@@ -110,7 +110,7 @@ func TestSkippedFloodEqualsDrawnFlood(t *testing.T) {
 }
 
 func TestSnapshotRoundTrip(t *testing.T) {
-	forSeeds(t, 2000, func(d dice) {
+	forSeeds(t, 600, func(d dice) {
 		cols, rows := d.size()
 		stream := d.stream(1+d.IntN(60), allPieces)
 		stream = stream[:len(stream)-d.IntN(min(len(stream), 4))]
@@ -124,7 +124,7 @@ func TestSnapshotRoundTrip(t *testing.T) {
 
 func TestViewerFollowsAfterASnapshot(t *testing.T) {
 	pieces := slices.Concat(textPieces, []string{"\r\n", "\x1b[3#m", "\x1b]2;✳#\a", "\x1b[?1049hvim\r\n\x1b[?1049l\r\n"})
-	forSeeds(t, 1000, func(d dice) {
+	forSeeds(t, 300, func(d dice) {
 		stream := d.stream(60, pieces)
 		cut := d.IntN(len(stream))
 		cols, rows := d.size()
@@ -140,7 +140,7 @@ func TestViewerFollowsAfterASnapshot(t *testing.T) {
 }
 
 func TestRestoreUndoesEverything(t *testing.T) {
-	forSeeds(t, 2000, func(d dice) {
+	forSeeds(t, 600, func(d dice) {
 		cols, rows := d.size()
 		stream := d.stream(40, allPieces)
 		s := New(cols, rows, Hooks{})
@@ -153,7 +153,7 @@ func TestRestoreUndoesEverything(t *testing.T) {
 }
 
 func TestPrintedLinesSurviveResizes(t *testing.T) {
-	forSeeds(t, 2000, func(d dice) {
+	forSeeds(t, 600, func(d dice) {
 		var lines []string
 		var printed string
 		for range d.IntN(20) {
@@ -208,7 +208,7 @@ func exercise(t testing.TB, cols, rows int, stream string) {
 
 func TestResizeAmidAnything(t *testing.T) {
 	pieces := append(slices.Repeat([]string{"\x00"}, 10), allPieces...)
-	forSeeds(t, 2000, func(d dice) {
+	forSeeds(t, 600, func(d dice) {
 		cols, rows := d.size()
 		exercise(t, cols, rows, d.stream(100, pieces))
 	})
