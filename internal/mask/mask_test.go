@@ -7,6 +7,7 @@ import (
 	"encoding/pem"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -169,6 +170,29 @@ func TestPageThatStartsInsideAKey(t *testing.T) {
 		if count != 1 {
 			t.Errorf("after skipping %d, the count is %d", skip, count)
 		}
+	}
+}
+
+func TestSecretWrappedOnAScreen(t *testing.T) {
+	screen := func(text string) (rows []string) {
+		for row := range slices.Chunk([]rune(text), 40) {
+			rows = append(rows, string(row))
+		}
+		return append(rows, "$")
+	}
+	for _, token := range tokens {
+		for indent := 25; indent < 40; indent++ {
+			label := strings.Repeat("é", indent) + " "
+			rows := screen(label + token + " ok.")
+			got, count := Rows(rows)
+			if want := label + placeholder + " ok.$"; strings.Join(got, "") != want || len(got) != len(rows) || count != 1 {
+				t.Fatalf("%q became %q, counting %d", rows, got, count)
+			}
+		}
+	}
+	rows := screen(strings.ReplaceAll(ordinary, "\n", " "))
+	if got, count := Rows(rows); !slices.Equal(got, rows) || count != 0 {
+		t.Errorf("ordinary text became %q", got)
 	}
 }
 

@@ -1,0 +1,44 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
+)
+
+// Rows hides the secrets that a screen has wrapped from one row onto the next, and counts them.
+// The rest are left to Secrets. The widest rows are taken to wrap; the number of rows stays the same.
+func Rows(rows []string) (masked []string, count int) {
+	widths := make([]int, len(rows))
+	full := 1
+	for i, row := range rows {
+		widths[i] = ansi.StringWidth(row)
+		full = max(full, widths[i])
+	}
+	masked = slices.Clone(rows)
+	for start, end := 0, 0; start < len(rows); start = end {
+		for end = start + 1; end < len(rows) && widths[end-1] == full; {
+			end++
+		}
+		if end-start == 1 {
+			continue
+		}
+		if line, n := maskTokens(strings.Join(rows[start:end], "")); n > 0 {
+			count += n
+			rewrap(masked[start:end], line)
+		}
+	}
+	return masked, count
+}
+
+// rewrap deals line out to rows, giving each no more characters than it had, and the last what is left.
+func rewrap(rows []string, line string) {
+	rest := []rune(line)
+	for i, row := range rows[:len(rows)-1] {
+		n := min(utf8.RuneCountInString(row), len(rest))
+		rows[i], rest = string(rest[:n]), rest[n:]
+	}
+	rows[len(rows)-1] = string(rest)
+}
