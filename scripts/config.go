@@ -1,0 +1,179 @@
+package scripts
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"termbridge/internal/jsonfile"
+)
+
+const (
+	commandsFile   = "project-commands.json"
+	mapFile        = "command-map.json"
+	defaultProject = "default"
+)
+
+// A Config finds project-commands.json and command-map.json. It reads them afresh each time.
+type Config struct {
+	// From are folders to look in, and above, for src/NAME. The first file found is used.
+	From []string
+	// Own is the folder of the user's own copies, used when there is no other.
+	Own string
+}
+
+// A Command is a line of shell under a key.
+type Command struct{ Key, Line string }
+
+func defaultCommands() []Command {
+	return []Command{{"install", "npm install"}, {"run", "npm start"}, {"test", "npm test"}, {"build", "npm run build"}}
+}
+
+// find returns the path of a config file, and whether it is the user's own copy.
+func (c Config) find(name string) (path string, own bool) {
+	for _, from := range c.From {
+		for dir := range upward(from) {
+			if exists(dir, "src", name) {
+				return filepath.Join(dir, "src", name), false
+			}
+		}
+	}
+	return filepath.Join(c.Own, name), true
+}
+
+// read takes a missing file for an empty one.
+func read(path string) (*jsonfile.File, error) {
+	f, err := jsonfile.Read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return jsonfile.Parse(path, nil)
+	}
+	return f, err
+}
+
+// seed gives a new copy of the user's own the default commands.
+func seed(f *jsonfile.File, own bool) error {
+	if !own || len(f.Root().Members()) > 0 {
+		return nil
+	}
+	for _, command := range defaultCommands() {
+		if err := f.Set([]string{defaultProject, command.Key}, command.Line); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Commands returns the default commands with the project's own laid over them, in the file's order.
+func (c Config) Commands(project string) ([]Command, error) {
+	path, own := c.find(commandsFile)
+	f, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := seed(f, own); err != nil {
+		return nil, err
+	}
+	var commands []Command
+	places := map[string]int{}
+	for _, name := range []string{defaultProject, project} {
+		section := f.Get(name)
+		if section.Exists() && !section.IsObject() {
+			return nil, section.Errorf(`%q should be an object, as in {"test": "npm test"}`, name)
+		}
+		for _, m := range section.Members() {
+			line, ok := m.Text()
+			place, seen := places[m.Name]
+			switch {
+			case isComment(m.Name) || !m.Exists():
+			case !ok:
+				return nil, m.Errorf("the command %q should be a string", m.Name)
+			case seen:
+				commands[place].Line = line
+			default:
+				places[m.Name] = len(commands)
+				commands = append(commands, Command{m.Name, line})
+			}
+		}
+	}
+	return commands, nil
+}
+
+// Set stores a project's command.
+func (c Config) Set(project string, command Command) error {
+	if project == "" || command.Key == "" || strings.TrimSpace(command.Line) == "" {
+		return errors.New("the project's name, the key and the command must not be empty")
+	}
+	if isComment(command.Key) {
+		return errors.New("a key that starts with // is a comment; choose another")
+	}
+	if err := checkSource(command.Line); err != nil {
+		return err
+	}
+	path, own := c.find(commandsFile)
+	return jsonfile.Edit(path, func(f *jsonfile.File) error {
+		if err := seed(f, own); err != nil {
+			return err
+		}
+		return f.Set([]string{project, command.Key}, command.Line)
+	})
+}
+
+// Remove deletes a project's own command, and reports whether it had one.
+func (c Config) Remove(project, key string) (bool, error) {
+	errNothing := errors.New("nothing to remove") // keeps a seeded file from being written
+	path, own := c.find(commandsFile)
+	err := jsonfile.Edit(path, func(f *jsonfile.File) error {
+		if err := seed(f, own); err != nil || f.Remove(project, key) {
+			return err
+		}
+		return errNothing
+	})
+	if errors.Is(err, errNothing) {
+		return false, nil
+	}
+	return err == nil, err
+}
+
+// table returns a project's own table, or else the built-in one with the user's additions.
+func (c Config) table() (table, error) {
+	path, own := c.find(mapFile)
+	f, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	t := table{}
+	if own {
+		t = builtinTable()
+	}
+	return t, t.add(f)
+}
+
+// Translate rewrites a command for linux, darwin or windows (in cmd's syntax); "" is this
+// machine's system. It also returns the system that it wrote for.
+func (c Config) Translate(command, system string) (translated, used string, err error) {
+	d := dialect(cmp.Or(system, string(dialectOf(runtime.GOOS))))
+	if !slices.Contains([]dialect{linux, darwin, windows}, d) {
+		return "", "", fmt.Errorf("unknown os %.50q; use linux, darwin or windows", system)
+	}
+	if err := checkSource(command); err != nil {
+		return "", "", err
+	}
+	t, err := c.table()
+	if err != nil {
+		return "", "", err
+	}
+	return t.translate(command, d), string(d), nil
+}
+
+// dialectOf counts the other Unixes as Linux.
+func dialectOf(goos string) dialect {
+	if d := dialect(goos); d == darwin || d == windows {
+		return d
+	}
+	return linux
+}

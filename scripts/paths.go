@@ -1,0 +1,81 @@
+package scripts
+
+import (
+	"fmt"
+	"io/fs"
+	"iter"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"termbridge/internal/textfile"
+)
+
+// upward yields dir and the folders above it, as far as the top of its repository. It passes
+// over shared folders such as /tmp, where anyone could have left a file.
+func upward(dir string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		if dir == "" || !yield(dir) {
+			return
+		}
+		for at := dir; !exists(at, ".git") && at != filepath.Dir(at); {
+			at = filepath.Dir(at)
+			if info, err := os.Stat(at); err == nil && info.Mode()&fs.ModeSticky == 0 && !yield(at) {
+				return
+			}
+		}
+	}
+}
+
+func exists(path ...string) bool {
+	_, err := os.Stat(filepath.Join(path...))
+	return err == nil
+}
+
+// holds reports whether a file can be read and has this text.
+func holds(path, text string) bool {
+	data, _ := textfile.Read(path) // an unreadable file holds nothing
+	return strings.Contains(string(data), text)
+}
+
+// Resolve returns the existing folder that a tool's argument names. A relative path starts
+// at base, and ~ is the user's home.
+func Resolve(base, path string) (string, error) {
+	if rest, ok := strings.CutPrefix(filepath.ToSlash(path)+"/", "~/"); ok {
+		home, err := os.UserHomeDir()
+		if err != nil {
+			return "", err
+		}
+		path = filepath.Join(home, rest)
+	}
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(base, path)
+	}
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%.500s is not a folder; give an existing one", path)
+	}
+	return filepath.Clean(path), nil
+}
+
+// realPath follows symbolic links, as far as it can.
+func realPath(path string) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// within reports whether path is dir or lies under it, going by their names.
+func within(dir, path string) bool {
+	rel, err := filepath.Rel(dir, path)
+	return err == nil && filepath.IsLocal(rel)
+}
+
+// shorten writes path from dir if it lies under it. The leading ./ keeps CDPATH and PATH out
+// of it, and a name such as -P from being a flag.
+func shorten(dir, path string) string {
+	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) && rel != "." {
+		return "." + string(filepath.Separator) + rel
+	}
+	return path
+}
