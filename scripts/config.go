@@ -17,6 +17,7 @@ const (
 	commandsFile   = "project-commands.json"
 	mapFile        = "command-map.json"
 	defaultProject = "default"
+	maxName        = 500
 )
 
 // A Config finds project-commands.json and command-map.json. It reads them afresh each time.
@@ -107,6 +108,9 @@ func (c Config) Commands(project string) ([]Command, error) {
 func (c Config) Set(project string, command Command) error {
 	if project == "" || command.Key == "" || strings.TrimSpace(command.Line) == "" {
 		return errors.New("the project's name, the key and the command must not be empty")
+	}
+	if max(len(project), len(command.Key)) > maxName {
+		return fmt.Errorf("the project's name and the key may be %d bytes long; choose shorter ones", maxName)
 	}
 	if isComment(command.Key) {
 		return errors.New("a key that starts with // is a comment; choose another")

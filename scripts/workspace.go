@@ -190,7 +190,7 @@ func (w Workspace) Folder(p Package) string {
 // Script finds a script in the package with this name or folder. With none, it looks in the
 // first package. It never picks another package by itself: running the wrong one's is worse than asking.
 func (w Workspace) Script(name, packageName string) (Script, error) {
-	p, err := w.pick(packageName)
+	p, err := w.Package(packageName)
 	if err != nil {
 		return Script{}, err
 	}
@@ -212,7 +212,8 @@ func (w Workspace) Script(name, packageName string) (Script, error) {
 	return Script{}, fmt.Errorf("%s has no script %.100q; it has [%.1000s]", p.Path, name, strings.Join(names, ", "))
 }
 
-func (w Workspace) pick(name string) (Package, error) {
+// Package finds a package by its name or folder; "" is the first.
+func (w Workspace) Package(name string) (Package, error) {
 	if name == "" {
 		return w.Packages[0], nil
 	}

@@ -1,0 +1,204 @@
+package tools
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/charmbracelet/x/ansi"
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"termbridge/internal/session"
+	"termbridge/internal/textfile"
+	"termbridge/scripts"
+)
+
+const (
+	codeFailed   = "COMMAND_FAILED"
+	codeNotFound = "COMMAND_NOT_FOUND"
+	// outputRoom leaves the rest of a result for the other fields, and for JSON's escapes.
+	outputRoom = 15_000
+)
+
+type executeArgs struct {
+	projectArgs
+	waitArgs
+	CommandKey string   `json:"commandKey"`
+	Args       []string `json:"args"`
+	Options    struct {
+		Shell        string            `json:"shell"`
+		ActivateVenv string            `json:"activateVenv"`
+		VenvPath     string            `json:"venvPath"`
+		Cwd          string            `json:"cwd"`
+		Env          map[string]string `json:"env"`
+		SplitStderr  bool              `json:"splitStderr"`
+	} `json:"options"`
+}
+
+// An execution is executeCommand's result.
+type execution struct {
+	Stdout          string         `json:"stdout"`
+	Stderr          string         `json:"stderr"`
+	ExitCode        *int           `json:"exitCode,omitempty"`
+	ResolvedCommand string         `json:"resolvedCommand"`
+	ErrorCode       string         `json:"errorCode,omitempty"`
+	Message         string         `json:"message,omitempty"`
+	Suggestion      string         `json:"suggestion,omitempty"`
+	State           session.State  `json:"state,omitempty"`
+	Reason          session.Reason `json:"reason,omitempty"`
+	Program         string         `json:"program,omitempty"`
+	Matched         bool           `json:"matched,omitempty"`
+	Seconds         float64        `json:"seconds,omitempty"`
+	Session         string         `json:"session,omitempty"`
+	CommandID       int            `json:"command_id,omitempty"`
+	Ran             string         `json:"ran,omitempty"`
+	Omitted         int            `json:"omitted,omitempty"`
+	Masked          int            `json:"masked,omitempty"`
+	Hint            string         `json:"hint,omitempty"`
+}
+
+func (r *registry) executeCommand() server.ServerTool {
+	type property struct {
+		Type        string   `json:"type"`
+		Enum        []string `json:"enum,omitempty"`
+		Description string   `json:"description,omitempty"`
+	}
+	return newTool("executeCommand",
+		"Run a project's named command (by default install, run, test, build) in the live terminal, translated for its OS. Options last for this command only.",
+		runs, r.execute,
+		projectParam(), mcp.WithString("commandKey", mcp.Required()), argsParam(),
+		mcp.WithObject("options", mcp.Properties(map[string]any{
+			"shell":        property{Type: "string", Enum: []string{"auto", "cmd", "powershell", "bash"}},
+			"activateVenv": property{Type: "string", Enum: []string{"auto", "on", "off"}},
+			"venvPath":     property{Type: "string"},
+			"cwd":          property{Type: "string"},
+			"env":          property{Type: "object", Description: "Names to strings"},
+			"splitStderr":  property{Type: "boolean", Description: "Else all text is in stdout"},
+		})), mcp.WithNumber("timeout_seconds"), mcp.WithString("until"), sessionParam())
+}
+
+func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
+	wait, err := a.wait()
+	if err != nil {
+		return reply{}, err
+	}
+	// A wrong key, folder or file is answered without opening a terminal or waiting for a turn.
+	place, err := r.Sessions.Locate(ctx, a.Session)
+	if err != nil {
+		return r.notExecuted(err), nil
+	}
+	config, err := r.configFor(a, place)
+	if err == nil {
+		_, err = config.Command(a.ProjectName, a.CommandKey)
+	}
+	if err != nil {
+		return r.notExecuted(err), nil
+	}
+	o := scripts.Options{
+		Shell: a.Options.Shell, ActivateVenv: a.Options.ActivateVenv, VenvPath: a.Options.VenvPath, Cwd: a.Options.Cwd, Env: a.Options.Env,
+	}
+	var plan scripts.Plan
+	result, err := r.Sessions.Run(ctx, session.Run{
+		Session: a.Session, Wait: wait, Tool: "executeCommand", Group: groupProject, Room: outputRoom,
+		Compose: func(place session.Place) (string, error) {
+			config, err := r.configFor(a, place)
+			if err != nil {
+				return "", err
+			}
+			if a.Options.SplitStderr {
+				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
+			}
+			plan, err = config.Plan(a.ProjectName, a.CommandKey, a.Args, o, scripts.Target{Kind: place.Kind, Cwd: place.Cwd})
+			return plan.Line, err
+		},
+	})
+	if err != nil {
+		return r.notExecuted(err), nil
+	}
+	return reply{r.fitExecution(r.describeExecution(result, plan, o.StderrFile)), result.IsError()}, nil
+}
+
+func (r *registry) configFor(a executeArgs, place session.Place) (scripts.Config, error) {
+	dir, err := scripts.Resolve(place.Cwd, cmp.Or(a.Options.Cwd, place.Cwd))
+	if err != nil {
+		return scripts.Config{}, fmt.Errorf("cwd: %w", err)
+	}
+	return r.configFrom(dir), nil
+}
+
+// notExecuted keeps to JSON, which callers parse. As in smart-shell-mcp, an unknown key is an answer and no tool error.
+func (r *registry) notExecuted(err error) reply {
+	e := execution{ErrorCode: codeFailed, Message: r.echo(err.Error())}
+	if errors.Is(err, scripts.ErrNoCommand) {
+		e.ErrorCode = codeNotFound
+	}
+	return reply{encode(e), e.ErrorCode == codeFailed}
+}
+
+func (r *registry) describeExecution(res session.Result, plan scripts.Plan, stderrFile string) execution {
+	resolved := r.Sessions.Fit(plan.Resolved, echoRoom)
+	e := execution{
+		Stdout: res.Text, ExitCode: res.Exit, ResolvedCommand: resolved.Text,
+		State: res.State, Reason: res.Reason, Program: res.Program, Matched: res.Matched,
+		Seconds: float64(res.Took.Milliseconds()) / 1000, Session: res.Session, CommandID: res.CommandID, Ran: res.Ran,
+		Omitted: res.Omitted, Masked: res.Masked + resolved.Masked, Hint: res.Hint,
+	}
+	if stderrFile != "" {
+		r.collectStderr(&e, stderrFile)
+	}
+	switch {
+	case res.IsError():
+		e.ErrorCode, e.Message = codeFailed, "The command did not run; see hint."
+	case res.State == session.Closed:
+		e.ErrorCode, e.Message = codeFailed, "The session ended before the command did."
+	case res.Exit != nil && *res.Exit != 0:
+		s := plan.Suggest(*res.Exit, e.Stdout+"\n"+e.Stderr)
+		e.ErrorCode, e.Suggestion = codeFailed, r.echo(s.Try)
+		e.Message = r.echo(strings.TrimSpace(fmt.Sprintf("The command exited with %d. %s", *res.Exit, s.Why)))
+	}
+	return e
+}
+
+// collectStderr reads what the command has sent to the file. The file stays if there is, or may be, more.
+func (r *registry) collectStderr(e *execution, path string) {
+	data, cut, err := textfile.ReadEnds(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // the command may not have started
+		e.Hint = strings.TrimSpace(fmt.Sprintf("%s stderr could not be read: %v.", e.Hint, err))
+		return
+	}
+	text := strings.TrimSuffix(strings.ReplaceAll(ansi.Strip(string(data)), "\r\n", "\n"), "\n")
+	stderr := r.Sessions.Fit(text, max(outputRoom-size(e.Stdout), outputRoom/4))
+	e.Stderr, e.Masked, e.Omitted = stderr.Text, e.Masked+stderr.Masked, e.Omitted+stderr.Omitted
+	if e.State == session.Running || e.State == session.Waiting || cut || stderr.Omitted > 0 || size(text) > outputRoom/4 {
+		e.Hint = strings.TrimSpace(fmt.Sprintf("%s All of stderr is in %s.", e.Hint, path))
+		return
+	}
+	_ = os.Remove(path) // else it goes with the session's folder
+}
+
+// fitExecution shortens the longer stream for as long as JSON's escapes push the result past its limit.
+func (r *registry) fitExecution(e execution) string {
+	for {
+		text := encode(e)
+		longer := &e.Stdout
+		if len(e.Stderr) > len(e.Stdout) {
+			longer = &e.Stderr
+		}
+		if size(text) <= session.ResultLimit {
+			return text
+		}
+		if size(*longer) < echoRoom { // then it is the command that is all escapes
+			e.Stdout, e.Stderr, e.ResolvedCommand, e.Suggestion, e.Ran = "", "", "", "", ""
+			return encode(e)
+		}
+		shorter := r.Sessions.Fit(*longer, size(*longer)*3/4)
+		*longer, e.Omitted = shorter.Text, e.Omitted+shorter.Omitted
+	}
+}
