@@ -1,12 +1,73 @@
 package holder
 
 import (
+	"context"
+	"crypto/rand"
 	"errors"
+	"fmt"
 	"net"
+	"os"
+	"strings"
+
+	"github.com/Microsoft/go-winio"
+	"golang.org/x/sys/windows"
 )
 
-var errWindows = errors.New("pty sessions do not work on Windows yet; run termbridge under WSL")
+const (
+	pipePrefix = `\\.\pipe\termbridge-`
+	// pipeBuffer lets both ends write their greeting before either reads; without one, a write waits for its reader.
+	pipeBuffer = 64 << 10
+)
 
-func listen(folder) (net.Listener, error) { return nil, errWindows }
+// listen opens a named pipe that only this user can open, and only from this machine. Pipes share
+// one namespace, so its name is random, lest another user take it first. The socket file holds the name.
+func listen(f folder) (net.Listener, error) {
+	user, err := windows.GetCurrentProcessToken().GetTokenUser()
+	if err != nil {
+		return nil, fmt.Errorf("finding the current user: %w", err)
+	}
+	name := pipePrefix + rand.Text()
+	listener, err := winio.ListenPipe(name, &winio.PipeConfig{
+		SecurityDescriptor: "D:P(A;;GA;;;" + user.User.Sid.String() + ")",
+		InputBufferSize:    pipeBuffer,
+		OutputBufferSize:   pipeBuffer,
+	})
+	if err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(f.file(socketFile), []byte(name), 0o600); err != nil {
+		return nil, errors.Join(err, listener.Close())
+	}
+	return listener, nil
+}
 
-func dial(folder) (net.Conn, error) { return nil, errWindows }
+func dial(f folder) (net.Conn, error) {
+	name, err := os.ReadFile(f.file(socketFile))
+	if err != nil {
+		return nil, err
+	}
+	// The name of a holder that has died is anyone's to take.
+	if !strings.HasPrefix(string(name), pipePrefix) || !f.held() {
+		return nil, errors.New("it has no pipe")
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), replyTimeout)
+	defer cancel()
+	conn, err := winio.DialPipeContext(ctx, string(name))
+	if err != nil {
+		return nil, err
+	}
+	return pipe{conn}, nil
+}
+
+// A pipe reports a missed deadline as a socket does.
+type pipe struct{ net.Conn }
+
+func (p pipe) Read(b []byte) (int, error)  { return asDeadline(p.Conn.Read(b)) }
+func (p pipe) Write(b []byte) (int, error) { return asDeadline(p.Conn.Write(b)) }
+
+func asDeadline(n int, err error) (int, error) {
+	if errors.Is(err, winio.ErrTimeout) {
+		return n, os.ErrDeadlineExceeded
+	}
+	return n, err
+}

@@ -5,6 +5,9 @@ package tty
 type Front struct {
 	// Job is the foreground process group, its leader first. It is empty where that cannot be seen.
 	Job []Process `json:"job,omitempty"`
+	// Child names the program that the shell last started, if that still runs. Only Windows,
+	// which has no Job to show, sets it.
+	Child string `json:"child,omitempty"`
 	// Modes is nil where the device cannot be read.
 	Modes *Modes `json:"modes,omitempty"`
 	// Input is what the job is doing about the terminal's input.

@@ -52,7 +52,7 @@ func (p Process) Name() string {
 // Program returns a short name for the job that a person would recognise, or "" if there is no job.
 func (f Front) Program() string {
 	if len(f.Job) == 0 {
-		return ""
+		return f.Child
 	}
 	for _, p := range f.Job {
 		if script := p.script(); script != "" {

@@ -11,8 +11,4 @@ func ModesOf(uintptr) *Modes { return nil }
 // Size reports that the size cannot be read.
 func Size(string) (cols, rows int, ok bool) { return 0, 0, false }
 
-func foreground(string, int) Front { return Front{} }
-
 func inherited(int, string) bool { return false }
-
-func ancestry() []Ancestor { return nil }

@@ -1,0 +1,7 @@
+//go:build !linux && !darwin && !windows
+
+package tty
+
+func foreground(string, int) Front { return Front{} }
+
+func ancestry() []Ancestor { return nil }
