@@ -60,7 +60,7 @@ func (c *capture) advance(s *snapshot, f span) addition {
 	}
 	a.text += wholeLines(s.lines[f.from:edge])
 	if f.from = edge; f.end >= 0 {
-		c.Live = c.upToMark(s, f)
+		c.Live = upToMark(s, f)
 	} else if c.Live = wholeLines(s.lines[edge:max(edge, s.filled)]); c.Live != "" && s.cursorBehindText() {
 		c.Live = strings.TrimSuffix(c.Live, "\n") + s.spaces
 	}
@@ -74,7 +74,7 @@ func (c *capture) finish(s *snapshot, f span, prompt bool) addition {
 	seen := f.end + 1
 	switch {
 	case f.end >= 0:
-		a.text += c.upToMark(s, f)
+		a.text += upToMark(s, f)
 	case prompt:
 		a.text, seen = a.text+upToPrompt(s, f), max(s.filled-1, 0)
 	default:

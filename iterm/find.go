@@ -80,8 +80,9 @@ func (f *span) resume(c *capture, s *snapshot, o overlap, aligned bool) {
 	switch {
 	case !aligned:
 		f.lost = true
-		if s.top > 0 { // a flood took them, not a clear
+		if s.top > 0 && c.Trail != nil { // a flood took them, not a clear
 			f.carried = strings.Count(c.Live, "\n")
+			f.from = s.repeats(c.Trail.Lines[:min(c.Next+f.carried, len(c.Trail.Lines))])
 		}
 	case o.dropped+o.length < c.Next: // the screen was erased, from above the command
 		f.from, f.lost = o.length, true
@@ -127,23 +128,8 @@ func (c *capture) outerEnd(s *snapshot, from int) int {
 }
 
 // upToMark returns the output that an end mark closes. The mark follows a newline of its
-// own, so the lines joined are the very text. After Ctrl-C the mark was asked for on a
-// line of its own, which is left out.
-func (c *capture) upToMark(s *snapshot, f span) string {
-	lines := s.lines[f.from:f.end]
-	if n := len(lines) - 1; c.Marked && n > 0 && lines[n] == "" {
-		squeeze := func(text string) string { return strings.ReplaceAll(text, " ", "") }
-		for first := n - 1; first >= max(0, n-3); first-- { // a line editor may break it
-			typed := squeeze(strings.Join(lines[first:n], ""))
-			for _, kind := range []shell.Kind{shell.POSIX, shell.Fish} {
-				if strings.Contains(typed, squeeze(shell.Hook{}.EndLine(kind, c.Token))) {
-					return wholeLines(lines[:first])
-				}
-			}
-		}
-	}
-	return strings.Join(lines, "\n")
-}
+// own, so the lines joined are the very text.
+func upToMark(s *snapshot, f span) string { return strings.Join(s.lines[f.from:f.end], "\n") }
 
 // upToPrompt returns the output of a command without an end mark, which a prompt follows.
 // The upper rows of that prompt are known by having stood above the command too.

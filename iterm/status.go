@@ -25,6 +25,9 @@ func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (ter
 			j, err = p.lockAndFollow(ctx)
 		}
 		if closed || errors.Is(err, terminal.ErrClosed) {
+			if p.folder.capture(j.Shell.Command.Command).Live != "" {
+				_, _ = p.Output(ctx) // saves what was last seen; the pane has closed all the same
+			}
 			return terminal.Status{Shell: j.Shell, Closed: true}, nil
 		} else if err != nil {
 			return terminal.Status{}, err

@@ -46,9 +46,20 @@ func (t *trail) align(s *snapshot) (best overlap, ok bool) {
 			best = o
 		}
 	}
-	shared := slices.Compact(slices.Sorted(slices.Values(s.hashes[:best.length])))
-	best.sure = places == 1 && len(shared) >= minDistinct
+	// Lines that come round again in s may have done so between the two reads as well.
+	shared := s.hashes[:best.length]
+	best.sure = places == 1 && len(slices.Compact(slices.Sorted(slices.Values(shared)))) >= minDistinct &&
+		!slices.Contains(prefixRuns(shared, s.hashes[1:]), len(shared))
 	return best, places > 0
+}
+
+// repeats returns how many of the last of these lines s starts with, where they are too few for align.
+func (s *snapshot) repeats(lines []uint32) int {
+	n := min(minOverlap, len(lines), len(s.hashes))
+	for n > 0 && !slices.Equal(lines[len(lines)-n:], s.hashes[:n]) {
+		n--
+	}
+	return n
 }
 
 // prefixRuns returns, for each position in text, how many of its items from there match

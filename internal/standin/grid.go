@@ -4,8 +4,10 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/charmbracelet/x/ansi"
+	"github.com/charmbracelet/x/ansi/parser"
 	"github.com/mattn/go-runewidth"
 )
 
@@ -50,7 +52,10 @@ func (g *grid) Write(p []byte) (int, error) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	for _, b := range p {
-		g.parser.Advance(b)
+		// The parser would end a title at a byte of UTF-8 that is also a C1 control.
+		if b < utf8.RuneSelf || g.parser.State() != parser.OscStringState {
+			g.parser.Advance(b)
+		}
 	}
 	return len(p), nil
 }
