@@ -62,6 +62,8 @@ type execution struct {
 	Omitted         int            `json:"omitted,omitempty"`
 	Masked          int            `json:"masked,omitempty"`
 	Hint            string         `json:"hint,omitempty"`
+
+	stdoutGap, stderrGap int // the parts of Omitted
 }
 
 func (r *registry) executeCommand() server.ServerTool {
@@ -148,7 +150,7 @@ func (r *registry) describeExecution(res session.Result, plan scripts.Plan, stde
 		Stdout: res.Text, ExitCode: res.Exit, ResolvedCommand: resolved.Text,
 		State: res.State, Reason: res.Reason, Program: res.Program, Matched: res.Matched,
 		Seconds: float64(res.Took.Milliseconds()) / 1000, Session: res.Session, CommandID: res.CommandID, Ran: res.Ran,
-		Omitted: res.Omitted, Masked: res.Masked + resolved.Masked, Hint: res.Hint,
+		stdoutGap: res.Omitted, Masked: res.Masked + resolved.Masked, Hint: res.Hint,
 	}
 	if stderrFile != "" {
 		r.collectStderr(&e, stderrFile)
@@ -175,7 +177,7 @@ func (r *registry) collectStderr(e *execution, path string) {
 	}
 	text := strings.TrimSuffix(strings.ReplaceAll(ansi.Strip(string(data)), "\r\n", "\n"), "\n")
 	stderr := r.Sessions.Fit(text, max(outputRoom-size(e.Stdout), outputRoom/4))
-	e.Stderr, e.Masked, e.Omitted = stderr.Text, e.Masked+stderr.Masked, e.Omitted+stderr.Omitted
+	e.Stderr, e.Masked, e.stderrGap = stderr.Text, e.Masked+stderr.Masked, stderr.Omitted
 	if e.State == session.Running || e.State == session.Waiting || cut || stderr.Omitted > 0 || size(text) > outputRoom/4 {
 		e.Hint = strings.TrimSpace(fmt.Sprintf("%s All of stderr is in %s.", e.Hint, path))
 		return
@@ -186,10 +188,11 @@ func (r *registry) collectStderr(e *execution, path string) {
 // fitExecution shortens the longer stream for as long as JSON's escapes push the result past its limit.
 func (r *registry) fitExecution(e execution) string {
 	for {
+		e.Omitted = e.stdoutGap + e.stderrGap
 		text := encode(e)
-		longer := &e.Stdout
+		longer, gap := &e.Stdout, &e.stdoutGap
 		if len(e.Stderr) > len(e.Stdout) {
-			longer = &e.Stderr
+			longer, gap = &e.Stderr, &e.stderrGap
 		}
 		if size(text) <= session.ResultLimit {
 			return text
@@ -199,6 +202,8 @@ func (r *registry) fitExecution(e execution) string {
 			return encode(e)
 		}
 		shorter := r.Sessions.Fit(*longer, size(*longer)*3/4)
-		*longer, e.Omitted = shorter.Text, e.Omitted+shorter.Omitted
+		// The new gap takes in the old one, and the line that marked it.
+		*gap = max(*gap-1, 0) + shorter.Omitted
+		*longer = strings.Replace(shorter.Text, fmt.Sprint(shorter.Omitted, " lines omitted"), fmt.Sprint(*gap, " lines omitted"), 1)
 	}
 }
