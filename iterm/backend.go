@@ -185,7 +185,7 @@ func (b *backend) pane(ctx context.Context, id string, focused bool) (*pane, err
 	if !isPaneID(id) {
 		return nil, fmt.Errorf("iTerm2 gave %.80q as a pane's id; run `termbridge doctor`", id)
 	}
-	p := &pane{backend: b, id: id, folder: b.folder(id)}
+	p := &pane{backend: b, bridge: b.bridge, id: id, folder: b.folder(id)}
 	if err := p.meet(ctx, focused); err != nil {
 		return nil, err
 	}

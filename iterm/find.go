@@ -37,9 +37,9 @@ func (c *capture) find(s *snapshot) span {
 	// Tokens are short, so an old command may have had the same one. The last pair counts.
 	for i := floor; i < len(s.lines); i++ {
 		switch m, ok := ownMark(s.lines[i], c.Token); {
-		case ok && m.End:
+		case ok && m.End && f.end < 0: // a second one was asked for in vain
 			f.end, f.mark = i, m
-		case ok && (f.start < 0 || f.end >= 0):
+		case ok && !m.End && (f.start < 0 || f.end >= 0):
 			f.start, f.end = i, -1
 		}
 	}

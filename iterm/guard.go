@@ -41,7 +41,7 @@ func (p *pane) Typeable(ctx context.Context) error {
 	}
 	// The version is only a hint, as nightly builds carry the last release's number.
 	// So an older one is asked too, when the call has an Apple Event to spare.
-	if !p.showsBroadcast(ctx) && frugal && prompt {
+	if !p.backend.showsBroadcast(ctx) && frugal && prompt {
 		return nil
 	}
 	source, err := p.variable(ctx, "isBroadcastSource")

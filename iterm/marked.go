@@ -27,6 +27,21 @@ func (p *pane) marksDue(j journal) bool {
 	return time.Since(p.marksRead) >= min(max(quiet/4, minMarkGap), maxMarkGap)
 }
 
+// noticeEnd cuts the back-off short when a read for another purpose shows the end mark.
+// Otherwise a caller could see the next prompt on the screen, and still be told "running".
+func (p *pane) noticeEnd(s *snapshot) {
+	var j journal
+	p.folder.load(journalFile, &j)
+	if j.awaitsMarks() && slices.ContainsFunc(s.lines[s.top:], func(line string) bool {
+		m, ok := ownMark(line, j.Shell.Command.Token)
+		return ok && m.End
+	}) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		p.marksRead = time.Time{}
+	}
+}
+
 // follow returns the present state, reading the pane if a Marked command is under way.
 // The caller holds the lock.
 //

@@ -71,7 +71,7 @@ func (b *backend) open(ctx context.Context, name string, create func(context.Con
 	if err := b.folder(id).amend(context.WithoutCancel(ctx), func(r *record) { r.Born, r.Name = time.Now(), name }); err != nil {
 		return nil, err
 	}
-	p, err := b.pane(ctx, id, false)
+	p, err := b.pane(ctx, id, true) // a floating window's new tab has the focus, and is not listed
 	if errors.Is(err, terminal.ErrClosed) {
 		return nil, errors.New("the new pane ended at once; check the command of iTerm2's default profile")
 	}

@@ -30,9 +30,10 @@ const (
 
 // A pane is one iTerm2 session.
 type pane struct {
-	*backend
-	id     string
-	folder folder
+	backend *backend
+	bridge  *applescript.Bridge
+	id      string
+	folder  folder
 	// Set by meet. A tmux -CC or browser pane has no tty and no first process.
 	tty  string
 	pid  int
@@ -84,7 +85,7 @@ func (p *pane) meet(ctx context.Context, focused bool) error {
 			return err
 		}
 	}
-	p.prune(listed)
+	p.backend.prune(listed)
 	return storageError(os.Chmod(string(p.folder), 0o700))
 }
 

@@ -28,7 +28,9 @@ func (p *pane) read(ctx context.Context) (*snapshot, error) {
 		return nil, err
 	}
 	cols, rows := p.size(ctx)
-	return parseContents(contents, cols, rows), nil
+	s := parseContents(contents, cols, rows)
+	p.noticeEnd(s)
+	return s, nil
 }
 
 func (p *pane) size(ctx context.Context) (cols, rows int) {
