@@ -67,7 +67,7 @@ func open() (master, slave *os.File, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	defer blocking.Close()
+	defer func() { _ = blocking.Close() }() // the duplicate keeps the pty open
 	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return nil, nil, errors.Join(err, slave.Close())

@@ -64,7 +64,7 @@ func openSession(spec Spec) (_ *session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	defer queue.Close()
+	defer func() { _ = queue.Close() }() // nothing was written
 	f, err := chooseFolder(spec)
 	if err != nil {
 		return nil, err

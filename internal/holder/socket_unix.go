@@ -42,7 +42,7 @@ func withSocketPath[T any](f folder, use func(path string) (T, error)) (none T, 
 			return none, err
 		}
 	}
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }() // at worst a link is left
 	link := filepath.Join(dir, "s")
 	if err := os.Symlink(string(f), link); err != nil {
 		return none, err
