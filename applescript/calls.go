@@ -91,7 +91,9 @@ func (b *Bridge) Contents(ctx context.Context, at Address) (string, error) {
 // Variable returns one of the pane's session variables, or "" if it is unset.
 func (b *Bridge) Variable(ctx context.Context, at Address, name string) (string, error) {
 	value, err := b.text(ctx, request{Op: "variable", Pane: at, Text: name})
-	if hasNumber(err, 0, scriptFailed, noResult) { // JXA may throw where a command returns nothing
+	// JXA may throw where a command returns nothing, and nobody has recorded with which number.
+	if _, thrown := errors.AsType[*scriptError](err); thrown &&
+		!hasNumber(err, notPermitted, notRunning, connectionInvalid, timedOut, noSuchObject, invalidIndex) {
 		return "", nil
 	}
 	return value, err

@@ -41,9 +41,7 @@ const (
 	invalidIndex      = -1719
 	noSuchObject      = -1728
 	notPermitted      = -1743
-	scriptFailed      = -2700
 	unknownTerm       = -2741
-	noResult          = -2763
 )
 
 // A scriptError is an exception in the script. Its text is localised, so the number decides.
@@ -75,7 +73,7 @@ func (e *scriptError) advice() string {
 	case notUnderstood:
 		return "iTerm2 did not make the pane, or did not understand the request; open an ordinary iTerm2 window and try again"
 	case unknownTerm:
-		return "iTerm2's scripting dictionary did not load, or is too old; install iTerm2 3.4 or later and open it once"
+		return "iTerm2's scripting dictionary did not load, or is too old; install iTerm2 3.4.9 or later and open it once"
 	}
 	return fmt.Sprintf("iTerm2 failed with %.200q; %s", e.Text, tryAgain)
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/transcript"
 )
 
 // A buffer is a small model of a pane whose lines do not wrap.
@@ -93,6 +94,20 @@ func TestOldCommandWithTheSameToken(t *testing.T) {
 		if c.advance(s, c.find(s)); c.Live != "new\n" {
 			t.Fatalf("got %q", c.Live)
 		}
+	}
+}
+
+func TestEndlessOutputKeepsItsEnds(t *testing.T) {
+	f, c := folder(t.TempDir()), capture{Command: shell.Command{ID: 1}}
+	for _, text := range []string{"first\n", strings.Repeat("middle\n", maxKept/7), "last line\n"} {
+		if err := f.keep(&c, addition{text: text}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	kept := must(transcript.Open(string(f), 1))(t)
+	defer kept.Close()
+	if ends := strings.ReplaceAll(kept.Slice(0, kept.Size()), "middle\n", ""); ends != "first\nlast line\n" || !kept.Lost || kept.Size() > maxKept {
+		t.Fatalf("%d bytes, lost %v, ends %.80q", kept.Size(), kept.Lost, ends)
 	}
 }
 

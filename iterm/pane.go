@@ -158,6 +158,9 @@ func (p *pane) variable(ctx context.Context, name string) (value string, err err
 		value, err = p.bridge.Variable(ctx, at, name)
 		return err
 	})
+	if errors.Is(err, applescript.ErrMoved) { // if the pane is there, it is the variable that is missing
+		_, err = p.locate(ctx)
+	}
 	return value, err
 }
 
