@@ -22,19 +22,28 @@ func checkWord(text string, kind shell.Kind) error {
 	return nil
 }
 
-// withArgs gives args to the last command of the line. They go right after its words, since at
-// the very end they might follow a ; and be run, or follow a # and be lost.
+// withArgs writes the line with its args, which are added last so that nothing parses them.
 func (t Target) withArgs(s source, args []string, kind shell.Kind) (string, error) {
+	edits, err := t.placeArgs(s, args, kind)
+	if kind == shell.WindowsPS {
+		edits = append(edits, withoutChains(s)...)
+	}
+	return s.replace(edits), err
+}
+
+// placeArgs gives args to the last command of the line. They go right after its words, since at
+// the very end they might follow a ; and be run, or follow a # and be lost.
+func (t Target) placeArgs(s source, args []string, kind shell.Kind) ([]word, error) {
 	if len(args) == 0 {
-		return s.text, nil
+		return nil, nil
 	}
 	if s.windowsOnly && kind != shell.Cmd && !isPowerShell(kind) {
-		return "", errNoPlaceForArgs
+		return nil, errNoPlaceForArgs
 	}
 	call := s.lastCall()
 	if len(call) == 0 {
 		if !canFollow(s, kind) {
-			return "", errNoPlaceForArgs
+			return nil, errNoPlaceForArgs
 		}
 		call = []word{{start: -1, end: len(s.text)}}
 	}
@@ -42,11 +51,11 @@ func (t Target) withArgs(s source, args []string, kind shell.Kind) (string, erro
 	var edits []word
 	quote := func(arg string) (string, error) { return shell.Quote(kind, arg), checkWord(arg, kind) }
 	if isPowerShell(kind) && slices.Contains(args, "--%") {
-		return "", errors.New("PowerShell cannot pass --% to a program; leave it out")
+		return nil, errors.New("PowerShell cannot pass --% to a program; leave it out")
 	}
 	if isPowerShell(kind) && t.system() == windows && slices.ContainsFunc(args, manglesOnWindows) && !isCmdlet(first.text) {
 		if first.start < 0 {
-			return "", errors.New(`PowerShell would change these args; set shell to "cmd", or simplify the command`)
+			return nil, errors.New(`PowerShell would change these args; set shell to "cmd", or simplify the command`)
 		}
 		edits, quote = append(edits, word{"cmd /d /c ", first.start, first.start}), quoteThroughCmd
 	}
@@ -54,11 +63,11 @@ func (t Target) withArgs(s source, args []string, kind shell.Kind) (string, erro
 	for i, arg := range args {
 		quoted, err := quote(arg)
 		if err != nil {
-			return "", fmt.Errorf("args[%d]: %w", i, err)
+			return nil, fmt.Errorf("args[%d]: %w", i, err)
 		}
 		tail.WriteString(" " + quoted)
 	}
-	return s.replace(append(edits, word{tail.String(), end, end})), nil
+	return append(edits, word{tail.String(), end, end}), nil
 }
 
 // canFollow judges a line that bash's grammar does not cover, in a shell that has its own.

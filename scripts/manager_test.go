@@ -108,8 +108,8 @@ func TestCallsThatWouldRunSomethingElse(t *testing.T) {
 func TestScriptLinesOnWindows(t *testing.T) {
 	dir := tree(t, nil)
 	for kind, want := range map[shell.Kind]string{
-		shell.Cmd:       `npm run a -- "x & y" "5"^%`,
-		shell.WindowsPS: `cmd /d /c npm.cmd run a '--' '"x & y"' '"5"^%'`,
+		shell.Cmd:       `npm run a -- "x & y" 5^%`,
+		shell.WindowsPS: `cmd /d /c npm.cmd run a '--' '"x & y"' '5^%'`,
 	} {
 		got, err := Script{Name: "a", body: `set A=1&& .\bin\x`, dir: dir}.Line([]string{"x & y", "5%"}, Target{kind, dir, "windows"})
 		if err != nil || got != want {

@@ -102,9 +102,6 @@ func plan(command string, rules table, args []string, o Options, t Target) (p Pl
 	if p.Resolved, err = t.withArgs(j.shape, args, j.kind); err != nil {
 		return p, err
 	}
-	if j.kind == shell.WindowsPS {
-		p.Resolved = withoutChains(p.Resolved)
-	}
 	j.command, j.dir, j.venv = p.Resolved, p.dir, p.venv
 	p.Line, err = t.line(j)
 	return p, err

@@ -14,6 +14,7 @@ var awkwardArgs = []string{"$(touch pwned)", "`id`", "", "it's", `"q"`, "a  b", 
 func bracketed(args []string) string { return "[" + strings.Join(args, "][") + "]" }
 
 func TestPlansInRealShells(t *testing.T) {
+	unixOnly(t)
 	const odd = `it's "$odd" \ !`
 	env := map[string]string{"V": odd}
 	for _, kind := range []shell.Kind{shell.Bash, shell.Zsh, shell.POSIX, shell.Fish, shell.PowerShell} {
@@ -93,6 +94,7 @@ func TestOtherShellsOnRequest(t *testing.T) {
 
 // pwsh stands in for 5.1 here: its Legacy mode passes arguments as 5.1 does.
 func TestWindowsPowerShellLines(t *testing.T) {
+	unixOnly(t)
 	t.Parallel()
 	dir := tree(t, files{"api/file": "", "bin/powershell": "#!/bin/sh\nexec pwsh \"$@\""})
 	o := Options{Cwd: "api", Env: map[string]string{"V": `a "b" c\"d\`}}
@@ -127,11 +129,12 @@ func TestWhatTheWatcherSees(t *testing.T) {
 		{shell.PowerShell, "windows", "ls && npm test", nil, Options{}, "Get-ChildItem && npm test"},
 		{shell.WindowsPS, "windows", "ls && npm test", nil, Options{}, "Get-ChildItem; if ($?) { npm test }"},
 		{shell.WindowsPS, "windows", "npm test", []string{"a&b", ""}, Options{}, `cmd /d /c npm test '"a&b"' '""'`},
+		{shell.WindowsPS, "windows", "a && b", []string{"it's && c"}, Options{}, `a; if ($?) { cmd /d /c b '"it''s && c"' }`},
 		{shell.WindowsPS, "windows", "cat", []string{"a&b"}, Options{}, `Get-Content 'a&b'`},
 		{shell.PowerShell, "windows", "npm test", nil, both,
 			`pwsh -NoProfile -Command 'cd -LiteralPath ./api -ea Stop; $env:PORT = ''80''; npm test` + keepStatus + `'`},
 		{shell.PowerShell, "windows", "ls", []string{"a b"}, Options{Shell: "cmd"}, `cmd /d /s /c ' dir "a b" '`},
-		{shell.Cmd, "windows", "rm -rf dist/app; ls", []string{"50%"}, Options{}, `rmdir /s /q dist\app & dir "50"^%`},
+		{shell.Cmd, "windows", "rm -rf dist/app; ls", []string{"50%"}, Options{}, `rmdir /s /q dist\app & dir 50^%`},
 		{shell.Cmd, "windows", "npm test", nil, both, `cmd /d /s /c "cd /d ./api && set PORT=80&& npm test"`},
 		{shell.Cmd, "windows", "python", nil, Options{},
 			`cmd /d /s /c ^"set VIRTUAL_ENV=DIR/.venv^&^& set ^"PATH=DIR/.venv/Scripts;^%PATH^%^" ^&^& python^"`},

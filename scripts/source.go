@@ -171,9 +171,10 @@ func (s source) needsBourne() bool {
 	})
 }
 
-// replace puts each word's text in the place that the word gives. Where two overlap, the first wins.
+// replace puts each word's text in the place that the word gives. Insertions at one place keep their
+// order. Where two overlap, the first wins.
 func (s source) replace(edits []word) string {
-	slices.SortStableFunc(edits, func(a, b word) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(edits, func(a, b word) int { return cmp.Or(a.start-b.start, a.end-b.end) })
 	var b strings.Builder
 	done := 0
 	for _, edit := range edits {

@@ -86,11 +86,9 @@ func forCmd(line string) string {
 	return s.replace(edits)
 }
 
-// withoutChains rewrites && and || for Windows PowerShell 5.1, which has neither. An if
+// withoutChains returns the edits that replace && and || for Windows PowerShell 5.1, which has neither. An if
 // whose body is skipped leaves $? alone, so the line keeps the status of the last command run.
-func withoutChains(line string) string {
-	s := parse(line)
-	var edits []word
+func withoutChains(s source) (edits []word) {
 	s.walk(func(n syntax.Node) {
 		chain, ok := n.(*syntax.BinaryCmd)
 		if !ok || chain.Op != syntax.AndStmt && chain.Op != syntax.OrStmt {
@@ -103,7 +101,5 @@ func withoutChains(line string) string {
 		left, right := s.word(chain.X), s.word(chain.Y)
 		edits = append(edits, word{test, left.end, right.start}, word{" }", right.end, right.end})
 	})
-	// A closing brace goes before the separator that starts at the same place.
-	slices.SortStableFunc(edits, func(a, b word) int { return a.end - b.end })
-	return s.replace(edits)
+	return edits
 }

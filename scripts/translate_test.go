@@ -47,12 +47,17 @@ func TestTranslate(t *testing.T) {
 	}
 }
 
+func forOldPowerShell(line string) string {
+	s := parse(line)
+	return s.replace(withoutChains(s))
+}
+
 func TestPowerShellFormsDoTheSameWork(t *testing.T) {
 	t.Parallel()
 	dir := tree(t, files{"kept": "text\n", "old/deep/a": ""})
 	line := "rm -rf old missing && mkdir -p a/b c && mkdir -p c && touch kept new && cp kept new c && cp -r c d && " +
 		"mv new 'a/b/x y' && rm c/new && rm -f missing && sleep 0 && cat d/kept"
-	line = withoutChains(builtinTable().translate(line, powerShell))
+	line = forOldPowerShell(builtinTable().translate(line, powerShell))
 	out, errs, exit := runIn(t, shell.PowerShell, dir, "", line)
 	if exit != 0 || errs != "" || !strings.Contains(out, "\ntext\n") || exists(dir, "old") || exists(dir, "c/new") || !exists(dir, "a/b/x y") {
 		t.Errorf("%s\nexit %d\n%s%s", line, exit, out, errs)
@@ -66,7 +71,7 @@ func TestChainsWithoutOperatorsMeanTheSame(t *testing.T) {
 		step := func(bit int) string { return "sh -c 'echo " + "abc"[bit:bit+1] + "; exit " + "01"[i>>bit&1:][:1] + "'" }
 		operator := func(bit int) string { return []string{" && ", " || "}[i>>bit&1] }
 		line := step(0) + operator(3) + step(1) + operator(4) + step(2)
-		script, rewritten = script+line+"\n$?\n", rewritten+withoutChains(line)+"\n$?\n"
+		script, rewritten = script+line+"\n$?\n", rewritten+forOldPowerShell(line)+"\n$?\n"
 	}
 	want, _, _ := runIn(t, shell.PowerShell, t.TempDir(), "", script)
 	got, _, _ := runIn(t, shell.PowerShell, t.TempDir(), "", rewritten)
@@ -123,7 +128,7 @@ func FuzzTranslate(f *testing.F) {
 		rules := builtinTable()
 		quoted := "echo " + shell.Quote(shell.Bash, line)
 		for _, d := range []dialect{linux, darwin, windows, powerShell} {
-			withoutChains(forCmd(rules.translate(line, d)))
+			forOldPowerShell(forCmd(rules.translate(line, d)))
 			if got := rules.translate(quoted, d); got != quoted {
 				t.Fatalf("quoted text %q became %q", quoted, got)
 			}

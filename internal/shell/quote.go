@@ -147,7 +147,8 @@ func barePowerShell(word string) bool {
 
 // quoteCmd serves two readers, cmd and then the program's C runtime, and a batch file such as
 // npm.cmd between them, which makes cmd read the word again. So special characters stay inside
-// double quotes, which survive that, where a ^ would be used up. Only % works inside quotes.
+// double quotes, which survive that, where a ^ would be used up. Only % works inside quotes,
+// so it goes outside them as ^%: no variable has a name such as "PATH"^.
 func quoteCmd(word string) string {
 	if madeOf(word, `_-+:./\@`) {
 		return word
@@ -157,7 +158,8 @@ func quoteCmd(word string) string {
 	}
 	runs := strings.Split(word, "%")
 	for i, run := range runs {
-		if run != "" {
+		between := i > 0 && i < len(runs)-1
+		if run != "" && (between || !madeOf(run, "_-+./")) {
 			runs[i] = quoteRuntime(run)
 		}
 	}

@@ -37,6 +37,7 @@ func TestQuoteIsReadable(t *testing.T) {
 		{Cmd, `C:\my dir\`, `"C:\my dir\\"`},
 		{Cmd, `a "b" & c^`, `"a ""b"" & c^"`},
 		{Cmd, "%PATH%", `^%"PATH"^%`},
+		{Cmd, "50% off", `50^%" off"`},
 		{Cmd, "a\nb", `"a b"`},
 	} {
 		if got := Quote(c.kind, c.word); got != c.want {
