@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"sync"
 
@@ -12,9 +11,6 @@ import (
 	"termbridge/internal/terminal"
 	"termbridge/internal/tty"
 )
-
-// pausedFile, in a session's folder or in the state folder, takes the keyboard from the agent.
-const pausedFile = "paused"
 
 // Names returns the names of the live sessions, in order, without asking their holders.
 func Names(dirs home.Dirs) (names []string) {
@@ -54,7 +50,7 @@ func Describe(ctx context.Context, dirs home.Dirs, name string) (Summary, error)
 	if errors.Is(err, terminal.ErrClosed) {
 		return Summary{}, fmt.Errorf("%w: %s", terminal.ErrNotFound, name)
 	}
-	sum.Paused = exists(c.folder.file(pausedFile)) || exists(filepath.Join(dirs.State, pausedFile))
+	sum.Paused = dirs.Paused(c.Info().Dir)
 	return sum, err
 }
 

@@ -22,8 +22,6 @@ const (
 	toLocate        // changes nothing, not even the hold
 )
 
-var errNoSession = errors.New("no session is open yet; run a command first")
-
 // choose picks the session for a call, which must then leave.
 func (m *Manager) choose(ctx context.Context, name string, in intent) (*session, error) {
 	m.choosing.Lock()
@@ -50,9 +48,7 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 		}
 	}
 	t, err := m.backend.Active(ctx, in <= toRead && !m.opts.ReadOnly)
-	if errors.Is(err, terminal.ErrNotFound) {
-		return nil, errNoSession
-	} else if err != nil {
+	if err != nil {
 		return nil, err
 	}
 	s := m.adopt(t)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"termbridge/internal/excerpt"
+	"termbridge/internal/terminal"
 	"termbridge/internal/transcript"
 )
 
@@ -72,7 +73,7 @@ func (m *Manager) withOutput(ctx context.Context, name string, id *int, use func
 		err = use(s, &r, o)
 		return r, err
 	})
-	if errors.Is(err, errNoSession) && id != nil {
+	if errors.Is(err, terminal.ErrNotFound) && id != nil {
 		err = fmt.Errorf("there is no command_id %d: %w", *id, err)
 	}
 	return r, err

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/terminal"
 )
 
 // A Place is where a command would run.
@@ -26,7 +27,7 @@ func (m *Manager) Locate(ctx context.Context, name string) (Place, error) {
 	if err == nil {
 		place, err = s.locate(ctx)
 	}
-	if _, closed := asRefusal(err); closed || errors.Is(err, errNoSession) {
+	if _, closed := asRefusal(err); closed || errors.Is(err, terminal.ErrNotFound) {
 		err = nil
 	}
 	place.Cwd = cmp.Or(place.Cwd, startDir())

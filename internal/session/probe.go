@@ -79,7 +79,11 @@ func (p prober) edited(ctx context.Context, kind shell.Kind) (plain bool, err er
 	if shell.Continues(kind, first.prefix) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
 		return false, typing()
 	}
-	for _, arrows := range [][2]string{{left, right}, {right, left}} {
+	moves := [][2]string{{left, right}, {right, left}}
+	if first.after == "" && first.row >= len(p.before)-1 {
+		moves = moves[:1] // nothing follows; and in bash 3.2, Right on an empty line loses the cursor
+	}
+	for _, arrows := range moves {
 		at, err := p.try(ctx, arrows[0])
 		switch {
 		case err != nil:

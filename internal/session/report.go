@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"termbridge/internal/audit"
+	"termbridge/internal/mask"
 	"termbridge/internal/shell"
 	"termbridge/internal/terminal"
 	"termbridge/internal/transcript"
@@ -165,5 +166,11 @@ func (s *session) hintWatching(r *Result, st terminal.Status) {
 }
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {
-	r.show(s.m.Fit(strings.Join(screen.Rows, "\n"), r.room()))
+	rows := screen.Rows
+	if !s.m.opts.NoMask {
+		var masked int
+		rows, masked = mask.Rows(rows) // a secret may wrap
+		r.Masked += masked
+	}
+	r.show(s.m.Fit(strings.Join(rows, "\n"), r.room()))
 }

@@ -26,9 +26,9 @@ func (s *session) submit(ctx context.Context, t seat, r Run) (terminal.Status, r
 	if s.m.opts.Confirm && !r.plumbing {
 		rec.Mode, rec.Digest = shell.ModeConfirm, digest(text)
 	}
-	if len(text) > shell.LineLimit && rec.Mode == shell.ModeConfirm {
-		return t.Status, rec, errors.New("the user cannot review a command past 16 KB; send it in parts")
-	} else if len(text) > shell.LineLimit && t.occupant != relay {
+	if fits := shell.FitsLine(text); !fits && rec.Mode == shell.ModeConfirm {
+		return t.Status, rec, errors.New("the user cannot review a command that is past 16 KB or holds control characters; shorten it, or make them with printf")
+	} else if !fits && t.occupant != relay {
 		var err error
 		if text, err = s.Hook.Stow(t.kind, r.Command); err != nil {
 			return t.Status, rec, s.diskError(err)

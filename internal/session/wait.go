@@ -40,7 +40,7 @@ func (m *Manager) Await(ctx context.Context, name string, wait Wait) (Result, er
 		w := &waiter{s: s, rec: rec, until: wait.Until}
 		return w.wait(ctx, st, clock.deadline)
 	})
-	if errors.Is(err, errNoSession) {
+	if errors.Is(err, terminal.ErrNotFound) {
 		return Result{State: Idle, Hint: "No session is open yet."}, nil
 	}
 	return r, err

@@ -5,15 +5,23 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode"
 )
 
 // LoadKey makes a hook take the offered command. It is Ctrl-Alt-Shift-F12, which
 // fish 4 can bind and no program minds.
 const LoadKey = "\x1b[24;8~"
 
-// LineLimit is the longest command that goes on the line. Line editors redraw and highlight
+// lineLimit is the longest command that goes on the line. Line editors redraw and highlight
 // a longer one for seconds, and it would push everything else out of the scrollback.
-const LineLimit = 16 << 10
+const lineLimit = 16 << 10
+
+// FitsLine reports whether a line editor can show a command. fish would act on its escape sequences.
+func FitsLine(command string) bool {
+	return len(command) <= lineLimit && !strings.ContainsFunc(command, func(r rune) bool {
+		return unicode.IsControl(r) && r != '\n' && r != '\t'
+	})
+}
 
 // A Mode says what a hook does with an offered command, if the line is empty.
 type Mode string
@@ -56,7 +64,7 @@ func (h Hook) Ran() string {
 	return strings.TrimSpace(string(text))
 }
 
-// Stow stores a command that is past LineLimit, and returns a short one that runs it in the same shell.
+// Stow stores a command that does not fit the line, and returns a short one that runs it in the same shell.
 func (h Hook) Stow(kind Kind, command string) (string, error) {
 	path, verb := filepath.Join(h.Dir, "long-command"), ". "
 	if kind == Fish {

@@ -65,7 +65,8 @@ function __tb_load
         commandline --replace -- $text
     end
     __tb_report "load;$token"
-    test $mode = run; and commandline -f execute
+    # A suggestion that is taller than the screen would be left on it.
+    test $mode = run; and commandline -f suppress-autosuggestion execute
 end
 
 function __tb_bind
@@ -105,6 +106,7 @@ function __tb_start
     function __tb_preexec --on-event fish_preexec
         set -g __tb_begun 1
         test "$__tb_mode" = confirm; and builtin printf '%s\n' $argv[1] >$__tb_dir/ran
+        test -n "$__tb_token"; and builtin printf '\e[J' >/dev/tty # what is left of a tall command line
         test -n "$__tb_token" -a -z "$__tb_nonce"; and builtin printf '\e[0;2m▸ %s\e[0m\n' $__tb_token >/dev/tty
         __tb_report start
     end
