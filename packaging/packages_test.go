@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 	if distDir, err = os.MkdirTemp("", "dist"); err != nil {
 		panic(err)
 	}
-	defer os.RemoveAll(distDir)
+	defer func() { _ = os.RemoveAll(distDir) }()
 	dist := exec.Command("make", "-C", testenv.Root(), "dist", "DIST_DIR="+distDir, "DIST_TARGETS="+host.String(), "DIST_VERSION="+testVersion)
 	if out, err := dist.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("make dist: %v\n%s", err, out))
@@ -209,7 +209,7 @@ func (u user) unpack(bundle string) (dir string, m manifest) {
 	u.t.Helper()
 	zipped, err := zip.OpenReader(filepath.Join(distDir, bundle))
 	u.check(err)
-	defer zipped.Close()
+	defer func() { u.check(zipped.Close()) }()
 	var files []file
 	for _, member := range zipped.File {
 		data, err := fs.ReadFile(zipped, member.Name)
