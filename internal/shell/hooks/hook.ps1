@@ -1,0 +1,176 @@
+# termbridge's hook for Windows PowerShell 5.1 and PowerShell 7. It reports each command line and, through
+# PSReadLine, puts the agent's commands on the line. It is ASCII, since 5.1 reads other text by the code page.
+
+function global:__tb_report([string]$report) {
+    if ($__tb.Nonce) {
+        [Console]::Write("$([char]27)]133;T;$($__tb.Nonce);$report$([char]7)")
+    } elseif ([IO.Directory]::Exists($__tb.Dir)) {
+        [IO.File]::AppendAllText("$($__tb.Dir)/reports", "$report`n")
+    }
+}
+
+function global:__tb_mark([string]$before, [string]$text) {
+    if ($__tb.Token -and -not $__tb.Nonce) { [Console]::Write("$before$([char]27)[0;2m$text$([char]27)[0m`n") }
+}
+
+# An older ConPTY passes a report on at once, but text only with its next frame.
+function global:__tb_await_frame {
+    if ($__tb.Frames -and $__tb.Token) { [Threading.Thread]::Sleep(40) }
+}
+
+# $? says only that the line failed. $LASTEXITCODE says how, if a program set it
+# during this line and no error of PowerShell's own came later.
+function global:__tb_status([bool]$succeeded) {
+    $entry = Microsoft.PowerShell.Core\Get-History -Count 1
+    $outcome = if ($entry -and $entry.Id -ne $__tb.Entry) { "$($entry.ExecutionStatus)" }
+    $fault = if ($global:Error.Count -and -not [object]::ReferenceEquals($global:Error[0], $__tb.Fault)) { $global:Error[0] }
+    if ($fault.FullyQualifiedErrorId -match '^(NativeCommandError|ProgramExitedWithNonZeroCode)') {
+        $fault, $outcome, $fromProgram = $null, $null, $true
+    }
+    if ($outcome -eq 'Stopped' -and (-not $fault -or "$($fault.FullyQualifiedErrorId)" -like 'PipelineStopped*')) { return 130 }
+    if ($succeeded) { return 0 }
+    $code = $global:LASTEXITCODE
+    if ($code -isnot [int] -or [object]::ReferenceEquals($code, $__tb.Code) -or $outcome -eq 'Failed') { return 1 }
+    if ($fault) {
+        $last = [Management.Automation.Language.Parser]::ParseInput($__tb.Line, [ref]$null, [ref]$null).EndBlock.Statements[-1].Extent
+        $at = $fault.InvocationInfo
+        if (-not $at -or $at.ScriptLineNumber -gt $last.StartLineNumber -and -not $at.ScriptName -or
+            $at.ScriptLineNumber -eq $last.StartLineNumber -and $at.OffsetInLine -ge $last.StartColumnNumber) { return 1 }
+    }
+    # In 5.1, a program fails by writing to a redirected stderr, even if it exits with 0.
+    if ($code -or $fromProgram) { $code } else { 1 }
+}
+
+function global:__tb_begin([string]$line) {
+    $__tb.Line, $__tb.Begun = $line, $true
+    $__tb.Entry = (Microsoft.PowerShell.Core\Get-History -Count 1).Id
+    $__tb.Fault = if ($global:Error.Count) { $global:Error[0] }
+    # The same number in a new box: a program that sets it again is then told by the box.
+    if ($global:LASTEXITCODE -is [int]) { $global:LASTEXITCODE = [int]::Parse("$global:LASTEXITCODE") }
+    $__tb.Code = $global:LASTEXITCODE
+    if ($__tb.Mode -eq 'confirm') { [IO.File]::WriteAllText("$($__tb.Dir)/ran", $line) }
+    __tb_mark '' "$([char]0x25B8) $($__tb.Token)"
+    __tb_await_frame
+    __tb_report start
+    $__tb.Clock.Restart()
+}
+
+function global:__tb_end([bool]$succeeded) {
+    $status = $took = ''
+    if ($__tb.Begun) {
+        $took = $__tb.Clock.ElapsedMilliseconds
+        $status = __tb_status $succeeded
+        $sign, $dot = [char]$(if ($status) { 0x2717 } else { 0x2713 }), [char]0xB7
+        __tb_mark "`n" "$sign $status $dot $(($took / 1000).ToString('0.0', [cultureinfo]::InvariantCulture))s $dot $($__tb.Token)"
+        __tb_await_frame
+    }
+    $cwd = [uri]::EscapeDataString($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)
+    $shell = "$($__tb.Hook);$($__tb.Kind);$([int][bool]$function:PSConsoleHostReadLine)"
+    __tb_report $(if ($__tb.Ready) { "prompt;$shell;$status;$took;$cwd" } else { "ready;$shell;$cwd" })
+    $__tb.Ready, $__tb.Due, $__tb.Begun = $true, $false, $false
+    __tb_restore
+}
+
+# Pagers are set for the agent's command alone, unless that command changes them.
+function global:__tb_restore {
+    foreach ($name in $__tb.Lent.Keys) {
+        if ([Environment]::GetEnvironmentVariable($name) -eq 'cat') {
+            Microsoft.PowerShell.Management\Set-Item -LiteralPath "Env:$name" -Value $__tb.Lent[$name] -WhatIf:$false -Confirm:$false
+        }
+    }
+    $__tb.Lent, $__tb.Token, $__tb.Mode, $__tb.Unshown = @{}, '', '', ''
+}
+
+function global:__tb_read_offer {
+    $file = [IO.StreamReader]::new([IO.File]::Open("$($__tb.Dir)/command", 'OpenOrCreate', 'Read', 'ReadWrite'))
+    try { $offer = $file.ReadToEnd() } finally { $file.Dispose() }
+    if ($offer -match '^(\w+) (\w+)\n([^\0]*)\0') { $Matches[1], $Matches[2], $Matches[3] }
+}
+
+# PSReadLine cannot draw a line that is taller than the window.
+function global:__tb_fits([string]$text) {
+    $text.Length / [Console]::WindowWidth + $text.Split("`n").Count -lt [Console]::WindowHeight - 2
+}
+
+function global:__tb_load {
+    Microsoft.PowerShell.Core\Set-StrictMode -Off
+    $token, $mode, $text = __tb_read_offer
+    if (-not $token -or $token -ceq $__tb.Seen) { return }
+    $__tb.Seen = $token
+    $editor, $line, $faults = [Microsoft.PowerShell.PSConsoleReadLine], '', $null
+    $editor::GetBufferState([ref]$line, [ref]$null)
+    if ($line.Length) { return __tb_report "typing;$token" }
+    __tb_restore
+    $null = [Management.Automation.Language.Parser]::ParseInput($text, [ref]$null, [ref]$faults)
+    if ($faults) {
+        [IO.File]::WriteAllText("$($__tb.Dir)/complaint", "$token line $($faults[0].Extent.StartLineNumber): $($faults[0].Message)")
+        __tb_report "load;$token"
+        return __tb_end $false
+    }
+    $__tb.Token, $__tb.Mode = $token, $mode
+    if ($mode -ne 'keys') {
+        foreach ($name in $__tb.Pagers) {
+            $__tb.Lent[$name] = [Environment]::GetEnvironmentVariable($name)
+            [Environment]::SetEnvironmentVariable($name, 'cat')
+        }
+        if ($mode -eq 'run' -and -not (__tb_fits $text)) {
+            $__tb.Unshown, $text = $text, "# The agent runs $($text.Length) characters, too many to show here."
+        }
+        $editor::Insert($text)
+    }
+    __tb_report "load;$token"
+    if ($mode -eq 'run') { $editor::AcceptLine() }
+}
+
+# The host calls these two through aliases, which come before functions of the same name.
+# So a theme or a virtual environment can replace the functions, and the hook stays.
+function global:__tb_prompt {
+    $succeeded = $global:?
+    & {
+        Microsoft.PowerShell.Core\Set-StrictMode -Off
+        if ($__tb.Due) { __tb_end $succeeded } # PSReadLine also calls this to redraw
+    }
+    if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore } # gives $? back
+    & $function:prompt
+}
+
+function global:__tb_read_line {
+    $succeeded = $global:?
+    Microsoft.PowerShell.Core\Set-StrictMode -Off
+    # A change of editing mode drops every binding.
+    $binding = @{ Chord = 'Ctrl+Alt+Shift+F12'; BriefDescription = 'termbridge'; ScriptBlock = { __tb_load } }
+    PSReadLine\Set-PSReadLineKeyHandler @binding
+    if ((PSReadLine\Get-PSReadLineOption).EditMode -eq 'Vi') { PSReadLine\Set-PSReadLineKeyHandler @binding -ViMode Command }
+    if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore }
+    $line = & $function:PSConsoleHostReadLine
+    if ($__tb.Unshown) { $line = $__tb.Unshown }
+    if ("$line".Trim()) { __tb_begin $line }
+    $__tb.Due = $__tb.Begun -or $__tb.Token
+    $line
+}
+
+function global:__tb_start([string]$dir, [string]$nonce) {
+    $system = [Environment]::OSVersion
+    $windows = $system.Platform -eq 'Win32NT'
+    $global:__tb = @{
+        Dir = $dir; Nonce = $nonce; Hook = "$PID.$([random]::new().Next())"; Due = $true; Lent = @{}
+        Kind = if ($PSVersionTable.PSVersion.Major -gt 5) { 'pwsh' } else { 'powershell' }
+        Clock = [Diagnostics.Stopwatch]::new()
+        Frames = $windows -and $system.Version.Build -lt 26100
+        # Windows has no cat, but git and gh take the word to mean no pager.
+        Pagers = if ($windows) { 'GIT_PAGER', 'GH_PAGER' } else { -split '@PAGERS@' }
+    }
+    $env:TERMBRIDGE_HOOK = $__tb.Hook
+    Microsoft.PowerShell.Utility\Set-Alias prompt __tb_prompt -Scope Global -WhatIf:$false
+    Microsoft.PowerShell.Utility\Set-Alias PSConsoleHostReadLine __tb_read_line -Scope Global -WhatIf:$false
+}
+
+# In an iTerm2 pane itself, not in another terminal that inherited its variables.
+function global:__tb_start_in_pane([string]$panes) {
+    if (-not $env:ITERM_SESSION_ID -or $env:TMUX -or $env:STY -or "$env:TERM_PROGRAM" -notin '', 'iTerm.app') { return }
+    $dir = "$panes/$($env:ITERM_SESSION_ID -replace '.*:')"
+    sh -c 'umask 077 && mkdir -p "$1"' sh $dir
+    if ($?) { __tb_start $dir '' }
+}
+
+@START@
