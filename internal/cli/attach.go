@@ -6,8 +6,6 @@ import (
 	"termbridge/internal/viewer"
 )
 
-func init() { register(newAttachCommand) }
-
 func newAttachCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:   "attach [NAME]",

@@ -11,8 +11,6 @@ import (
 	"termbridge/internal/install"
 )
 
-func init() { register(newDoctorCommand) }
-
 func newDoctorCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",

@@ -6,9 +6,7 @@ import (
 	"termbridge/internal/holder"
 )
 
-func init() { register(newHolderCommand) }
-
-func newHolderCommand(*settings) *cobra.Command {
+func newHolderCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    holder.Command,
 		Short:  "Hold one pty session; termbridge starts this itself",

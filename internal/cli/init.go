@@ -9,8 +9,6 @@ import (
 	"termbridge/internal/shell"
 )
 
-func init() { register(newInitCommand) }
-
 func newInitCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:   "init SHELL",

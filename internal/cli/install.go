@@ -13,11 +13,6 @@ import (
 	"termbridge/internal/install"
 )
 
-func init() {
-	register(newInstallCommand)
-	register(newUninstallCommand)
-}
-
 func newInstallCommand(s *settings) *cobra.Command {
 	var printOnly bool
 	cmd := &cobra.Command{

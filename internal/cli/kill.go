@@ -10,8 +10,6 @@ import (
 	"termbridge/internal/terminal"
 )
 
-func init() { register(newKillCommand) }
-
 func newKillCommand(s *settings) *cobra.Command {
 	var all bool
 	cmd := &cobra.Command{

@@ -11,8 +11,6 @@ import (
 	"termbridge/internal/viewer"
 )
 
-func init() { register(newListCommand) }
-
 func newListCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:     "list",

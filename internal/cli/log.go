@@ -6,8 +6,6 @@ import (
 	"termbridge/internal/audit"
 )
 
-func init() { register(newLogCommand) }
-
 func newLogCommand(s *settings) *cobra.Command {
 	var last uint
 	var asJSON bool

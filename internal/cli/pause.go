@@ -10,11 +10,6 @@ import (
 	"termbridge/internal/session"
 )
 
-func init() {
-	register(newPauseCommand)
-	register(newResumeCommand)
-}
-
 func newPauseCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:     "pause [NAME]",

@@ -11,10 +11,6 @@ import (
 	"termbridge/internal/version"
 )
 
-var commands []func(*settings) *cobra.Command
-
-func register(c func(*settings) *cobra.Command) { commands = append(commands, c) }
-
 // exitStatus ends the program with that status and no message.
 type exitStatus int
 
@@ -56,8 +52,22 @@ func newRootCommand() *cobra.Command {
 		PersistentPreRunE: func(cmd *cobra.Command, _ []string) error { return s.load(cmd.Root().PersistentFlags()) },
 	}
 	s.declare(root)
-	for _, c := range commands {
-		root.AddCommand(c(s))
-	}
+	root.AddCommand(
+		newInstallCommand(s),
+		newUninstallCommand(s),
+		newDoctorCommand(s),
+		newRunCommand(s),
+		newShellCommand(s),
+		newAttachCommand(s),
+		newWatchCommand(s),
+		newListCommand(s),
+		newKillCommand(s),
+		newPauseCommand(s),
+		newResumeCommand(s),
+		newLogCommand(s),
+		newInitCommand(s),
+		newVersionCommand(),
+		newHolderCommand(),
+	)
 	return root
 }

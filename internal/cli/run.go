@@ -11,8 +11,6 @@ import (
 	"termbridge/internal/session"
 )
 
-func init() { register(newRunCommand) }
-
 // notRun is the exit status when the command's own is not known, as with env and docker run.
 const notRun = 125
 

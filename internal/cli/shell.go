@@ -6,8 +6,6 @@ import (
 	"termbridge/internal/viewer"
 )
 
-func init() { register(newShellCommand) }
-
 func newShellCommand(s *settings) *cobra.Command {
 	return &cobra.Command{
 		Use:   "shell [NAME]",

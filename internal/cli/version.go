@@ -8,9 +8,7 @@ import (
 	"termbridge/internal/version"
 )
 
-func init() { register(newVersionCommand) }
-
-func newVersionCommand(*settings) *cobra.Command {
+func newVersionCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "version",
 		Short: "Print the version",

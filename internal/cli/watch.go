@@ -12,8 +12,6 @@ import (
 	"termbridge/internal/watch"
 )
 
-func init() { register(newWatchCommand) }
-
 func newWatchCommand(s *settings) *cobra.Command {
 	var port uint16
 	cmd := &cobra.Command{
