@@ -21,6 +21,7 @@ type manifest struct {
 		Name string `json:"name"`
 	} `json:"author"`
 	Homepage string   `json:"homepage"`
+	License  string   `json:"license"`
 	Keywords []string `json:"keywords"`
 	Server   struct {
 		Type       string `json:"type"`
@@ -83,7 +84,7 @@ func (r release) bundle(filename string, binaries []binary, folderType string) a
 	const entryPoint = "server/bundle.js"
 	m := manifest{
 		ManifestVersion: "0.3", Name: name, Version: r.version, Description: description,
-		Homepage: r.url(), Keywords: keywords, ToolsGenerated: true,
+		Homepage: r.url(), License: ownLicence, Keywords: keywords, ToolsGenerated: true,
 		UserConfig: map[string]setting{"package": {
 			Type: folderType, Title: "Package", Default: "",
 			Description: "A folder with a package.json. Each of its scripts becomes a tool.",

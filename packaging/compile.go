@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"os/exec"
@@ -75,33 +74,4 @@ func compile(targets []target, version string) ([]binary, error) {
 		binaries = append(binaries, b)
 	}
 	return binaries, nil
-}
-
-// licences returns our own licence, and one file with those of the modules in the binaries,
-// most of which ask to be passed on.
-func licences(targets []target) ([]file, error) {
-	var modules []string
-	for _, t := range targets {
-		const format = `{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}`
-		out, err := t.goCommand("list", "-deps", "-f", format, ".").Output()
-		if err != nil {
-			return nil, fmt.Errorf("listing the modules for %s: %w", t, err)
-		}
-		modules = slices.AppendSeq(modules, strings.Lines(string(out)))
-	}
-	slices.Sort(modules)
-
-	var notices bytes.Buffer
-	for _, line := range slices.Compact(modules) {
-		module, dir, _ := strings.Cut(strings.TrimSpace(line), " ")
-		texts, err := readFiles(filepath.Join(dir, "LICEN[CS]E*"), filepath.Join(dir, "NOTICE*"))
-		if err != nil {
-			return nil, err
-		}
-		for _, text := range texts {
-			fmt.Fprintf(&notices, "==== %s ====\n\n%s\n", module, text.data)
-		}
-	}
-	own, err := readFiles("LICENSE*")
-	return append(own, file{name: "THIRD_PARTY_NOTICES.txt", data: notices.Bytes()}), err
 }

@@ -65,7 +65,7 @@ func (r release) make(only []string, out string) error {
 	if r.papers, err = licences(targets); err != nil {
 		return err
 	}
-	if r.manual, err = readFiles("README.md", "docs/*.md"); err != nil {
+	if r.manual, err = readFiles("README.md", "docs/*.md", "docs/images/*"); err != nil {
 		return err
 	}
 	products, err := r.products()

@@ -14,6 +14,7 @@ type packageJSON struct {
 	Description          string            `json:"description"`
 	MCPName              string            `json:"mcpName,omitempty"` // proves to the MCP registry that the package is ours
 	Keywords             []string          `json:"keywords,omitempty"`
+	License              string            `json:"license"`
 	Repository           repository        `json:"repository"`
 	Bin                  map[string]string `json:"bin,omitempty"`
 	Engines              map[string]string `json:"engines,omitempty"`
@@ -61,7 +62,7 @@ func (r release) npmPlatform(b binary) archive {
 }
 
 func (r release) npmTarball(p packageJSON) archive {
-	p.Version, p.Repository = r.version, r.repository()
+	p.Version, p.License, p.Repository = r.version, ownLicence, r.repository()
 	a := archive{name: p.Name + "-" + r.version + ".tgz"}
 	a.add("package", jsonFile("package.json", p))
 	a.add("package", r.papers...)

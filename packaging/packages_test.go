@@ -118,8 +118,22 @@ func TestArchive(t *testing.T) {
 	binary := filepath.Join(u.Dir, name)
 	u.wantVersion(u.command(binary, "version"))
 	u.runThrough(u.command(binary))
-	if notices, _ := os.ReadFile(filepath.Join(u.Dir, "THIRD_PARTY_NOTICES.txt")); !bytes.Contains(notices, []byte("mcp-go")) {
-		t.Error("the licences of the libraries are missing")
+	u.wantLicences(u.Dir)
+}
+
+func (u user) wantLicences(dir string) {
+	u.t.Helper()
+	for name, parts := range map[string][]string{
+		"LICENSE":   {ownLicence},
+		noticesName: {"==== Go ====", "mark3labs/mcp-go ====", "@xterm/xterm ====", "@xterm/addon-unicode11 ====", "The xterm.js authors"},
+	} {
+		text, err := os.ReadFile(filepath.Join(dir, name))
+		u.check(err)
+		for _, part := range parts {
+			if !bytes.Contains(text, []byte(part)) {
+				u.t.Errorf("%s in %s lacks %q", name, dir, part)
+			}
+		}
 	}
 }
 
@@ -150,6 +164,7 @@ func TestNPM(t *testing.T) {
 	launcher := u.npmInstall(npmTarballs())
 	u.wantVersion(u.command(launcher, "version"))
 	u.runThrough(u.command(launcher))
+	u.wantLicences(filepath.Join(u.Dir, "node_modules", host.npmName()))
 	if exit, ok := errors.AsType[*exec.ExitError](u.command(launcher, "run", "sh -c 'exit 7'").Run()); !ok || exit.ExitCode() != 7 {
 		t.Errorf("want status 7, got %v", exit)
 	}
@@ -217,6 +232,7 @@ func (u user) unpack(bundle string) (dir string, m manifest) {
 		files = append(files, file{name: member.Name, data: data})
 	}
 	dir = filepath.Join(u.Dir, "my bundle")
+	u.wantLicences(dir)
 	u.must(u.command("mcpb", "validate", filepath.Join(dir, "manifest.json")))
 	return dir, decode[manifest](u.t, files, "manifest.json")
 }
