@@ -32,6 +32,23 @@ func kill(t *testing.T, pid int) {
 	}
 }
 
+func TestServerKilledMidCommand(t *testing.T) {
+	underLoad(t, func(t *testing.T, r *rig) {
+		r.ok("echo kept", "kept")
+		command, open := r.once()
+		later(t.Context(), r.Client, "run_command", args{"command": command, "timeout_seconds": 50})
+		r.awaitFile("ran")
+		kill(t, r.Cmd.Process.Pid)
+		r.Client = r.serveChecked()
+		r.Run("echo too soon").Want(t, "state=busy reason=running")
+		open()
+		r.wait().Want(t, "state=finished exit=0").WantText(t, "before\nafter")
+		r.Call("read_command_output", args{"command_id": 1}).WantText(t, "kept")
+		r.ranOnce()
+		has(t, r.cli("log"), "echo kept", "echo before")
+	})
+}
+
 func TestHolderKilledMidCommand(t *testing.T) {
 	r := onPty(t)
 	session := r.ok("echo kept", "kept").Status["session"]

@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"math/rand/v2"
 	"os/exec"
 	"path/filepath"
 	"slices"
@@ -150,6 +151,23 @@ func TestOneHugeLine(t *testing.T) {
 	page := withinLimit(t, r.Call("read_command_output", nil))
 	has(t, page.Raw, "\nstartxxx", "32 MiB")
 	r.ok("echo next", "next")
+}
+
+func TestRandomBytes(t *testing.T) {
+	underLoad(t, func(t *testing.T, r *rig) {
+		noise := make([]byte, 2<<20)
+		_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
+		r.home.Write("noise", string(noise))
+		r.toEnd(r.Run("cat noise")).Want(t, "state=finished exit=0")
+		r.ok("echo next", "next")
+	})
+}
+
+func TestTerminalsAnswersAreNotTheUsersTyping(t *testing.T) {
+	each(t, hookedShells, func(t *testing.T, r *rig) {
+		r.start().Run(`printf '\033[c\033[6n'`).Want(t, "state=finished exit=0")
+		r.ok("echo next", "next")
+	})
 }
 
 func TestManyCallsFromTwoServers(t *testing.T) {

@@ -225,7 +225,7 @@ func canonicalLimit() int {
 // whatever is run from it, as it would any command of the agent's.
 func (s *session) claimLine(ctx context.Context, t seat) (err error) {
 	if t.occupant == hooked {
-		_, _, err = s.offerToHook(ctx, t, record{Mode: shell.ModeKeys}, "")
+		_, _, err = s.offerToHook(ctx, t, Run{}, record{Mode: shell.ModeKeys}, "")
 	} else {
 		_, err = s.emptyLine(ctx, t)
 	}

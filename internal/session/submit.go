@@ -34,19 +34,21 @@ func (s *session) submit(ctx context.Context, t seat, r Run) (terminal.Status, r
 			return t.Status, rec, s.diskError(err)
 		}
 	}
-	st, rec, err := offer(ctx, t, rec, text)
+	st, rec, err := offer(ctx, t, r, rec, text)
 	if err != nil {
+		if refused, ok := asRefusal(err); ok && rec.ID != 0 {
+			s.note(audit.Entry{CommandID: rec.ID, State: string(refused.State)})
+		}
 		return st, rec, err
 	}
 	s.mu.Lock()
 	s.mine = rec
 	s.mu.Unlock()
-	s.note(audit.Entry{Cwd: rec.Cwd, Tool: r.Tool, Text: r.Command, CommandID: rec.ID, State: string(Running)})
 	return st, rec, nil
 }
 
-// enrol stores the offer before any key is sent, so that the next server finds it if this one dies.
-func (s *session) enrol(ctx context.Context, t seat, rec record) (record, error) {
+// enrol stores and logs the offer before any key is sent, so that neither is lost if this server dies.
+func (s *session) enrol(ctx context.Context, t seat, r Run, rec record) (record, error) {
 	if err := s.mayType(ctx); err != nil {
 		return rec, err
 	}
@@ -55,15 +57,18 @@ func (s *session) enrol(ctx context.Context, t seat, rec record) (record, error)
 		rec.Shell, rec.Cwd, rec.Typed, rec.Offered = t.pid(), s.place(t).Cwd, t.Typed, time.Now()
 		l.Next, l.Touched = rec, true
 	})
+	if err == nil && rec.Mode != shell.ModeKeys {
+		s.note(audit.Entry{Cwd: rec.Cwd, Tool: r.Tool, Text: r.Command, CommandID: rec.ID, State: string(Running)})
+	}
 	return rec, err
 }
 
 // offerToHook has the hook load text, which it does only if the line is empty.
-func (s *session) offerToHook(ctx context.Context, t seat, rec record, text string) (terminal.Status, record, error) {
+func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, text string) (terminal.Status, record, error) {
 	if s.awaitsApproval(t) {
 		return t.Status, rec, errApproval(t.ledger.Last)
 	}
-	rec, err := s.enrol(ctx, t, rec)
+	rec, err := s.enrol(ctx, t, r, rec)
 	if err != nil {
 		return t.Status, rec, err
 	}
@@ -102,7 +107,7 @@ func (s *session) offerToHook(ctx context.Context, t seat, rec record, text stri
 }
 
 // offerMarked types text between two marks.
-func (s *session) offerMarked(ctx context.Context, t seat, rec record, text string) (terminal.Status, record, error) {
+func (s *session) offerMarked(ctx context.Context, t seat, r Run, rec record, text string) (terminal.Status, record, error) {
 	typed := shell.Typed{Kind: t.kind, Text: text, ASCII: t.occupant == relay}
 	if last := t.ledger.Last; last.Exit != nil && last.Shell == t.pid() {
 		typed.LastExit = *last.Exit
@@ -114,7 +119,7 @@ func (s *session) offerMarked(ctx context.Context, t seat, rec record, text stri
 		}
 	}
 	rec.Marked = true
-	rec, err := s.enrol(ctx, t, rec)
+	rec, err := s.enrol(ctx, t, r, rec)
 	if err != nil {
 		return t.Status, rec, err
 	}

@@ -103,6 +103,8 @@ __tb_load() {
   __tb_then ''
   { IFS=' ' builtin read -r token mode && IFS='' builtin read -rd '' text; } <"$__tb_dir/command" || return 0
   [[ $token && $token != "$__tb_seen" ]] || return 0
+  # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
+  [[ ${READLINE_LINE-} != *[0-9]\;*[0-9][cR] || $READLINE_LINE == *[^0-9\;cR]* ]] || READLINE_LINE=''
   if [[ -z ${READLINE_LINE-} && $__tb_retried != "$token" ]] && ! __tb_intact && ((!__tb_more)); then
     # The user's last command removed the hook. Put it back, get a fresh prompt, and try again.
     __tb_retried=$token

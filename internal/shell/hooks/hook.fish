@@ -48,7 +48,8 @@ function __tb_load
     and test -n "$token" -a "$token" != "$__tb_seen"
     or return
     set -g __tb_seen $token
-    set -l line (commandline)
+    # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
+    set -l line (commandline | string match -rv '^(\[[?>]?[0-9;]+[cR])+$')
     if test -n "$line$__tb_begun"; or commandline --search-mode; or commandline --paging-mode
         __tb_report "typing;$token"
         return

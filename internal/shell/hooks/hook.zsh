@@ -105,6 +105,8 @@ __tb_load() {
   builtin setopt no_local_options
   { __tb_read; } 2>/dev/null || builtin return 0
   __tb_seen=$token
+  # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
+  [[ $BUFFER != *[0-9]\;*[0-9][cR] || $BUFFER == *[^0-9\;cR]* ]] || BUFFER=''
   if [[ -n $BUFFER || $CONTEXT != start ]]; then
     __tb_report "typing;$token"
     builtin return 0
