@@ -159,6 +159,8 @@ func TestSecretsAreMasked(t *testing.T) {
 			lacks(t, r.Call(tool, nil).Raw, secret)
 		}
 		r.Call("read_command_output", args{"search": "Q7RZ"}).WantText(t, "")
+		r.Run(`printf "%$((COLUMNS - 9))s%s\n" "" ` + secret) // wraps inside the secret
+		lacks(t, r.Call("read_screen", nil).Raw, secret[:9], secret[9:])
 		log := r.cli("log")
 		has(t, log, "echo", r.home.Dir)
 		lacks(t, log, secret)
