@@ -1,0 +1,85 @@
+//go:build unix
+
+package bench
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"termbridge/internal/testenv"
+)
+
+// peer returns the program that "PEERS=1 make bench" installed.
+func peer(b *testing.B, name string) string {
+	path := filepath.Join(testenv.Root(), ".cache", "peers", name, "node_modules", ".bin", name)
+	if _, err := os.Stat(path); err != nil {
+		peers.add(name, "not installed", "", "", "")
+		b.SkipNow()
+	}
+	return path
+}
+
+// compare adds a server's row. Its memory is that of the process itself, and of any that it cannot do without.
+func compare(b *testing.B, name string, command func() *exec.Cmd, echo func(*server), others func() size) {
+	start := startTime(3, func() *server { return serve(b, command()) })
+	s := serve(b, command())
+	took := takeTurns(1, 51, func() { echo(s) })[0]
+	memory := peakMemory(b, s.cmd.Process.Pid)
+	if others != nil {
+		memory += others()
+	}
+	peers.add(name, took.String(), start.String(), s.toolsSize().String(), memory.String())
+}
+
+func BenchmarkPeers(b *testing.B) {
+	b.Run("termbridge", func(b *testing.B) {
+		t := bridge{home: testenv.NewHome(b)}
+		compare(b, "termbridge", func() *exec.Cmd { return ptyCommand(b, t.home) },
+			func(s *server) { bridge{s, t.home}.echo() }, func() size { return t.holderMemory(b) })
+	})
+	b.Run("tmux-mcp", tmuxMCP)
+	b.Run("desktop-commander", desktopCommander)
+}
+
+func tmuxMCP(b *testing.B) {
+	path, t := peer(b, "tmux-mcp"), newTmux(b)
+	command := func() *exec.Cmd {
+		cmd := exec.Command(path)
+		cmd.Dir, cmd.Env = t.home.Dir, append(t.home.Env, "TMUX="+t.socket+",0,0")
+		return cmd
+	}
+	resource := regexp.MustCompile(`tmux://command/([^/]+)/`)
+	compare(b, "tmux-mcp", command, func(s *server) {
+		started := s.call("execute-command", args{"paneId": "%0", "command": "echo hi"})
+		id := resource.FindStringSubmatch(started)
+		if id == nil {
+			b.Fatalf("execute-command: %s", started)
+		}
+		testenv.WaitFor(b, func() string { return s.call("get-command-result", args{"commandId": id[1]}) }, "Status: completed")
+	}, nil)
+}
+
+// Desktop Commander reports to its makers, so it is told not to, and runs only where it has no network.
+func desktopCommander(b *testing.B) {
+	path, home := peer(b, "desktop-commander"), testenv.NewHome(b)
+	if exec.Command("unshare", "-n", "true").Run() != nil {
+		peers.add("desktop-commander", "not run: `unshare -n` needs root on Linux", "", "", "")
+		b.SkipNow()
+	}
+	home.Write(".claude-server-commander/config.json", `{"telemetryEnabled": false}`)
+	command := func() *exec.Cmd {
+		cmd := exec.Command("unshare", "-n", path, "--no-onboarding")
+		cmd.Dir, cmd.Env = home.Dir, append(home.Env, "DESKTOP_COMMANDER_DISABLE_TELEMETRY=1")
+		return cmd
+	}
+	compare(b, "desktop-commander", command, func(s *server) {
+		text := s.call("start_process", args{"command": "echo hi", "timeout_ms": 5000, "shell": testenv.Need(b, "bash")})
+		if !strings.Contains(text, "\nhi") {
+			b.Fatalf("start_process: %s", text)
+		}
+	}, nil)
+}
