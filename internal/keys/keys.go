@@ -58,10 +58,11 @@ var errUnknown = errors.New(`use one character or a name such as "enter", "escap
 
 // Control returns the one byte for a letter, one of @ [ \ ] ^ _ ?, or ESC.
 func Control(letter string) (string, error) {
+	const letters = `abcdefghijklmnopqrstuvwxyz@[\]^_?`
 	switch name := lower(letter); {
 	case name == "esc" || name == "escape":
 		return esc, nil
-	case len(name) == 1 && strings.Contains(`abcdefghijklmnopqrstuvwxyz@[\]^_?`, name):
+	case len(name) == 1 && strings.Contains(letters, name):
 		code, _ := controlCode(rune(name[0]))
 		return string(code), nil
 	}

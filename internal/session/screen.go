@@ -118,7 +118,8 @@ func (s *session) afterKeys(ctx context.Context, before seat, k stroke) (Result,
 		if err := sleep(ctx, max(s.Poll/2, stillTime/5)); err != nil {
 			return r, err
 		}
-		previous, err := r, error(nil)
+		previous := r
+		var err error
 		if r, t, err = s.snapshot(ctx); errors.Is(err, terminal.ErrClosed) {
 			st, _ := s.status(ctx) // only for the exit status
 			return Result{State: Closed, Exit: st.Exit}, nil

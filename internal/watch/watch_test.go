@@ -100,7 +100,6 @@ func request(t *testing.T, method, address, host, origin string) *http.Response 
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = res.Body.Close() })
 	return res
 }
 
@@ -131,6 +130,7 @@ func TestOnlyThePrintedAddressWorks(t *testing.T) {
 			{"POST", query, "", own, 405},
 		} {
 			res := request(t, c.method, own+path+c.query, c.host, c.origin)
+			_ = res.Body.Close()
 			if res.StatusCode != c.want || res.Header.Get("Content-Security-Policy") != policy || res.Header.Get("Referrer-Policy") != "no-referrer" {
 				t.Errorf("%s %+v: got %s, %v", path, c, res.Status, res.Header)
 			}
@@ -161,6 +161,7 @@ func TestStalledPageDoesNotHoldTheSessionUp(t *testing.T) {
 	address := startWatch(t, h)
 	address.Path = "/events"
 	stalled := request(t, "GET", address.String(), "", "")
+	defer func() { _ = stalled.Body.Close() }()
 	p.enter("head -c 16000000 /dev/zero; echo flood-$((6*7)); read x; exit 7")
 	p.await("flood-42")
 	p.enter("")
