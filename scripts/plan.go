@@ -43,6 +43,7 @@ type Plan struct {
 	Line     string // what to type: Resolved, wrapped as the options need
 
 	original string
+	args     []string
 	dir      string
 	venv     venv
 	target   Target
@@ -79,7 +80,7 @@ func (c Config) Command(project, key string) (string, error) {
 }
 
 func plan(command string, rules table, args []string, o Options, t Target) (p Plan, err error) {
-	p = Plan{original: strings.TrimSpace(command), target: t}
+	p = Plan{original: strings.TrimSpace(command), args: args, target: t}
 	if p.original == "" {
 		return p, errors.New("the command is empty; give it a value with setProjectCommand")
 	}

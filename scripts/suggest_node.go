@@ -1,0 +1,133 @@
+package scripts
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+var managerPrograms = []string{npm.program(), pnpm.program(), yarn.program(), bun.program()}
+
+// otherManager rewrites npm's commands for the manager that the project uses.
+func (f failure) otherManager() Suggestion {
+	m := managerFor(f.in)
+	if m == npm {
+		return Suggestion{}
+	}
+	// The args follow the last command, unless they are rewritten with it.
+	args, _ := f.target.placeArgs(f.src, f.args, f.target.Kind) // the plan has placed them once
+	var edits []word
+	var why string
+	for _, words := range f.src.calls() {
+		used := programName(words[0])
+		if used == m.program() || !slices.Contains(managerPrograms, used) {
+			continue
+		}
+		given := texts(words[1:])
+		if slices.Equal(words, f.src.lastCall()) {
+			given, args = append(given, f.quotedArgs()...), nil
+		}
+		if slices.Contains(given, "-g") || slices.Contains(given, "--global") { // it is not for the project
+			return Suggestion{}
+		}
+		why = "This project uses " + m.program() + ", not " + used + "."
+		line := m.fromNpm(given)
+		if used != npm.program() || line == nil || !f.src.adjacent(words) {
+			return Suggestion{"Write the command for " + m.program() + ", and store it with setProjectCommand.", why}
+		}
+		edits = append(edits, word{strings.Join(line, " "), words[0].start, words[len(words)-1].end})
+	}
+	if edits == nil {
+		return Suggestion{}
+	}
+	return f.line(why, f.src, append(edits, args...)...)
+}
+
+func (f failure) quotedArgs() []string {
+	quoted := slices.Clone(f.args)
+	for i, arg := range quoted {
+		if arg != "--" || slices.Index(f.args, arg) < i { // the first is npm's, and PowerShell's quotes would hide it
+			quoted[i] = f.quote(arg)
+		}
+	}
+	return quoted
+}
+
+// fromNpm returns the manager's words for npm's arguments, or nil if it knows of none that do the same.
+func (m manager) fromNpm(args []string) []string {
+	var after, operands, saveAs []string
+	if i := slices.Index(args, "--"); i >= 0 {
+		args, after = args[:i], args[i+1:]
+	}
+	for _, arg := range args {
+		switch arg {
+		case "-D", "--save-dev":
+			saveAs = append(saveAs, "-D")
+		case "-E", "--save-exact":
+			saveAs = append(saveAs, "-E")
+		case "-s", "--silent", "-q", "--quiet", "-S", "--save", "--no-audit", "--no-fund", "--legacy-peer-deps":
+		default:
+			if strings.HasPrefix(unquoted(arg), "-") { // such as -w, without which something else would run
+				return nil
+			}
+			operands = append(operands, arg)
+		}
+	}
+	if len(operands) == 0 {
+		return nil
+	}
+	line, rest := []string{m.program()}, slices.Concat(operands[1:], after)
+	switch operands[0] {
+	case "ci":
+		if m == yarnBerry {
+			return append(line, "install", "--immutable")
+		}
+		return append(line, "install", "--frozen-lockfile")
+	case "install", "i", "add":
+		if len(rest) == 0 {
+			return append(line, "install")
+		}
+		return slices.Concat(line, []string{"add"}, saveAs, rest)
+	case "uninstall", "remove", "rm":
+		return slices.Concat(line, []string{"remove"}, rest)
+	case "test", "start", "stop", "restart": // bun test is not the test script
+		return slices.Concat(line, []string{"run", operands[0]}, rest)
+	case "run", "run-script":
+		return slices.Concat(line, []string{"run"}, rest)
+	}
+	return nil
+}
+
+// noPackage is the likely first failure in a client that starts sessions in the home folder.
+func (f failure) noPackage() Suggestion {
+	if _, err := FindPackage(f.in); err == nil || !f.src.runs(managerPrograms...) || !strings.Contains(f.output, manifest) {
+		return Suggestion{}
+	}
+	return Suggestion{"Set options.cwd to the project's folder.", "There is no package.json in " + f.in + " or above."}
+}
+
+func (f failure) nodeModule() Suggestion {
+	name := f.captured(symptoms().node)
+	if name == "" {
+		return Suggestion{}
+	}
+	// @/, ~ and # start the names that a project gives to its own folders.
+	if strings.ContainsAny(name[:1], "./~#") || strings.HasPrefix(name, "@/") || strings.Contains(name, ":") {
+		return Suggestion{"Check the path " + name + ", or build the project if that makes the file.", "A file is missing."}
+	}
+	parts := strings.Split(name, "/")
+	if name = parts[0]; strings.HasPrefix(name, "@") && len(parts) > 1 {
+		name += "/" + parts[1]
+	}
+	m, why := managerFor(f.in), "Node.js lacks the module "+name+"."
+	for dir := range upward(f.in) {
+		if holds(filepath.Join(dir, manifest), `"`+name+`"`) {
+			return f.run(why, m.program()+" install")
+		}
+	}
+	verb := " add "
+	if m == npm {
+		verb = " install "
+	}
+	return f.run(why+" It is not in package.json: check the name.", m.program()+verb+f.quote(name))
+}

@@ -1,0 +1,138 @@
+package scripts
+
+import (
+	"cmp"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"termbridge/internal/textfile"
+)
+
+// absentModule returns the module that Python lacks, or that of one of its tools that the shell lacks.
+func (f failure) absentModule() string {
+	return cmp.Or(f.captured(symptoms().python), map[string]string{
+		"pytest": "pytest", "uvicorn": "uvicorn", "flask": "flask", "django-admin": "django",
+	}[f.absentProgram()])
+}
+
+func (f failure) pythonManager() Suggestion {
+	if !f.src.runs("python", "py", "pip") && f.absentModule() == "" {
+		return Suggestion{}
+	}
+	managed := func(tool, try string) Suggestion {
+		return f.run(fmt.Sprintf("This project's packages are managed by %s; then run its programs with `%s run`.", tool, tool), try)
+	}
+	for dir := range upward(f.in) {
+		project := filepath.Join(dir, "pyproject.toml")
+		switch {
+		case exists(dir, "uv.lock"):
+			return managed("uv", "uv sync")
+		case exists(dir, "poetry.lock") || holds(project, "[tool.poetry"):
+			return managed("poetry", "poetry install")
+		case holds(project, "[tool.uv"):
+			return managed("uv", "uv sync")
+		case exists(dir, "Pipfile"):
+			return managed("pipenv", "pipenv install")
+		}
+		for _, name := range []string{"environment.yml", "environment.yaml"} {
+			if exists(dir, name) {
+				return managed("conda", "conda env update -f "+f.path(dir, name))
+			}
+		}
+	}
+	return Suggestion{}
+}
+
+// systemPython answers the refusal that Homebrew's and Debian's Pythons give to pip (PEP 668).
+func (f failure) systemPython() Suggestion {
+	if !strings.Contains(f.output, "externally-managed-environment") {
+		return Suggestion{}
+	}
+	_, command := f.newVenv()
+	return f.run("pip may not change the system's Python. Make a virtual environment, which the next call then uses.", command)
+}
+
+// newVenv returns an environment that the next call would find, and the command that makes it.
+func (f failure) newVenv() (venv, string) {
+	v, _ := venvAt(filepath.Join(f.dir, ".venv"), f.target.system())
+	return v, f.python(venv{}) + " -m venv " + f.path(f.dir, ".venv")
+}
+
+// python returns the words that start an environment's Python, or else the system's.
+func (f failure) python(v venv) string {
+	switch {
+	case v.bin == "" && f.target.system() == windows:
+		return "py"
+	case v.bin == "":
+		return "python3"
+	}
+	path := shorten(f.in, filepath.Join(v.bin, "python"))
+	if quoted := f.quote(path); quoted == path || !isPowerShell(f.target.Kind) {
+		return quoted
+	}
+	return "& " + f.quote(path)
+}
+
+// distribution returns the package that provides a module, for the common ones that differ.
+func distribution(module string) string {
+	return cmp.Or(map[string]string{
+		"yaml": "PyYAML", "PIL": "Pillow", "cv2": "opencv-python", "sklearn": "scikit-learn", "bs4": "beautifulsoup4",
+		"dotenv": "python-dotenv", "dateutil": "python-dateutil", "jwt": "PyJWT", "serial": "pyserial", "attr": "attrs",
+		"distutils": "setuptools",
+	}[module], module)
+}
+
+func (f failure) pythonModule() Suggestion {
+	module := f.absentModule()
+	if module == "" {
+		return Suggestion{}
+	}
+	why := "Python lacks the module " + module + "."
+	// In these cases pip would fetch a stranger's package of the same name.
+	switch parent, _, dotted := strings.Cut(module, "."); {
+	case dotted: // Python names the first part that it cannot find
+		return Suggestion{"Check the name, and the version of " + parent + ", which is installed.", why}
+	case module == "tkinter" || strings.HasPrefix(module, "_"):
+		return Suggestion{"Install that part of Python with the system's package manager; pip does not have it.", why}
+	case module == "pip":
+		return f.run(why, f.python(f.venv)+" -m ensurepip")
+	}
+	for _, dir := range []string{f.in, filepath.Join(f.in, "src")} {
+		if exists(dir, module+".py") || exists(dir, module, "__init__.py") {
+			return Suggestion{"Set PYTHONPATH to " + dir + " in options.env.", why + " It is the project's own."}
+		}
+	}
+	name := distribution(module)
+	for dir := range upward(f.in) {
+		if !requires(filepath.Join(dir, "requirements.txt"), name) {
+			continue
+		}
+		all := "-r " + f.path(dir, "requirements.txt")
+		if f.venv.dir != "" || !f.src.runs(pythonTools...) {
+			return f.run(why, f.pipInstall(all)...)
+		}
+		v, command := f.newVenv() // which works even where pip may not change the system's Python
+		return f.run(why, command, f.python(v)+" -m pip install "+all)
+	}
+	return f.run(why+" Check that this is its package's name.", f.pipInstall(name)...)
+}
+
+// pipInstall returns the commands that install into the plan's environment, which need not have pip.
+func (f failure) pipInstall(what string) []string {
+	python := f.python(f.venv)
+	switch {
+	case f.venv.dir == "" || f.venv.has("pip") || f.venv.has("pip3"):
+		return []string{python + " -m pip install " + what}
+	case holds(filepath.Join(f.venv.dir, "pyvenv.cfg"), "\nuv = "):
+		return []string{"uv pip install --python " + f.quote(shorten(f.in, f.venv.dir)) + " " + what}
+	}
+	return []string{python + " -m ensurepip", python + " -m pip install " + what}
+}
+
+// requires reports whether a requirements file lists a package, whose name has no fixed case or joiner (PEP 503).
+func requires(path, name string) bool {
+	text, _ := textfile.Read(path) // an unreadable file lists nothing
+	return regexp.MustCompile(`(?im)^\s*` + strings.NewReplacer("_", "[-_.]", "-", "[-_.]").Replace(name) + `(?:[^\w.-]|$)`).Match(text)
+}
