@@ -79,6 +79,59 @@ func (c Config) Commands(project string) ([]Command, error) {
 	if err := seed(f, own); err != nil {
 		return nil, err
 	}
+	return commandsIn(f, project)
+}
+
+// Files returns the paths of the project-commands.json and command-map.json in use, which need not exist.
+func (c Config) Files() (commands, translations string) {
+	commands, _ = c.find(commandsFile)
+	translations, _ = c.find(mapFile)
+	return commands, translations
+}
+
+// CheckCommands returns the first fault in the commands of any project.
+func (c Config) CheckCommands() error {
+	path, _ := c.find(commandsFile)
+	f, err := read(path)
+	if err != nil {
+		return err
+	}
+	_, err = commandsIn(f, defaultProject)
+	for _, m := range f.Root().Members() {
+		if err == nil && m.IsObject() && !isNote(m.Name) {
+			_, err = commandsIn(f, m.Name)
+		}
+	}
+	return err
+}
+
+// isNote spots the top-level members that are not projects or rules, such as $schema.
+func isNote(name string) bool {
+	return isComment(name) || strings.HasPrefix(name, "$") || strings.HasPrefix(name, "_")
+}
+
+// misplaced explains a file whose content lacks the level that should hold it, and would else read as empty.
+func misplaced(f *jsonfile.File, holder string, isContent func(jsonfile.Value) bool) error {
+	if f.Get(holder).Exists() {
+		return nil
+	}
+	var stray error
+	for _, m := range f.Root().Members() {
+		switch {
+		case isNote(m.Name):
+		case !isContent(m.Value):
+			return nil
+		case stray == nil:
+			stray = m.Errorf(`%.100q is at the top level; put it inside "%s": {...}`, m.Name, holder)
+		}
+	}
+	return stray
+}
+
+func commandsIn(f *jsonfile.File, project string) ([]Command, error) {
+	if err := misplaced(f, defaultProject, func(v jsonfile.Value) bool { _, isText := v.Text(); return isText }); err != nil {
+		return nil, err
+	}
 	var commands []Command
 	places := map[string]int{}
 	for _, name := range []string{defaultProject, project} {
@@ -148,6 +201,9 @@ func (c Config) table() (table, error) {
 	path, own := c.find(mapFile)
 	f, err := read(path)
 	if err != nil {
+		return nil, err
+	}
+	if err := misplaced(f, "base", jsonfile.Value.IsObject); err != nil {
 		return nil, err
 	}
 	t := table{}

@@ -62,3 +62,14 @@ func TestABrokenFileIsReportedAndKept(t *testing.T) {
 		}
 	}
 }
+
+func TestContentAtTheWrongLevelIsNotTakenForNone(t *testing.T) {
+	c := Config{Own: tree(t, files{commandsFile: `{"$schema": "x", "test": "npm test"}`, mapFile: `{"ls": {"windows": "dir /b"}}`})}
+	_, err := c.Command("app", "test")
+	wantError(t, err, `line 1, column 26: "test" is at the top level; put it inside "default"`)
+	_, _, err = c.Translate("ls", "windows")
+	wantError(t, err, `"ls" is at the top level; put it inside "base"`)
+
+	put(t, c.Own, commandsFile, `{"version": "1", "app": {"test": "go test"}}`)
+	wantCommands(t, c, "app", "[{test go test}]")
+}

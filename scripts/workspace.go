@@ -112,7 +112,8 @@ func pnpmPatterns(dir string) ([]string, error) {
 		Packages []string `yaml:"packages"`
 	}
 	if err := yaml.Unmarshal(text, &file); err != nil {
-		return nil, fmt.Errorf("%s: %.300s", path, strings.Join(strings.Fields(err.Error()), " "))
+		return nil, fmt.Errorf(`%s: %.300s; want "packages:" and then a line such as - "apps/*" for each pattern, quoted, and indented with spaces`,
+			path, strings.Join(strings.Fields(err.Error()), " "))
 	}
 	return file.Packages, nil
 }

@@ -4,6 +4,7 @@ package jsonfile
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"strings"
 	"unicode/utf8"
@@ -63,12 +64,25 @@ func Parse(path string, data []byte) (*File, error) {
 		padded, f.padding = append(padded, "{}"+f.newline()...), ""
 	}
 	if f.root, err = hujson.Parse(padded); err != nil {
-		return nil, fmt.Errorf("%s: %.200s", path, strings.TrimPrefix(err.Error(), "hujson: "))
+		return nil, f.syntaxError(err)
 	}
 	if f.root.Value.Kind() != '{' {
 		return nil, f.Root().Errorf("want an object, as in {...}")
 	}
 	return f, nil
+}
+
+// syntaxError rewords one of the parser's errors, which give their place only as text.
+func (f *File) syntaxError(err error) error {
+	var line, column int
+	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr != nil {
+		return fmt.Errorf("%s: %.200s", f.path, err)
+	}
+	message := fmt.Sprintf("%.200s", errors.Unwrap(err))
+	if strings.HasPrefix(message, `invalid literal: "`) {
+		message = `a string with a lone backslash, a tab or a line break; write \\ for each \, and close the string on its line`
+	}
+	return textfile.SyntaxError(f.path, f.text, line, column, message)
 }
 
 func firstInvalid(text []byte) (at int) {
@@ -113,10 +127,7 @@ func tooDeep(text []byte) int {
 }
 
 func (f *File) errorAt(offset int, message string) error {
-	before := f.text[:min(offset, len(f.text))]
-	line := bytes.Count(before, []byte("\n")) + 1
-	column := len(before) - bytes.LastIndexByte(before, '\n')
-	return fmt.Errorf("%s: line %d, column %d: %s", f.path, line, column, message)
+	return textfile.ErrorAt(f.path, f.text, offset, message)
 }
 
 func (f *File) newline() string {
