@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -52,19 +51,15 @@ func FindPackage(dir string) (string, error) {
 
 // PackageAt returns the absolute path of the package.json that arg is, or is the folder of.
 func PackageAt(arg string) (string, error) {
-	path, err := filepath.Abs(arg)
-	if err != nil {
-		return "", err
+	folder := arg
+	if filepath.Base(arg) == manifest {
+		folder = filepath.Dir(arg)
 	}
-	if dir, err := Resolve("", arg); err == nil { // a client's config does not expand ~
-		if path, err = filepath.Abs(filepath.Join(dir, manifest)); err != nil {
-			return "", err
-		}
+	dir, err := Resolve("", folder) // a client's config does not expand ~
+	if err != nil || !exists(dir, manifest) {
+		return "", fmt.Errorf("%s is neither a package.json nor a folder that has one; give the path of either", arg)
 	}
-	if _, err := os.Stat(path); err != nil || filepath.Base(path) != manifest {
-		return "", fmt.Errorf("%s is neither a package.json nor a folder that has one", arg)
-	}
-	return path, nil
+	return filepath.Abs(filepath.Join(dir, manifest))
 }
 
 // ReadPackage reads a package.json.

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"runtime"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,7 +24,7 @@ func (s *settings) serve(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && !isPlaceholder(args[0]) {
 		cfg.Package = args[0]
 	}
-	if _, err := os.Stat(cfg.Package); cfg.Package != "" && err != nil {
+	if _, err := os.Stat(cfg.Package); cfg.Package != "" && err != nil && !strings.HasPrefix(cfg.Package, "~") {
 		return fmt.Errorf("%q is neither a command nor a package.json or its folder; see termbridge --help", cfg.Package)
 	}
 	opts := s.sessionOptions()

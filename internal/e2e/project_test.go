@@ -87,6 +87,8 @@ func TestProjectCommandStatesAndFailures(t *testing.T) {
 			t.Fatal(e.raw)
 		}
 		r.shows("(cd ./api && PORT=80 npm run dev)")
+		r.execute("echo $PORT $DEBUG", args{"options": args{"env": args{"PORT": 3000, "DEBUG": true}}}).want(t, 0, "3000 true")
+		r.Call("executeCommand", args{"projectName": "app", "commandKey": "it", "options": args{"env": args{"A": nil}}}).WantError(t, "must be a string")
 
 		if e := r.execute(`printf 'Name? '; read name; echo "hi $name"`, args{}); e.State != "waiting" || e.ExitCode != nil {
 			t.Fatal(e.raw)

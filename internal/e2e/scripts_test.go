@@ -122,3 +122,13 @@ func TestReadOnlyOffersNoScriptToRun(t *testing.T) {
 	has(t, list, "<list_scripts>", "<getProjectCommands>", "<translateCommand>")
 	lacks(t, list, "<where>", "<run_script>", "<executeCommand>", "<setProjectCommand>", "<removeProjectCommand>")
 }
+
+// A client's config is not read by a shell, so its ~ arrives as it is.
+func TestThePackageMayBeNamedFromHome(t *testing.T) {
+	t.Parallel()
+	for _, arg := range []string{"~/app", "~/app/package.json"} {
+		r := newRig(t, "pty", "bash")
+		r.monorepo()
+		has(t, r.start(arg).toolList(), "<say_it>")
+	}
+}
