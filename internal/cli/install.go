@@ -2,15 +2,16 @@ package cli
 
 import (
 	"fmt"
-	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"termbridge/internal/install"
+	"termbridge/scripts"
 )
 
 func newInstallCommand(s *settings) *cobra.Command {
@@ -34,6 +35,10 @@ func newInstallCommand(s *settings) *cobra.Command {
 			serverArgs, err := s.serverArgs(cmd.Root().PersistentFlags(), args[min(1, len(args)):])
 			if err != nil {
 				return err
+			}
+			if slices.Equal(s.tools, []string{"scripts"}) && len(args) < 2 && installer.Client.Name == install.DefaultClient {
+				cmd.PrintErrln("Claude Desktop starts termbridge in no project, so with --tools scripts nothing can run. " +
+					"Name the package: termbridge install claude PACKAGE --tools scripts")
 			}
 			if !printOnly {
 				return installer.Install(serverArgs)
@@ -90,11 +95,27 @@ func newInstaller(cmd *cobra.Command, s *settings, args []string) (install.Insta
 	}
 	client, err := install.FindClient(name)
 	if err != nil {
+		if _, notPackage := scripts.PackageAt(name); notPackage == nil && cmd.Name() == "install" {
+			err = fmt.Errorf("name the client before the package, as in: termbridge install %s %s", install.DefaultClient, name)
+		}
 		return install.Installer{}, err
 	}
 	user, err := install.CurrentUser()
 	backend, _ := s.chooseBackend()
-	return install.Installer{Client: client, User: user, Dirs: s.dirs, Backend: backend, Out: cmd.OutOrStdout()}, err
+	return install.Installer{Client: client, User: user, Dirs: s.dirs, Backend: backend, Request: s.firstRequest(), Out: cmd.OutOrStdout()}, err
+}
+
+// firstRequest is one that the server can carry out with these settings.
+func (s *settings) firstRequest() string {
+	switch terminal := slices.Contains(s.tools, "terminal"); {
+	case terminal && s.readOnly:
+		return "what is in my terminal?"
+	case terminal:
+		return "run ls in my terminal"
+	case slices.Contains(s.tools, "scripts"):
+		return "list my package's scripts"
+	}
+	return "list my project's commands"
 }
 
 // serverArgs spells out the flags that were given, and the packages. Paths are made whole,
@@ -114,17 +135,11 @@ func (s *settings) serverArgs(flags *pflag.FlagSet, packages []string) (args []s
 		}
 	})
 	for _, path := range packages {
-		if path, err = filepath.Abs(path); err != nil {
+		manifest, err := scripts.PackageAt(path) // as the server will
+		if err != nil {
 			return nil, err
 		}
-		manifest := path
-		if info, err := os.Stat(path); err == nil && info.IsDir() {
-			manifest = filepath.Join(path, "package.json")
-		}
-		if _, err := os.Stat(manifest); err != nil {
-			return nil, fmt.Errorf("%w; PACKAGE is a package.json or its folder", err)
-		}
-		args = append(args, path)
+		args = append(args, filepath.Dir(manifest))
 	}
 	return args, nil
 }

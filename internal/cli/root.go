@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"termbridge/internal/version"
 )
@@ -45,6 +46,7 @@ func newRootCommand() *cobra.Command {
 			"  termbridge shell              # share this terminal with the agent\n" +
 			"  termbridge --tools scripts .  # serve only this package's scripts",
 		Args:              cobra.MaximumNArgs(1),
+		PreRun:            explainSilence,
 		RunE:              s.serve,
 		Version:           version.Number,
 		SilenceUsage:      true,
@@ -69,5 +71,26 @@ func newRootCommand() *cobra.Command {
 		newVersionCommand(),
 		newHolderCommand(),
 	)
+	root.SetFlagErrorFunc(withHelp)
+	for _, cmd := range append(root.Commands(), root) {
+		if check := cmd.Args; check != nil {
+			cmd.Args = func(cmd *cobra.Command, args []string) error { return withHelp(cmd, check(cmd, args)) }
+		}
+	}
 	return root
+}
+
+// withHelp adds the next step to one of cobra's complaints.
+func withHelp(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+}
+
+// explainSilence is for a person who starts the server by hand, and would see nothing happen.
+func explainSilence(cmd *cobra.Command, args []string) {
+	if len(args) == 0 && term.IsTerminal(int(os.Stdin.Fd())) {
+		cmd.PrintErrln("termbridge is waiting for an MCP client on stdin; Ctrl-C ends it. To add it to a client, run: termbridge install")
+	}
 }

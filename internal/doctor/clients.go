@@ -13,10 +13,10 @@ import (
 	"termbridge/internal/version"
 )
 
-func checkClients(ctx context.Context, u install.User) (findings []finding) {
+func (cfg Config) checkClients(ctx context.Context) (findings []finding) {
 	for _, c := range install.Clients() {
-		for _, path := range c.Paths(u) {
-			findings = append(findings, checkConfig(ctx, u, c, path)...)
+		for _, path := range c.Paths(cfg.User) {
+			findings = append(findings, cfg.checkConfig(ctx, c, path)...)
 		}
 	}
 	if !slices.ContainsFunc(findings, func(f finding) bool { return f.verdict != skipped }) {
@@ -28,7 +28,7 @@ func checkClients(ctx context.Context, u install.User) (findings []finding) {
 	return findings
 }
 
-func checkConfig(ctx context.Context, u install.User, c install.Client, path string) (findings []finding) {
+func (cfg Config) checkConfig(ctx context.Context, c install.Client, path string) (findings []finding) {
 	config, err := c.Read(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
@@ -39,9 +39,14 @@ func checkConfig(ctx context.Context, u install.User, c install.Client, path str
 		findings = []finding{{verdict: skipped, subject: c.Title, detail: "termbridge is not in " + path}}
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Ours)) {
-		f := checkEntry(ctx, u, c, config.Ours[name])
+		f := checkEntry(ctx, cfg.User, c, config.Ours[name])
 		f.subject, f.detail = c.Title, fmt.Sprintf("%q in %s %s", name, path, f.detail)
-		findings = append(findings, f)
+		if findings = append(findings, f); f.verdict == passed || f.verdict == warned {
+			findings = append(findings, cfg.checkSettings(ctx, c, config.Ours[name])...)
+		}
+	}
+	if config.Loose && len(config.Ours) > 0 {
+		findings = append(findings, finding{warned, c.Title, path + " is not plain JSON, so the app may refuse all of it", install.LooseAdvice})
 	}
 	for _, r := range config.Replaced {
 		if len(config.Ours) > 0 {
@@ -49,6 +54,17 @@ func checkConfig(ctx context.Context, u install.User, c install.Client, path str
 		}
 	}
 	return findings
+}
+
+// checkSettings covers an entry's own back end and shell, which a server does not touch until its first call.
+func (cfg Config) checkSettings(ctx context.Context, c install.Client, entry install.Entry) []finding {
+	switch backend, shell := entry.Setting("backend"), entry.Setting("shell"); {
+	case backend == "iterm" && cfg.Backend != backend:
+		return []finding{{warned, c.Title, "its entry uses iTerm2, which this run does not check", "run `termbridge doctor --backend iterm`"}}
+	case shell != "" && shell != cfg.Shell:
+		return checkPTY(ctx, c.Title+"'s shell", shell)
+	}
+	return nil
 }
 
 func checkEntry(ctx context.Context, u install.User, c install.Client, entry install.Entry) finding {

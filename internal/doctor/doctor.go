@@ -30,13 +30,13 @@ func Run(ctx context.Context, cfg Config, out io.Writer) (ok bool) {
 	r := newReport(out, cfg.User.Home)
 	r.println("termbridge %s, %s/%s, %s", version.Number, runtime.GOOS, runtime.GOARCH, runtime.Version())
 	for _, check := range []func() []finding{
-		func() []finding { return checkClients(ctx, cfg.User) },
+		func() []finding { return cfg.checkClients(ctx) },
 		func() []finding { return checkState(cfg.Dirs) },
 		func() []finding { return checkProject(cfg.Project, cfg.Dirs) },
 		func() []finding {
 			return []finding{{verdict: passed, subject: "Back end", detail: cfg.Backend + ", because " + cfg.Reason}}
 		},
-		func() []finding { return cfg.checkPTY(ctx) },
+		func() []finding { return checkPTY(ctx, "Shell in a pty", cfg.Shell) },
 		func() []finding { return cfg.checkITerm(ctx, r) },
 	} {
 		findings := check()
@@ -54,9 +54,9 @@ func Run(ctx context.Context, cfg Config, out io.Writer) (ok bool) {
 	return true
 }
 
-func (cfg Config) checkPTY(ctx context.Context) []finding {
+func checkPTY(ctx context.Context, subject, shell string) []finding {
 	return inScratch(func(dirs home.Dirs) []finding {
-		return []finding{roundTrip(ctx, "Shell in a pty", pty.New(pty.Config{Dirs: dirs, Shell: cfg.Shell}), dirs, terminal.OpenOptions{})}
+		return []finding{roundTrip(ctx, subject, pty.New(pty.Config{Dirs: dirs, Shell: shell}), dirs, terminal.OpenOptions{})}
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -125,6 +126,37 @@ func TestEntries(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(u.Dir, "started")); err == nil || strings.Contains(report, "hunter2") {
 		t.Error("it started another server, or shows a secret")
 	}
+}
+
+func TestAnEntrysOwnSettingsAreChecked(t *testing.T) {
+	u := newUser(t)
+	binary, env := testenv.Binary(t), map[string]string{"TERMBRIDGE_HOME": u.Dirs.Config}
+	u.configure(map[string]install.Entry{
+		"gone":  {Command: binary, Args: []string{"--shell", "/no/such/shell"}, Env: env},
+		"sh":    {Command: binary, Args: []string{"--shell=/bin/sh"}, Env: env},
+		"iterm": {Command: binary, Args: []string{"--backend", "iterm"}, Env: env},
+	})
+	u.doctor(nil, 1, `FAIL +Cursor's shell: .*/no/such/shell`, `ok +Cursor's shell`, `warn +Cursor: .*iTerm2.*\n +Fix: .*--backend iterm`)
+}
+
+func TestAConfigThatIsNotPlainJSON(t *testing.T) {
+	u := newUser(t)
+	u.must("install")
+	path := install.Clients()[0].Paths(install.User{OS: runtime.GOOS, Home: u.Dir, Getenv: func(string) string { return "" }})[0]
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	u.Write(strings.TrimPrefix(path, u.Dir), "\uFEFF"+string(text))
+	u.doctor(nil, 0, `warn +Claude Desktop: .*not plain JSON.*\n +Fix: .*byte order mark`)
+}
+
+func TestEveryProjectsCommandsAreChecked(t *testing.T) {
+	u := newUser(t)
+	u.Write("src/project-commands.json", `{"version": "1", "default": {"a": "b"}}`)
+	u.doctor(nil, 0, `ok +project-commands.json: ~/src/project-commands.json`, `- +command-map.json: none`)
+	u.Write("src/project-commands.json", `{"default": {"a": "b"}, "api": {"test": ["pytest"]}}`)
+	u.doctor(nil, 1, `FAIL +project-commands.json: .*column 41: the command "test"`)
 }
 
 func TestBrokenFiles(t *testing.T) {

@@ -59,12 +59,18 @@ func tryWriting(dir string) error {
 
 func checkProject(dir string, dirs home.Dirs) []finding {
 	config := scripts.Config{From: []string{dir}, Own: dirs.Config}
-	commands, commandsErr := config.Commands("")
+	commands, translations := config.Files()
 	_, _, mapErr := config.Translate("ls", "")
 	return append([]finding{
-		fileFinding("project-commands.json", fmt.Sprintf("%d default commands", len(commands)), commandsErr),
-		fileFinding("command-map.json", "no faults", mapErr),
+		configFinding(commands, "commands", config.CheckCommands()), configFinding(translations, "table", mapErr),
 	}, checkPackage(dir)...)
+}
+
+func configFinding(path, content string, err error) finding {
+	if _, statErr := os.Stat(path); errors.Is(statErr, fs.ErrNotExist) {
+		return finding{verdict: skipped, subject: filepath.Base(path), detail: "none, so termbridge uses its own " + content}
+	}
+	return fileFinding(filepath.Base(path), path, err)
 }
 
 func checkPackage(dir string) []finding {

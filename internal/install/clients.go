@@ -22,6 +22,7 @@ type Client struct {
 	alias  string
 	format format
 	typed  bool // its entries say "type": "stdio"
+	plain  bool // it reads its config with JSON.parse
 	paths  func(User) []string
 }
 
@@ -30,7 +31,7 @@ func Clients() []Client {
 	usual := jsonFormat{key: "mcpServers"}
 	return []Client{
 		{
-			Name: DefaultClient, alias: "claude-desktop", Title: "Claude Desktop", format: usual, paths: desktopPaths,
+			Name: DefaultClient, alias: "claude-desktop", Title: "Claude Desktop", format: usual, plain: true, paths: desktopPaths,
 			Reload: "Quit Claude Desktop fully (closing its window is not enough) and open it again.",
 		},
 		{

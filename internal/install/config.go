@@ -2,12 +2,14 @@ package install
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 
 	"github.com/natefinch/atomic"
 )
@@ -26,6 +28,8 @@ type format interface {
 // A document is a parsed config. Its methods change only termbridge's entry.
 type document interface {
 	servers() map[string]Entry
+	// projects returns, by folder, the servers that are for one project alone.
+	projects() map[string]map[string]Entry
 	set(field) error
 	remove()
 	original() []byte // nil if there was no file
@@ -38,13 +42,21 @@ type Config struct {
 	// another server often keep its entry's name.
 	Ours     map[string]Entry
 	Replaced []Replaced
+	// Loose is set if the client wants plain JSON, and the file is not.
+	Loose bool
 }
 
-func configOf(doc document) Config {
+// LooseAdvice is what to do about a Config that is Loose.
+const LooseAdvice = "save it as UTF-8 without a byte order mark, comments or trailing commas"
+
+func (c Client) configOf(doc document) Config {
 	ours := doc.servers()
-	replaced := findReplaced(ours)
+	replaced, projects := findReplaced(ours, ""), doc.projects()
+	for _, dir := range slices.Sorted(maps.Keys(projects)) {
+		replaced = append(replaced, findReplaced(projects[dir], dir)...)
+	}
 	maps.DeleteFunc(ours, func(name string, e Entry) bool { return name != serverName && !e.startsUs() })
-	return Config{Ours: ours, Replaced: replaced}
+	return Config{Ours: ours, Replaced: replaced, Loose: c.plain && !json.Valid(doc.text())}
 }
 
 // backUp keeps a file's old content beside it. It is owner-only, since configs hold secrets.

@@ -18,9 +18,27 @@ type Entry struct {
 	Env     map[string]string `json:"env,omitempty"`
 }
 
+// program returns the command's name, without its folder or extension.
+func (e Entry) program() string {
+	return strings.ToLower(strings.TrimSuffix(filepath.Base(e.Command), filepath.Ext(e.Command)))
+}
+
+// Setting returns the value that the entry gives one of the server's flags, as such or as a variable.
+func (e Entry) Setting(flag string) string {
+	value := e.Env["TERMBRIDGE_"+strings.ToUpper(flag)]
+	for i, arg := range e.Args {
+		if text, ok := strings.CutPrefix(arg, "--"+flag+"="); ok {
+			value = text
+		} else if arg == "--"+flag && i+1 < len(e.Args) {
+			value = e.Args[i+1]
+		}
+	}
+	return value
+}
+
 // startsUs reports whether the command is termbridge, or a package runner that is given it.
 func (e Entry) startsUs() bool {
-	program := strings.ToLower(strings.TrimSuffix(filepath.Base(e.Command), filepath.Ext(e.Command)))
+	program := e.program()
 	if slices.Contains([]string{"npx", "bunx", "pnpm", "cmd"}, program) {
 		return slices.ContainsFunc(e.Args, func(arg string) bool { return arg == serverName || strings.HasPrefix(arg, serverName+"@") })
 	}

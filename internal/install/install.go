@@ -17,6 +17,7 @@ type Installer struct {
 	User    User
 	Dirs    home.Dirs
 	Backend string // the one that the server will use
+	Request string // something to ask the agent that the server's tools allow
 	Out     io.Writer
 }
 
@@ -44,14 +45,14 @@ func (in Installer) Install(args []string) error {
 
 func (in Installer) sayNext(entry Entry) {
 	program := typed(in.User, entry.Command)
-	in.say("\nNext:\n  1. %s\n  2. Ask the agent to run a command, such as \"run ls in my terminal\".", in.Client.Reload)
+	in.say("\nNext:\n  1. %s\n  2. Ask the agent: %q.", in.Client.Reload, in.Request)
 	if in.Backend == "iterm" {
 		in.say("     When macOS asks whether it may control iTerm, allow it.")
 	} else {
 		in.say("     To watch it and type beside it, run: %s attach", program)
 	}
 	doctor := program + " doctor"
-	if slices.Contains(entry.Args, "--backend") {
+	if entry.Setting("backend") != "" {
 		doctor += " --backend " + in.Backend
 	}
 	in.say("  3. If that fails, run: %s", doctor)
@@ -59,18 +60,20 @@ func (in Installer) sayNext(entry Entry) {
 
 func (in Installer) add(path string, entry Entry) error {
 	var (
-		before  Config
-		changes []field
-		backup  string
+		before, after Config
+		changes       []field
+		backup        string
 	)
 	err := in.Client.format.edit(path, func(doc document) (err error) {
-		before = configOf(doc)
+		before = in.Client.configOf(doc)
+		after = before
 		if changes = entry.changes(before.Ours[serverName]); len(changes) == 0 {
 			return nil
 		}
 		if err := setAll(doc, changes); err != nil {
 			return err
 		}
+		after = in.Client.configOf(doc)
 		backup, err = backUp(path, doc)
 		return err
 	})
@@ -88,6 +91,9 @@ func (in Installer) add(path string, entry Entry) error {
 		}
 	}
 	in.sayBackup(backup)
+	if after.Loose {
+		in.say("\nThe file is not plain JSON, so %s may refuse all of it: %s.", in.Client.Title, LooseAdvice)
+	}
 	for _, name := range slices.Sorted(maps.Keys(before.Ours)) {
 		if name != serverName {
 			in.say("\nThe entry %q starts termbridge too. Remove it, unless you want both.", name)
@@ -119,8 +125,10 @@ func (in Installer) Uninstall() error {
 	for _, path := range in.Client.Paths(in.User) {
 		var removed bool
 		var backup string
+		var ours map[string]Entry
 		err := in.Client.format.edit(path, func(doc document) (err error) {
-			if _, removed = doc.servers()[serverName]; removed {
+			ours = in.Client.configOf(doc).Ours
+			if _, removed = ours[serverName]; removed {
 				doc.remove()
 				backup, err = backUp(path, doc)
 			}
@@ -133,8 +141,13 @@ func (in Installer) Uninstall() error {
 			in.say("Removed termbridge from %s: %s", in.Client.Title, path)
 			in.sayBackup(backup)
 			removedAny = true
-		default:
+		case len(ours) == 0:
 			in.say("termbridge is not in %s's config, which is unchanged: %s", in.Client.Title, path)
+		}
+		for _, name := range slices.Sorted(maps.Keys(ours)) {
+			if name != serverName {
+				in.say("The entry %q starts termbridge, but install did not write it. Remove it yourself from %s", name, path)
+			}
 		}
 	}
 	if removedAny {
@@ -153,7 +166,7 @@ func (c Client) Read(path string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	return configOf(doc), nil
+	return c.configOf(doc), nil
 }
 
 // entry names this program, or a copy of it if its lifetime is copyFrom or shorter.
@@ -191,7 +204,7 @@ func setAll(doc document, fields []field) error {
 }
 
 func leftAlone(err error) error {
-	return fmt.Errorf("%w\nThe file was left as it is. Mend that, and run this again", err)
+	return fmt.Errorf("%w\nThe file was left as it is. Mend that and run this again, or edit it yourself: install --print shows the entry", err)
 }
 
 func (in Installer) say(format string, args ...any) {

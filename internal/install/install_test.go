@@ -268,8 +268,44 @@ func TestBadFileIsNamedAndLeft(t *testing.T) {
 	}
 }
 
+func TestWhatEditorsLeaveInTOMLIsNamed(t *testing.T) {
+	u := newUser(t)
+	for text, want := range map[string]string{
+		"\uFEFFa = 1\nb = “c”\n": "line 2, column 5: a curly quote", "a =\u00a01\n": "no-break space", "a = 1\rb = 2\r": "CR alone",
+	} {
+		u.config("codex", text)
+		wantParts(t, u.fail("install", "codex"), want, "--print")
+	}
+}
+
+func TestAConfigThatTheClientMayRefuse(t *testing.T) {
+	u := newUser(t)
+	for _, c := range []struct {
+		client, text string
+		loose        bool
+	}{{"claude", "\uFEFF{}", true}, {"claude", "{} // mine", true}, {"claude", "", false}, {"vscode", "{} // mine", false}} {
+		u.config(c.client, c.text)
+		if out := u.run("install", c.client); strings.Contains(out, "not plain JSON") != c.loose {
+			t.Errorf("%+v:\n%s", c, out)
+		}
+	}
+}
+
+func TestUninstallPointsOutARenamedEntry(t *testing.T) {
+	u := newUser(t)
+	u.config("cursor", `{"mcpServers": {"iterm-mcp": {"command": "termbridge"}}}`)
+	if out := u.run("uninstall", "cursor"); !strings.Contains(out, `"iterm-mcp" starts termbridge`) || strings.Contains(out, "is not in") {
+		t.Errorf("got:\n%s", out)
+	}
+}
+
 func TestBadArguments(t *testing.T) {
 	u := newUser(t)
+	u.Write("app/package.json", "{}")
+	wantParts(t, u.fail("install", "claude", u.Write("app/other.json", "{}")), "neither a package.json")
+	wantParts(t, u.fail("install", "app"), "termbridge install claude app")
+	wantParts(t, u.fail("install", "--nope"), "see termbridge install --help")
+	wantParts(t, u.fail("uninstall", "a", "b"), "see termbridge uninstall --help")
 	wantParts(t, u.fail("install", "emacs"), "emacs", "claude-code")
 	wantParts(t, u.fail("install", "--backend", "x"), "back end")
 	wantParts(t, u.fail("install", "--shell", "no-such-shell"), "no-such-shell")
@@ -294,6 +330,31 @@ func TestNextStepsFitTheBackEnd(t *testing.T) {
 	u := newUser(t)
 	wantParts(t, u.run("install", "--backend", "pty"), "attach", "doctor --backend pty")
 	wantParts(t, u.run("install", "--backend", "iterm"), "control iTerm", "doctor --backend iterm")
+}
+
+func TestNextStepsFitTheTools(t *testing.T) {
+	u := newUser(t)
+	wantParts(t, u.run("install"), "run ls")
+	wantParts(t, u.run("install", "--read-only"), "what is in my terminal")
+	out, err := u.Command("install", "--tools", "scripts").CombinedOutput()
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantParts(t, string(out), "list my package's scripts", "install claude PACKAGE --tools scripts")
+}
+
+func TestReplacedServersAsTheirManualsSetThemUp(t *testing.T) {
+	u := newUser(t)
+	u.config("claude-code", `{"mcpServers": {
+		"smart-shell": {"command": "npx", "args": ["tsx", "src/server.ts"]},
+		"global": {"command": "smart-shell"},
+		"mcp-npm-scripts": {"command": "termbridge", "args": ["/src/mcp-npm-scripts"]}},
+		"projects": {"app": {"mcpServers": {"term": {"command": "npx", "args": ["iterm-mcp"]}}}}}`)
+	out := u.run("install", "claude-code")
+	wantParts(t, out, `"smart-shell" runs smart-shell-mcp`, `"global" runs smart-shell-mcp`, `"term" of the project app runs iterm-mcp`)
+	if strings.Contains(out, "runs mcp-npm-scripts") {
+		t.Errorf("an entry that has been switched was taken for the old server:\n%s", out)
+	}
 }
 
 func TestReplacedServersAreNoticed(t *testing.T) {

@@ -37,9 +37,20 @@ type jsonDocument struct {
 	key  string
 }
 
-func (d jsonDocument) servers() map[string]Entry {
+func (d jsonDocument) servers() map[string]Entry { return entriesIn(d.file.Get(d.key)) }
+
+// projects reads Claude Code's local scope, where `claude mcp add` puts a server unless told otherwise.
+func (d jsonDocument) projects() map[string]map[string]Entry {
+	projects := map[string]map[string]Entry{}
+	for _, project := range d.file.Get("projects").Members() {
+		projects[project.Name] = entriesIn(project.Get(d.key))
+	}
+	return projects
+}
+
+func entriesIn(list jsonfile.Value) map[string]Entry {
 	servers := map[string]Entry{}
-	for _, member := range d.file.Get(d.key).Members() {
+	for _, member := range list.Members() {
 		var entry Entry
 		_ = member.Decode(&entry) // an odd field is left empty; judging it is the client's business
 		servers[member.Name] = entry

@@ -3,26 +3,37 @@ package install
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
 // A Replaced is an entry for one of the servers whose tools termbridge offers under the same names.
 type Replaced struct {
-	Name   string // of the entry
-	Server string
-	hasEnv bool
+	Name    string // of the entry
+	Server  string
+	project string // the folder that the entry is for, if it is not for all
+	hasEnv  bool
 }
 
-func findReplaced(servers map[string]Entry) []Replaced {
+// replacedServers have a package's name, and that of the program that it installs.
+var replacedServers = []struct{ name, program string }{
+	{"iterm-mcp", "iterm-mcp"}, {"smart-shell-mcp", "smart-shell"}, {"mcp-npm-scripts", "mcp-npm-scripts"},
+}
+
+func findReplaced(servers map[string]Entry, project string) []Replaced {
 	var found []Replaced
 	for _, name := range slices.Sorted(maps.Keys(servers)) {
 		entry := servers[name]
-		// The command decides: someone who has switched by changing it keeps the old name.
+		if name == serverName || entry.startsUs() { // someone who has switched by changing the command keeps the old name
+			continue
+		}
 		words := strings.ToLower(entry.Command + " " + strings.Join(entry.Args, " "))
-		for _, server := range []string{"iterm-mcp", "smart-shell-mcp", "mcp-npm-scripts"} {
-			if name != serverName && strings.Contains(words, server) {
-				found = append(found, Replaced{Name: name, Server: server, hasEnv: len(entry.Env) > 0})
+		// The entry's name counts too: one that runs a clone may say no more than dist/server.js.
+		names := []string{strings.ToLower(name), entry.program()}
+		for _, server := range replacedServers {
+			if strings.Contains(words, server.name) || slices.Contains(names, server.name) || slices.Contains(names, server.program) {
+				found = append(found, Replaced{Name: name, Server: server.name, project: project, hasEnv: len(entry.Env) > 0})
 			}
 		}
 	}
@@ -31,7 +42,11 @@ func findReplaced(servers map[string]Entry) []Replaced {
 
 // Advice says how to switch.
 func (r Replaced) Advice(c Client) string {
-	advice := fmt.Sprintf("The entry %q runs %s, which termbridge replaces. To switch, remove that entry: the tools keep their names.", r.Name, r.Server)
+	entry := fmt.Sprintf("%q", r.Name)
+	if r.project != "" {
+		entry += " of the project " + filepath.Clean(r.project)
+	}
+	advice := fmt.Sprintf("The entry %s runs %s, which termbridge replaces. To switch, remove that entry: the tools keep their names.", entry, r.Server)
 	switch r.Server {
 	case "smart-shell-mcp":
 		advice += " Its project-commands.json and command-map.json work as they are, under a project's src/ or in termbridge's config folder."

@@ -28,18 +28,18 @@ func (tomlFormat) parse(path string, data []byte) (document, error) {
 	}
 	// Decoding into a struct alone would let pass a key that is repeated in a table that it skips.
 	if err := toml.Unmarshal(body, new(any)); err != nil {
-		return nil, tomlError(path, err, strings.TrimPrefix(err.Error(), "toml: "))
+		return nil, tomlError(path, body, err, strings.TrimPrefix(err.Error(), "toml: "))
 	}
 	if err := toml.Unmarshal(body, new(tomlConfig)); err != nil {
-		return nil, tomlError(path, err, "mcp_servers must be a table with a table for each server")
+		return nil, tomlError(path, body, err, "mcp_servers must be a table with a table for each server")
 	}
 	return &tomlDocument{data: data, mark: data[:len(data)-len(body)], body: tomlText{text: body}}, nil
 }
 
-func tomlError(path string, cause error, message string) error {
+func tomlError(path string, text []byte, cause error, message string) error {
 	if at, ok := errors.AsType[*toml.DecodeError](cause); ok {
 		line, column := at.Position()
-		return fmt.Errorf("%s: line %d, column %d: %s", path, line, column, message)
+		return textfile.SyntaxError(path, text, line, column, message)
 	}
 	return fmt.Errorf("%s: %s", path, message)
 }
@@ -92,6 +92,8 @@ func (d *tomlDocument) servers() map[string]Entry {
 	}
 	return servers
 }
+
+func (d *tomlDocument) projects() map[string]map[string]Entry { return nil }
 
 func (d *tomlDocument) set(f field) error { return d.body.set(entryTable(), f.key, f.value) }
 func (d *tomlDocument) remove()           { d.body.remove(entryTable()) }
