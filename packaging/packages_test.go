@@ -30,6 +30,8 @@ const testVersion = "9.8.7-test"
 var (
 	host    = target{runtime.GOOS, runtime.GOARCH}
 	distDir string
+	// Not testenv.Root, which -trimpath misleads.
+	checkout, _ = filepath.Abs("..")
 )
 
 func TestMain(m *testing.M) {
@@ -38,7 +40,7 @@ func TestMain(m *testing.M) {
 		panic(err)
 	}
 	defer func() { _ = os.RemoveAll(distDir) }()
-	dist := exec.Command("make", "-C", testenv.Root(), "dist", "DIST_DIR="+distDir, "DIST_TARGETS="+host.String(), "DIST_VERSION="+testVersion)
+	dist := exec.Command("make", "-C", checkout, "dist", "DIST_DIR="+distDir, "DIST_TARGETS="+host.String(), "DIST_VERSION="+testVersion)
 	if out, err := dist.CombinedOutput(); err != nil {
 		panic(fmt.Sprintf("make dist: %v\n%s", err, out))
 	}
@@ -141,7 +143,7 @@ func TestMakeInstallOutlivesTheClone(t *testing.T) {
 	u := newUser(t)
 	clone, prefix := filepath.Join(u.Dir, "clone"), filepath.Join(u.Dir, "my prefix")
 	// In the real home, where Go's caches are.
-	u.must(exec.Command("git", "clone", "--quiet", "--depth=1", "file://"+testenv.Root(), clone))
+	u.must(exec.Command("git", "clone", "--quiet", "--depth=1", "file://"+checkout, clone))
 	u.must(exec.Command("make", "-C", clone, "install", "PREFIX="+prefix))
 	u.check(os.RemoveAll(clone))
 	u.runThrough(u.command(filepath.Join(prefix, "bin", name)))

@@ -14,6 +14,9 @@ MCPB_VERSION := 2.1.2
 actionlint_dir := .cache/actionlint-$(ACTIONLINT_VERSION)
 mcpb_dir := .cache/mcpb-$(MCPB_VERSION)
 
+# The checks are compiled as a release is, so that each library is compiled once for all of them.
+as_released = CGO_ENABLED=0 GOFLAGS="$$GOFLAGS -trimpath"
+
 # zsh and dash leave the ~ in PREFIX=~/x as it is.
 install_root = $(DESTDIR)$(if $(filter ~ ~/%,$(firstword $(PREFIX))),$(HOME)$(patsubst ~%,%,$(PREFIX)),$(PREFIX))
 installed = $(install_root)/bin/termbridge$(shell go env GOEXE)
@@ -41,10 +44,10 @@ lint-workflows: $(actionlint_dir)/actionlint ## Check the GitHub workflows
 	$< .github/workflows/*.yml
 
 test-packages: $(mcpb_dir)/node_modules/.bin/mcpb ## Install each package and run a command through it
-	PATH="$(CURDIR)/$(<D):$$PATH" go test -count=1 -tags packages ./packaging
+	PATH="$(CURDIR)/$(<D):$$PATH" $(as_released) go test -count=1 -vet=off -tags packages ./packaging
 
 $(actionlint_dir)/actionlint:
-	GOBIN="$(CURDIR)/$(@D)" go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
+	GOBIN="$(CURDIR)/$(@D)" $(as_released) go install github.com/rhysd/actionlint/cmd/actionlint@$(ACTIONLINT_VERSION)
 
 $(mcpb_dir)/node_modules/.bin/mcpb:
 	npm install --prefix $(mcpb_dir) --ignore-scripts --no-audit --no-fund @anthropic-ai/mcpb@$(MCPB_VERSION)
