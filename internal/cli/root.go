@@ -4,8 +4,10 @@ package cli
 import (
 	"errors"
 	"fmt"
+	"io"
 	"os"
 
+	"github.com/charmbracelet/log"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -19,6 +21,9 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 
 // Main runs the command line and returns the exit status.
 func Main(args []string) int {
+	// Given the file itself, the logger would ask a terminal for its colours and wait for the answer,
+	// taking input from a client that shares the terminal.
+	log.SetDefault(log.NewWithOptions(struct{ io.Writer }{os.Stderr}, log.Options{ReportTimestamp: true}))
 	root := newRootCommand()
 	root.SetArgs(args)
 	err := root.Execute()

@@ -1,0 +1,41 @@
+//go:build unix
+
+package cli_test
+
+import (
+	"io"
+	"strings"
+	"testing"
+
+	"github.com/creack/pty"
+
+	"termbridge/internal/testenv"
+)
+
+func TestServerStartedByHand(t *testing.T) {
+	t.Parallel()
+	cmd := testenv.NewHome(t).Command()
+	cmd.Env = append(cmd.Env, "TERM=xterm")
+	terminal, err := pty.Start(cmd)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _ = terminal.Close() }()
+	// Two, since a query to the terminal would swallow the first.
+	if _, err := io.WriteString(terminal, "\x04\x04"); err != nil {
+		t.Fatal(err)
+	}
+	shown, _ := io.ReadAll(terminal) // Linux ends a pty with an error
+	if err := cmd.Wait(); err != nil || !strings.Contains(string(shown), "termbridge install") || strings.Contains(string(shown), "\x1b") {
+		t.Errorf("%v; want a hint and no query to the terminal, got %q", err, shown)
+	}
+}
+
+func TestVersionNeedsNoValidSettings(t *testing.T) {
+	t.Parallel()
+	cmd := testenv.NewHome(t).Command("version")
+	cmd.Env = append(cmd.Env, "TERMBRIDGE_BACKEND=nonsense")
+	if out, err := cmd.CombinedOutput(); err != nil || !strings.HasPrefix(string(out), "termbridge ") {
+		t.Errorf("%v: %s", err, out)
+	}
+}
