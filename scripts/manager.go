@@ -87,7 +87,7 @@ func yarnIn(dir string) manager {
 	path := filepath.Join(dir, "yarn.lock")
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		if f, err := os.Open(path); err == nil {
-			defer f.Close()
+			defer func() { _ = f.Close() }()             // it was only read
 			top, _ = io.ReadAll(io.LimitReader(f, 1024)) // what was read is enough
 		}
 	}

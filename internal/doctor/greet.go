@@ -93,7 +93,7 @@ func greet(ctx context.Context, u install.User, entry install.Entry, path string
 		return hello, fmt.Errorf("no answer in %v: %w", startPatience, late)
 	case errors.Is(err, io.EOF):
 		lines := strings.Split(strings.TrimSpace(stderr.String()), "\n")
-		return hello, fmt.Errorf("it ended without an answer (%v) %s", cmp.Or(ended, errors.New("exit status 0")), lines[len(lines)-1])
+		return hello, fmt.Errorf("it ended without an answer (%w) %s", cmp.Or(ended, errors.New("exit status 0")), lines[len(lines)-1])
 	}
 	return hello, err
 }

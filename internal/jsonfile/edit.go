@@ -50,7 +50,7 @@ func Edit(path string, change func(*File) error) error {
 	if err != nil {
 		return fmt.Errorf("locking %s: %w; nothing was changed", path, err)
 	}
-	defer held.Close()
+	defer func() { _ = held.Close() }() // the lock goes with its descriptor either way
 	data, err := edited(path, change)
 	if data == nil {
 		return err

@@ -76,7 +76,7 @@ func Parse(path string, data []byte) (*File, error) {
 func (f *File) syntaxError(err error) error {
 	var line, column int
 	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column); scanErr != nil {
-		return fmt.Errorf("%s: %.200s", f.path, err)
+		return fmt.Errorf("%s: %w", f.path, err)
 	}
 	message := fmt.Sprintf("%.200s", errors.Unwrap(err))
 	if strings.HasPrefix(message, `invalid literal: "`) {

@@ -43,7 +43,7 @@ func ReadBytes(path string) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }() // it was only read
 	data, err := io.ReadAll(io.LimitReader(f, MaxSize+1))
 	if len(data) > MaxSize {
 		return nil, tooLarge(path)
@@ -63,7 +63,7 @@ func ReadEnds(path string) (text []byte, cut bool, err error) {
 	if err != nil {
 		return nil, false, err
 	}
-	defer f.Close()
+	defer func() { _ = f.Close() }() // it was only read
 	head, tail := make([]byte, endSize), make([]byte, endSize)
 	_, headErr := f.ReadAt(head, 0)
 	_, tailErr := f.ReadAt(tail, info.Size()-endSize)
