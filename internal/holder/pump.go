@@ -10,6 +10,8 @@ const (
 	// rendering keeps the session locked, and how much more scrolls by after Ctrl-C.
 	readAhead = 64 << 10
 	readSize  = 16 << 10
+	// trickle is so little that rendering it is quicker than waking another goroutine.
+	trickle = 256
 )
 
 // pump hands all that r yields to render. Reading goes on meanwhile, since a pty holds
@@ -20,6 +22,7 @@ func pump(r io.Reader, render func([]byte)) {
 		moved   = sync.NewCond(&mu)
 		pending []byte
 		over    bool
+		idle    bool // the loop below is waiting
 	)
 	go func() {
 		chunk := make([]byte, readSize)
@@ -27,6 +30,11 @@ func pump(r io.Reader, render func([]byte)) {
 			var n int
 			n, err = r.Read(chunk)
 			mu.Lock()
+			if idle && len(pending) == 0 && n < trickle && err == nil {
+				mu.Unlock()
+				render(chunk[:n])
+				continue
+			}
 			for len(pending)+n > readAhead {
 				moved.Wait()
 			}
@@ -38,10 +46,10 @@ func pump(r io.Reader, render func([]byte)) {
 	var batch []byte
 	for last := false; !last; {
 		mu.Lock()
-		for len(pending) == 0 && !over {
+		for idle = true; len(pending) == 0 && !over; {
 			moved.Wait()
 		}
-		batch, pending, last = pending, batch[:0], over
+		batch, pending, last, idle = pending, batch[:0], over, false
 		mu.Unlock()
 		moved.Signal()
 		if len(batch) > 0 {

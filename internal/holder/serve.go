@@ -19,6 +19,8 @@ const (
 	farewell = 2 * time.Second
 	// acceptPause keeps a holder that is out of descriptors from spinning.
 	acceptPause = 50 * time.Millisecond
+	// quickCommand is how long news of a command's start is held back, so that one reply can tell of its end too.
+	quickCommand = 5 * time.Millisecond
 )
 
 func (s *session) accept() {
@@ -140,16 +142,33 @@ func (s *session) awaitStatus(r statusRequest) (status, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.needed = time.Now()
-	if changed := s.changed; s.state.Seq == r.Seen && r.Wait > 0 {
+	deadline := s.needed.Add(min(r.Wait, longestWait))
+	for !s.hasEnded() {
+		wait := time.Until(deadline)
+		if s.state.Seq != r.Seen {
+			wait = min(wait, s.mayEndWithin())
+		}
+		if wait <= 0 {
+			break
+		}
+		changed := s.changed
 		s.mu.Unlock()
 		select {
 		case <-changed:
 		case <-s.ended:
-		case <-time.After(min(r.Wait, longestWait)):
+		case <-time.After(wait):
 		}
 		s.mu.Lock()
 	}
 	return s.status(), nil
+}
+
+// mayEndWithin returns how much longer the submitted command counts as a quick one. It needs s.mu.
+func (s *session) mayEndWithin() time.Duration {
+	if phase := s.state.Command.Phase; phase != shell.Loaded && phase != shell.Running {
+		return 0
+	}
+	return quickCommand - time.Since(s.submitted)
 }
 
 func (s *session) typeKeys(r typeRequest) (struct{}, error) {
@@ -165,7 +184,7 @@ func (s *session) typeKeys(r typeRequest) (struct{}, error) {
 	}
 	if r.Command != nil {
 		s.finishOutput()
-		s.settled = 0
+		s.settled, s.submitted = 0, now
 		s.state.Submit(*r.Command)
 	}
 	s.used, s.needed = now, now

@@ -101,13 +101,11 @@ func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, erro
 
 	stored, _ := io.ReadAll(f) // an unreadable ledger starts again
 	old, _, _ := bytes.Cut(stored, []byte("\n"))
-	var l ledger
-	if json.Unmarshal(old, &l) != nil {
-		l = ledger{Version: ledgerVersion, Marks: uint16(rand.Uint32())}
-	}
-	s.follow(&l, st.Shell)
-	if change != nil {
+	l, sound := s.decode(old)
+	if moved := s.follow(&l, st.Shell); change != nil {
 		change(&l)
+	} else if sound && !moved {
+		return l, nil
 	}
 	fresh, err := json.Marshal(l)
 	if err == nil && !bytes.Equal(fresh, old) {
@@ -117,28 +115,47 @@ func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, erro
 	if err != nil {
 		return l, s.diskError(err)
 	}
+	s.written.Store(&ledgerLine{fresh, l})
 	return l, nil
 }
 
-// follow copies what the shell has said about our commands.
-func (s *session) follow(l *ledger, state shell.State) {
+// A ledgerLine is a ledger and its text.
+type ledgerLine struct {
+	text []byte
+	ledger
+}
+
+// decode returns a new ledger for a text that is not sound. Mostly the text is what this server wrote last.
+func (s *session) decode(text []byte) (l ledger, sound bool) {
+	if last := s.written.Load(); last != nil && bytes.Equal(last.text, text) {
+		return last.ledger, true
+	}
+	if json.Unmarshal(text, &l) != nil {
+		return ledger{Version: ledgerVersion, Marks: uint16(rand.Uint32())}, false
+	}
+	return l, true
+}
+
+// follow copies what the shell has said about our commands, and reports whether that may be news.
+func (s *session) follow(l *ledger, state shell.State) (moved bool) {
 	p := state.Command
 	if p.Token == "" {
-		return
+		return false
 	}
 	if l.Next.Token == p.Token && l.Next.takenAt(p) {
 		s.abandon(l)
 		s.archive(l.Last)
-		l.Last, l.Next = l.Next, record{}
+		l.Last, l.Next, moved = l.Next, record{}, true
 	}
 	// st may be older than what another call has stored, so a command never goes back.
 	if last := &l.Last; last.Token == p.Token && last.open() && (last.Started.IsZero() || !p.Started.IsZero()) {
-		last.Progress = p
+		last.Progress, moved = p, true
 		if p.Phase.Done() {
 			last.Cwd = state.Cwd
 			s.logEnd(*last)
 		}
 	}
+	return moved
 }
 
 // takenAt reports whether an offer has become a command. A line that is typed key by key counts once it runs.

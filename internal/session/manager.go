@@ -11,6 +11,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"termbridge/internal/audit"
@@ -76,7 +77,8 @@ type session struct {
 	terminal.Info
 	turn chan struct{}
 	// lapsed is set once the hold on it has run out. Manager.choosing guards it.
-	lapsed bool
+	lapsed  bool
+	written atomic.Pointer[ledgerLine]
 
 	mu sync.Mutex
 	// mine is the last command that this server ran here. Another server's is not its business.
