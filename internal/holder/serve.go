@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/transcript"
 	"termbridge/internal/tty"
 )
 
@@ -184,11 +185,24 @@ func (s *session) typeKeys(r typeRequest) (struct{}, error) {
 	}
 	if r.Command != nil {
 		s.finishOutput()
-		s.settled, s.submitted = 0, now
+		s.settled = 0
 		s.state.Submit(*r.Command)
 	}
 	s.used, s.needed = now, now
+	if r.Command != nil {
+		s.submitted = now
+		s.readyTranscript(r.Command.ID)
+	}
 	return struct{}{}, nil
+}
+
+// readyTranscript makes a command's file while the shell is still loading it. It needs s.mu.
+func (s *session) readyTranscript(id int) {
+	if s.ready != nil {
+		_ = s.ready.Close() // its command never started
+	}
+	s.ready = transcript.Create(string(s.folder), id)
+	s.ready.Reserve()
 }
 
 func (s *session) live() live {

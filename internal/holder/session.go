@@ -55,7 +55,8 @@ type session struct {
 	used    time.Time // when anyone last typed
 	needed  time.Time // when it last had a client or a job
 
-	submitted time.Time // when state.Command was
+	submitted time.Time          // when state.Command was
+	ready     *transcript.Writer // for its output, until that starts
 }
 
 // openSession claims a folder, listens, and starts the shell.
@@ -216,7 +217,7 @@ func (s *session) report(payload []byte) {
 	case command.Phase.Done():
 		s.finishOutput()
 	case command.Phase == shell.Running && s.output == nil:
-		s.output = transcript.Create(string(s.folder), command.ID)
+		s.output, s.ready = cmp.Or(s.ready, transcript.Create(string(s.folder), command.ID)), nil
 		s.screen.StartCapture(s.output)
 	}
 }
@@ -244,5 +245,9 @@ func (s *session) answerQuery(answer []byte) {
 // status needs s.mu.
 func (s *session) status() status {
 	modes := s.console.Modes()
-	return status{Shell: s.state, Editing: modes == nil || modes.Editing(), Unwatched: len(s.seats) == 0, Typed: s.typed}
+	st := status{Shell: s.state, Editing: modes == nil || modes.Editing(), Unwatched: len(s.seats) == 0, Typed: s.typed}
+	if c, ok := s.console.(console.JobControl); ok {
+		st.Leader = c.Leader()
+	}
+	return st
 }

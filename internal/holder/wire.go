@@ -88,6 +88,7 @@ type (
 		Exit      *int        `json:"exit,omitempty"`
 		Unwatched bool        `json:"unwatched,omitempty"`
 		Typed     uint64      `json:"typed,omitempty"`
+		Leader    int         `json:"leader,omitempty"`
 	}
 	live struct {
 		Settled int64  `json:"settled"`
@@ -105,7 +106,7 @@ type (
 )
 
 func (s status) public() terminal.Status {
-	return terminal.Status{Shell: s.Shell, Editing: s.Editing, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed}
+	return terminal.Status{Shell: s.Shell, Editing: s.Editing, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed, Leader: s.Leader}
 }
 
 func (g grid) public() terminal.Screen {

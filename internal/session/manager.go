@@ -77,8 +77,10 @@ type session struct {
 	terminal.Info
 	turn chan struct{}
 	// lapsed is set once the hold on it has run out. Manager.choosing guards it.
-	lapsed  bool
-	written atomic.Pointer[ledgerLine]
+	lapsed bool
+
+	written   atomic.Pointer[ledgerLine]
+	prompting atomic.Pointer[promptingShell]
 
 	mu sync.Mutex
 	// mine is the last command that this server ran here. Another server's is not its business.

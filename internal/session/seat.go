@@ -56,7 +56,7 @@ func (s *session) lookAt(ctx context.Context, st terminal.Status) (t seat, err e
 	if t.ledger, err = s.update(st, nil); err != nil {
 		return t, err
 	}
-	if t.front, err = s.term.Front(ctx); err != nil {
+	if t.front, err = s.front(ctx, t); err != nil {
 		return t, err
 	}
 	t.occupant, t.kind = s.classify(t)

@@ -106,6 +106,8 @@ type Status struct {
 	Unwatched bool
 	// Typed counts the times a person typed, where that can be seen.
 	Typed uint64
+	// Leader is the pid that leads the foreground job, where that can be seen at no cost.
+	Leader int
 }
 
 // Live is the end of a command's output, which may still be redrawn.
