@@ -102,6 +102,11 @@ func TestLastTypistSetsTheSize(t *testing.T) {
 func TestOnlyKeysCountAsTyping(t *testing.T) {
 	t.Parallel()
 	c := startIn(t, testenv.NewHome(t), Spec{Name: "s"})
+	testenv.Eventually(t, "the prompt, which would split the echo", func() (string, bool) {
+		lines, err := c.Tail(t.Context(), 1)
+		check(t, err)
+		return "", len(lines) > 0
+	})
 	v := join(t, c, JoinOptions{})
 	v.Type([]byte("\x1b[3;4R\x1b[?62c"))
 	v.Type([]byte("\x1b[I"))
