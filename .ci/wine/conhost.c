@@ -1,5 +1,8 @@
-/* Wine 8.0's conhost takes a Ctrl-C in a ConPTY's input for the end of the input, and exits. It does
-   raise the interrupt for Alt-Ctrl-C. This stands in front of it, and puts an Escape before each Ctrl-C. */
+/* Stands in front of Wine 8.0's conhost, to mend two faults.
+   - It takes a Ctrl-C in a ConPTY's input for the end of the input, and exits. It does raise the
+     interrupt for Alt-Ctrl-C, so each Ctrl-C gets an Escape before it.
+   - It counts an escape sequence as text, and breaks a full row with CR LF, even in the middle of one.
+     So it is told that rows are very long, which leaves the wrapping to the terminal. */
 #include <windows.h>
 
 static DWORD WINAPI relay(void *conhost)
@@ -24,14 +27,17 @@ int main(void)
 	STARTUPINFOW startup;
 	PROCESS_INFORMATION conhost;
 	HANDLE input;
+	WCHAR command[1024];
 
 	GetStartupInfoW(&startup);
-	if (wcsstr(GetCommandLineW(), L"--signal")) { /* a ConPTY's */
+	wcscpy(command, GetCommandLineW());
+	if (wcsstr(command, L"--signal")) { /* a ConPTY's */
+		wcscat(command, L" --width 1000");
 		CreatePipe(&startup.hStdInput, &input, NULL, 0);
 		SetHandleInformation(startup.hStdInput, HANDLE_FLAG_INHERIT, HANDLE_FLAG_INHERIT);
 		CreateThread(NULL, 0, relay, input, 0, NULL);
 	}
-	if (!CreateProcessW(L"C:\\shim\\wine-conhost.exe", GetCommandLineW(), NULL, NULL, TRUE, DETACHED_PROCESS, NULL, NULL, &startup, &conhost))
+	if (!CreateProcessW(L"C:\\shim\\wine-conhost.exe", command, NULL, NULL, TRUE, DETACHED_PROCESS, NULL, NULL, &startup, &conhost))
 		return 1;
 	return (int)WaitForSingleObject(conhost.hProcess, INFINITE);
 }

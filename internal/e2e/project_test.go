@@ -3,45 +3,13 @@
 package e2e
 
 import (
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
-	"unicode/utf8"
 )
-
-type execution struct {
-	Stdout, Stderr, ResolvedCommand, ErrorCode, Message, Suggestion, State, Reason, Session, Hint string
-	ExitCode                                                                                      *int
-	Omitted                                                                                       int
-
-	raw string
-}
-
-// execute stores a command and runs it.
-func (r *rig) execute(command string, call args) (e execution) {
-	r.t.Helper()
-	if res := r.Call("setProjectCommand", args{"projectName": "app", "key": "it", "value": command}); res.IsError {
-		r.t.Fatal(res.Raw)
-	}
-	call["projectName"], call["commandKey"] = "app", "it"
-	e.raw = r.Call("executeCommand", call).Raw
-	if err := json.Unmarshal([]byte(e.raw), &e); err != nil || utf8.RuneCountInString(e.raw) > 20_000 {
-		r.t.Fatalf("%v in %d bytes: %.500s", err, len(e.raw), e.raw)
-	}
-	return e
-}
-
-func (e execution) want(t *testing.T, exit int, stdout string) execution {
-	t.Helper()
-	if e.State != "finished" || e.ExitCode == nil || *e.ExitCode != exit || e.Stdout != stdout || (e.ErrorCode == "COMMAND_FAILED") != (exit != 0) {
-		t.Fatalf("want exit %d and %q, got %.2000s", exit, stdout, e.raw)
-	}
-	return e
-}
 
 func TestProjectOptionsLastForOneCommand(t *testing.T) {
 	each(t, []string{"bash", "zsh", "fish", "dash"}, func(t *testing.T, r *rig) {

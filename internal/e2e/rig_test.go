@@ -1,11 +1,13 @@
 package e2e
 
 import (
+	"encoding/json"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"termbridge/internal/holder"
 	"termbridge/internal/standin"
@@ -67,7 +69,7 @@ func newRig(t *testing.T, backend, shell string) *rig {
 // start opens the user's terminal, if there is one to open, and a server with these flags.
 func (r *rig) start(flags ...string) *rig {
 	r.t.Helper()
-	path := testenv.Need(r.t, r.shell)
+	path := testenv.Shell(r.t, r.shell)
 	r.flags = append([]string{"--backend", r.backend, "--shell", path}, flags...)
 	if r.backend == "iterm" && !realITerm {
 		r.app = standin.Start(r.t, r.home, path)
@@ -130,7 +132,7 @@ func (r *rig) atPrompt() {
 	testenv.Eventually(r.t, "a prompt", func() (string, bool) {
 		text := r.text()
 		last := text[strings.LastIndexAny(text, "\n ")+1:]
-		return text, last == "$" || last == "%" || last == "~>"
+		return text, last == "$" || last == "%" || last == "~>" || last == "PS>"
 	})
 }
 
@@ -174,7 +176,7 @@ func (r *rig) read(name string) string {
 
 // rc adds to the shell's startup file.
 func (r *rig) rc(text string) {
-	name := map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}[r.shell]
+	name := map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "pwsh": testenv.PowerShellProfile}[r.shell]
 	r.home.Write(name, r.read(name)+text+"\n")
 }
 
@@ -186,6 +188,36 @@ func (r *rig) cli(args ...string) string {
 		r.t.Fatalf("termbridge %v: %v\n%s", args, err, out)
 	}
 	return string(out)
+}
+
+type execution struct {
+	Stdout, Stderr, ResolvedCommand, ErrorCode, Message, Suggestion, State, Reason, Session, Hint string
+	ExitCode                                                                                      *int
+	Omitted                                                                                       int
+
+	raw string
+}
+
+// execute stores a command and runs it.
+func (r *rig) execute(command string, call args) (e execution) {
+	r.t.Helper()
+	if res := r.Call("setProjectCommand", args{"projectName": "app", "key": "it", "value": command}); res.IsError {
+		r.t.Fatal(res.Raw)
+	}
+	call["projectName"], call["commandKey"] = "app", "it"
+	e.raw = r.Call("executeCommand", call).Raw
+	if err := json.Unmarshal([]byte(e.raw), &e); err != nil || utf8.RuneCountInString(e.raw) > 20_000 {
+		r.t.Fatalf("%v in %d bytes: %.500s", err, len(e.raw), e.raw)
+	}
+	return e
+}
+
+func (e execution) want(t *testing.T, exit int, stdout string) execution {
+	t.Helper()
+	if e.State != "finished" || e.ExitCode == nil || *e.ExitCode != exit || e.Stdout != stdout || (e.ErrorCode == "COMMAND_FAILED") != (exit != 0) {
+		t.Fatalf("want exit %d and %q, got %.2000s", exit, stdout, e.raw)
+	}
+	return e
 }
 
 func has(t *testing.T, text string, parts ...string) {

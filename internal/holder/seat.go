@@ -196,6 +196,7 @@ func (s *session) keysFrom(v *seat, input []byte) (unfinished bool) {
 	if len(keys) > 0 && errors.Is(s.keyboard.press(keys), errUnread) {
 		v.enqueue(frame(kindPrinted, []byte("\a"))) // as a terminal does when its input is full
 	}
+	s.noteKeys(keys)
 	return len(v.filter.held) > 0
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"net"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"termbridge/internal/shell"
@@ -179,15 +180,20 @@ func (s *session) typeKeys(r typeRequest) (struct{}, error) {
 	if now.After(r.Expires) {
 		return struct{}{}, errors.New("the session was too slow to answer, so nothing was typed; try again")
 	}
+	var run cmdRun
+	if r.Command != nil && s.state.Kind == shell.Cmd {
+		r.Keys, run = splitStatements(r.Keys)
+	}
 	// The lock keeps the shell's response from being rendered before the command is known.
 	if err := s.keyboard.press(r.Keys); err != nil {
 		return struct{}{}, err
 	}
 	if r.Command != nil {
 		s.finishOutput()
-		s.settled = 0
+		s.settled, s.cmd = 0, run
 		s.state.Submit(*r.Command)
 	}
+	s.noteKeys(r.Keys)
 	s.used, s.needed = now, now
 	if r.Command != nil {
 		s.submitted = now
@@ -253,7 +259,7 @@ func (s *session) program(front tty.Front) string {
 	inLine := s.state.Hook != "" && !s.state.AtPrompt
 	if len(front.Job) == 0 {
 		if inLine {
-			return filepath.Base(s.spec.Shell)
+			return cmp.Or(front.Child, strings.TrimSuffix(filepath.Base(s.spec.Shell), ".exe"))
 		}
 		return ""
 	}

@@ -49,6 +49,7 @@ type session struct {
 	changed chan struct{}      // closed and replaced when state.Seq changes
 	output  *transcript.Writer // set while the submitted command's output is being kept
 	settled int64              // the size of that output, afterwards
+	cmd     cmdRun
 	conns   map[net.Conn]struct{}
 	seats   []*seat
 	typed   uint64
@@ -197,17 +198,26 @@ func (s *session) render(p []byte) {
 	_, _ = s.screen.Write(p) // a screen takes anything
 	s.broadcast(kindPrinted, p)
 	if s.state.Seq != seq {
-		close(s.changed)
-		s.changed = make(chan struct{})
+		s.announce()
 	}
+}
+
+// announce wakes those who wait for the state to change. It needs s.mu.
+func (s *session) announce() {
+	close(s.changed)
+	s.changed = make(chan struct{})
 }
 
 // report takes an OSC sequence from the screen, at its place in the output.
 func (s *session) report(payload []byte) {
-	r, ok := shell.ParseOSC(string(payload), s.info.Hook.Nonce)
-	if !ok {
-		return
+	if r, ok := shell.ParseOSC(string(payload), s.info.Hook.Nonce); ok {
+		s.apply(r)
+	} else if mark, ok := s.info.Hook.ParseCmdMark(string(payload)); ok {
+		s.followCmd(mark)
 	}
+}
+
+func (s *session) apply(r shell.Report) {
 	seq := s.state.Seq
 	if s.state.Apply(r, time.Now()); s.state.Seq == seq {
 		return // another command's mark

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"termbridge/internal/shell"
 	"termbridge/internal/terminal"
 	"termbridge/internal/transcript"
 )
@@ -40,7 +41,7 @@ func (s *session) output(ctx context.Context, rec record, st terminal.Status) (o
 		const reach = 4096
 		from := max(o.Size()-reach, 0)
 		tail := o.Slice(from, o.Size())
-		if at := strings.LastIndex(tail, "' "+rec.Token+" $"); at >= 0 {
+		if at := shell.EndLineIn(tail, rec.Token); at >= 0 {
 			o.Close()
 			o.Text, err = transcript.OpenLive(s.Dir, rec.ID, from+int64(strings.LastIndexByte(tail[:at], '\n')+1), "")
 		}

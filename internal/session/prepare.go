@@ -49,9 +49,14 @@ func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error
 	}); err != nil {
 		return t, err
 	}
-	loaded := t.Shell.Hook != t.ledger.Deaf && t.occupant == bare && t.Shell.Reporter(t.front.Job[0])
-	if t.occupant == bare && t.kind.Hookable() && !loaded && t.ledger.Unhookable != t.pid() {
-		return s.loadHook(ctx, t)
+	if t.occupant == bare && t.kind.Hookable() {
+		loaded := t.Shell.Hook != t.ledger.Deaf && t.Shell.Reporter(t.front.Job[0])
+		if !loaded && t.ledger.Unhookable != t.pid() {
+			return s.loadHook(ctx, t)
+		}
+	}
+	if t.kind.IsPowerShell() {
+		return t, errNoLineEditor
 	}
 	return t, nil
 }
@@ -60,7 +65,8 @@ func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error
 func (t seat) promptIsBack(screen terminal.Screen) bool {
 	row, last := lastRow(screen), t.ledger.Last
 	interrupted := last.Interrupted || strings.Contains(strings.Join(screen.Rows[max(len(screen.Rows)-3, 0):], ""), "^C")
-	return t.pid() == last.Shell && !screen.Alternate && (row == t.ledger.Bare.Prompt || interrupted && shell.LooksLikePrompt(row))
+	return t.pid() == last.Shell && !screen.Alternate &&
+		(row == t.ledger.Bare.Prompt || t.atCmdPrompt(screen) || interrupted && shell.LooksLikePrompt(row))
 }
 
 // loadHook types the line that loads the hook. A shell that will not load it is used without.

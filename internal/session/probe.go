@@ -51,6 +51,9 @@ func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
 		return bareShell{}, busy(ReasonRunning, t.front.Program(), "A full-screen program or tmux is showing, so output cannot be exact. Use send_keys and read_screen.")
 	}
 	known := t.ledger.Bare
+	if t.atCmdPrompt(screen) {
+		return bareShell{PID: t.pid(), Kind: t.kind, Prompt: row}, nil
+	}
 	plain := t.occupant == bare && !t.front.Editing()
 	if known.PID == t.pid() && known.Prompt == row && (plain || t.occupant == relay && known.Plain) {
 		return known, nil

@@ -38,6 +38,7 @@ func (s *session) describe(rec record, st terminal.Status) Result {
 		r.Hint = "The user declined it."
 	case r.State == Rejected:
 		r.Hint = "The shell did not run it: its syntax is wrong or incomplete."
+		r.hint("%s", s.m.Fit(s.Hook.Complaint(rec.Token), hintRoom).Text)
 	case r.State == Idle:
 		r.Hint = "It started a shell, which is at its prompt."
 	case !rec.Started.IsZero():

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -62,8 +63,11 @@ func (s *session) lookAt(ctx context.Context, st terminal.Status) (t seat, err e
 	t.occupant, t.kind = s.classify(t)
 	if t.occupant == bare {
 		s.noteCwd(t.front.Cwd)
+		if t.kind == shell.Cmd {
+			t.occupant, err = s.checkCmd(ctx, t)
+		}
 	}
-	return t, nil
+	return t, err
 }
 
 // startLimit is how long after its birth a shell that has shown no prompt counts as starting.
@@ -75,11 +79,14 @@ func (s *session) starting(t seat) bool {
 
 func (s *session) classify(t seat) (occupant, shell.Kind) {
 	state, front := t.Shell, t.front
-	listening := state.Keys && state.Hook != t.ledger.Deaf
+	// PowerShell cannot be used without its hook, so one that missed a key is asked again.
+	listening := state.Keys && (state.Hook != t.ledger.Deaf || state.Kind.IsPowerShell())
 	if len(front.Job) == 0 { // no tty to look at: the hook is all we have
 		switch {
 		case listening && state.AtPrompt:
 			return hooked, state.Kind
+		case state.Kind == shell.Cmd && state.AtPrompt:
+			return bare, state.Kind
 		case s.starting(t):
 			return settling, ""
 		case state.Hook != "" && s.Hook.Nonce != "":
@@ -107,7 +114,8 @@ func (s *session) classify(t seat) (occupant, shell.Kind) {
 	case listening && state.Reporter(leader):
 		// The shell itself is running a builtin. If a line editor is on, either that is "read -e", or
 		// the user's last command removed the hook. The hook's key is safe in both, and tells which.
-		if front.Editing() && !t.ledger.Last.open() {
+		// PowerShell leaves the tty that way all the time.
+		if front.Editing() && !t.ledger.Last.open() && !kind.IsPowerShell() {
 			return hooked, kind
 		}
 		return program, ""
@@ -200,6 +208,9 @@ func lastRow(screen terminal.Screen) string {
 	return screen.Rows[row]
 }
 
+var errNoLineEditor = errors.New("PowerShell takes commands only through termbridge's hook, which needs the PSReadLine module " +
+	"and the full language mode; ask the user to import PSReadLine in their profile, or to name another shell with --shell")
+
 // refuse says why a command cannot go to this seat.
 func (s *session) refuse(ctx context.Context, t seat) error {
 	name := t.front.Program()
@@ -210,6 +221,8 @@ func (s *session) refuse(ctx context.Context, t seat) error {
 		return busy(ReasonRunning, name, "What is behind this cannot be seen. If read_screen shows a shell prompt, call again with remote=true.")
 	case t.ledger.Last.open():
 		return busy(ReasonRunning, name, "Your command %d has not ended. Use wait_for_terminal, send_keys, send_control_character C, or open_session.", t.ledger.Last.ID)
+	case t.Shell.Kind.IsPowerShell() && !t.Shell.Keys && t.Shell.AtPrompt:
+		return errNoLineEditor
 	case t.Shell.Seq == 0 && !s.Born.IsZero():
 		r := busy(ReasonRunning, name, "No prompt has appeared yet. If this is a question, answer with send_keys; otherwise try again.")
 		if screen, err := s.term.Screen(ctx); err == nil {

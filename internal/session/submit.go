@@ -79,7 +79,7 @@ func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, te
 	answered := func(st terminal.Status) bool {
 		return st.Shell.Command.Token == rec.Token && st.Shell.Command.Phase != shell.Sent
 	}
-	st, err := t.Status, s.term.Submit(ctx, rec.Command, shell.LoadKey)
+	st, err := t.Status, s.term.Submit(ctx, rec.Command, t.kind.LoadKey())
 	if err == nil {
 		st, err = s.awaitStatus(ctx, st, answerLimit, answered)
 	}

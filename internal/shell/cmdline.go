@@ -12,10 +12,10 @@ import (
 // cmdLineLimit is what cmd's 8,191 characters leave once our marks are expanded.
 const cmdLineLimit = 7600
 
-// CmdLines returns the keys for each statement of a command, without the final Enter. cmd expands a
+// cmdLines returns the keys for each statement of a command, without the final Enter. cmd expands a
 // line's variables before it runs any of it, and a program would read lines that were typed ahead,
 // so each is to be typed at a prompt of its own.
-func CmdLines(command string) ([]string, error) {
+func cmdLines(command string) ([]string, error) {
 	command = strings.ReplaceAll(command, "\t", " ") // Tab would complete a name
 	if strings.ContainsFunc(command, func(r rune) bool { return r != '\n' && unicode.IsControl(r) }) {
 		return nil, errors.New("cmd cannot be given a control character")
@@ -28,8 +28,7 @@ func CmdLines(command string) ([]string, error) {
 			return nil, err
 		}
 		text := strings.Trim(s.text.String(), " ")
-		// "echo off" would hide the prompt, which tells us when cmd is ready.
-		if text == "" || strings.EqualFold(strings.TrimPrefix(text, "@"), "echo off") {
+		if text == "" {
 			continue
 		}
 		if len(utf16.Encode([]rune(text))) > cmdLineLimit {
@@ -65,12 +64,16 @@ func (s *statement) marked(text string) string {
 		}
 		text = "(" + strings.Trim(text, " ") + ")"
 	}
-	verb := "run"
-	if strings.Contains(strings.ToLower(text), "errorlevel") {
+	verb, lower := "run", strings.ToLower(text)
+	if strings.Contains(lower, "errorlevel") {
 		verb = "test"
 	}
+	end := cmdEnd
+	if strings.Contains(strings.Join(strings.Fields(lower), " "), "echo off") { // which would hide the prompt, and its mark
+		end += " & echo on"
+	}
 	// A space before the last & would become part of what echo prints, or set stores.
-	return "%tb% " + verb + " & " + strings.ReplaceAll(text, "\n", "\r") + "& %tb%"
+	return cmdEnd + " " + verb + " & " + strings.ReplaceAll(text, "\n", "\r") + "& " + end
 }
 
 // scan takes one statement from the start of source, less its comments.

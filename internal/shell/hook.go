@@ -30,18 +30,25 @@ type Hook struct {
 func (h Hook) ReportFile() string { return filepath.Join(h.Dir, "reports") }
 
 // Hookable reports whether we have a hook for this kind of shell.
-func (k Kind) Hookable() bool { return k == Bash || k == Zsh || k == Fish }
+func (k Kind) Hookable() bool { return k == Bash || k == Zsh || k == Fish || k.IsPowerShell() }
 
 // Init returns the hook for a user's own startup file. It reports into a pane's folder under panes.
 func Init(kind Kind, panes string) (string, error) {
 	if !kind.Hookable() {
-		return "", fmt.Errorf("there is no hook for %q; name bash, zsh or fish", kind)
+		return "", fmt.Errorf("there is no hook for %q; name bash, zsh, fish, pwsh or powershell", kind)
 	}
 	return hookText(kind, "__tb_start_in_pane "+Quote(kind, panes)), nil
 }
 
 func hookText(kind Kind, start string) string {
-	return embedded("hook."+string(kind), "@PAGERS@", pagers, "@START@", start)
+	return embedded(hookFile(kind), "@PAGERS@", pagers, "@START@", start)
+}
+
+func hookFile(kind Kind) string {
+	if kind.IsPowerShell() {
+		return "hook.ps1"
+	}
+	return "hook." + string(kind)
 }
 
 func embedded(name string, oldnew ...string) string {
@@ -52,21 +59,24 @@ func embedded(name string, oldnew ...string) string {
 	return strings.NewReplacer(oldnew...).Replace(string(text))
 }
 
-// write stores the session's hook for a kind of shell, and returns its path, quoted.
+// write stores the session's hook for a kind of shell, and returns its path.
 func (h Hook) write(kind Kind) (string, error) {
-	path := filepath.Join(h.Dir, "hook."+string(kind))
+	path := filepath.Join(h.Dir, hookFile(kind))
 	text := hookText(kind, "__tb_start "+Quote(kind, h.Dir)+" "+Quote(kind, h.Nonce))
-	return Quote(kind, path), os.WriteFile(path, []byte(text), 0o600)
+	return path, os.WriteFile(path, []byte(text), 0o600)
 }
 
 // SourceLine returns what to type to load the hook in a running shell.
 // Its leading space keeps it out of most histories.
 func (h Hook) SourceLine(kind Kind) (string, error) {
 	path, err := h.write(kind)
-	if kind == Fish {
-		return " source " + path, err
+	switch {
+	case kind.IsPowerShell():
+		return " " + loadPowerShell(path), err
+	case kind == Fish:
+		return " source " + Quote(kind, path), err
 	}
-	return ` \source ` + path, err
+	return ` \source ` + Quote(kind, path), err
 }
 
 // Launch writes the hook's files, and returns the arguments (from argv[0]) and the
@@ -74,16 +84,22 @@ func (h Hook) SourceLine(kind Kind) (string, error) {
 // A shell that has no hook is started plainly.
 func (h Hook) Launch(path string, env []string) (args, newEnv []string, err error) {
 	kind, login := KindOf(path), "-"+filepath.Base(path)
-	if kind == POSIX {
+	switch {
+	case kind == POSIX:
 		return []string{login}, env, nil
-	} else if !kind.Hookable() {
+	case kind == Cmd:
+		return h.launchCmd(path, env)
+	case !kind.Hookable():
 		return []string{path}, env, nil
 	}
-	hook, err := h.write(kind)
+	file, err := h.write(kind)
 	if err != nil {
 		return nil, nil, err
 	}
+	hook := Quote(kind, file)
 	switch kind {
+	case PowerShell, WindowsPS:
+		return powerShellArgs(path, file), env, nil
 	case Bash:
 		launcher := filepath.Join(h.Dir, "launch.bash")
 		err := os.WriteFile(launcher, []byte(embedded("launch.bash", "@HOOK@", hook)), 0o600)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"unicode"
 )
@@ -11,6 +12,15 @@ import (
 // LoadKey makes a hook take the offered command. It is Ctrl-Alt-Shift-F12, which
 // fish 4 can bind and no program minds.
 const LoadKey = "\x1b[24;8~"
+
+// LoadKey returns the LoadKey for this kind of shell. On Unix, .NET takes a key with a
+// semicolon in it for the cursor position that it has just asked for, so PowerShell gets F20.
+func (k Kind) LoadKey() string {
+	if k.IsPowerShell() && runtime.GOOS != "windows" {
+		return "\x1b[34~"
+	}
+	return LoadKey
+}
 
 // lineLimit is the longest command that goes on the line. Line editors redraw and highlight
 // a longer one for seconds, and it would push everything else out of the scrollback.
@@ -66,6 +76,9 @@ func (h Hook) Ran() string {
 
 // Stow stores a command that does not fit the line, and returns a short one that runs it in the same shell.
 func (h Hook) Stow(kind Kind, command string) (string, error) {
+	if kind.IsPowerShell() || kind == Cmd {
+		return command, nil // the one's hook keeps it off the line, and the other takes a statement at a time
+	}
 	path, verb := filepath.Join(h.Dir, "long-command"), ". "
 	if kind == Fish {
 		verb = "source "

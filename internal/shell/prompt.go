@@ -12,6 +12,12 @@ func Interactive(args []string) Kind {
 		args = args[1:]
 	}
 	kind := KindOf(args[0])
+	if kind.IsPowerShell() {
+		if !powerShellPrompts(args[1:]) {
+			return ""
+		}
+		return kind
+	}
 	valued := []string{"--init-file", "--rcfile", "-o", "+o", "-O", "+O", "--emulate"}
 	if kind == Fish {
 		valued = []string{"-C", "--init-command", "-f", "--features", "-d", "--debug"}

@@ -117,11 +117,12 @@ func (s *State) prompt(r Report, now time.Time) {
 	s.AtPrompt, s.Exit, s.Took = true, r.Exit, r.Took
 	s.Prompts++
 	switch c := &s.Command; {
+	case c.Phase == Running && r.Kind == Cmd: // it may be a batch file's echo; only the end mark counts
 	case c.Phase == Running && r.Event == EventReady:
 		c.Phase, c.Took = Nested, now.Sub(c.Started)
 	case c.Phase == Running:
 		c.end(r, now)
-	case c.Phase == Loaded, c.Phase == Incomplete:
+	case c.Phase == Loaded, c.Phase == Incomplete, c.Phase == Sent && r.Kind == Cmd:
 		c.Phase, c.Exit = Dropped, r.Exit
 	}
 }

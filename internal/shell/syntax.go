@@ -20,11 +20,16 @@ var ErrNoCommand = errors.New("there is no command in it, only a comment")
 // fault, so this is asked first. The library parser is quick but is not the shell: where
 // it objects, the shell at program has the last word, if it is on this machine.
 func Check(ctx context.Context, kind Kind, program, command string) error {
-	if kind != POSIX && !kind.Hookable() {
+	switch {
+	case kind == Cmd:
+		_, err := cmdLines(command)
+		return err
+	case kind != POSIX && !kind.Hookable():
 		return nil
-	}
-	if onlyComments(command) {
+	case onlyComments(command):
 		return ErrNoCommand
+	case kind.IsPowerShell():
+		return nil // its hook asks its own parser
 	}
 	last := command[strings.LastIndexByte(command, '\n')+1:]
 	if slashes := len(last) - len(strings.TrimRight(last, `\`)); slashes%2 == 1 && !strings.Contains(last, "#") {

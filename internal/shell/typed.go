@@ -23,6 +23,10 @@ type Typed struct {
 // Line returns the keys that put the command on the line, without the final Enter.
 // It goes through eval so that a comment or an & at its end cannot swallow the end mark.
 func (h Hook) Line(c Typed) string {
+	if c.Kind == Cmd {
+		lines, _ := cmdLines(c.Text) // Check has passed it
+		return strings.Join(lines, "\r"+StatementBreak)
+	}
 	begin := `'[%s]\n'`
 	if h.Nonce != "" {
 		begin = `'\033]` + oscPrefix + `begin;%s\a'`
@@ -43,6 +47,9 @@ func (h Hook) Line(c Typed) string {
 // EndLine returns a command that prints the end mark. Ctrl-C drops the rest of a line,
 // the mark with it, and then this asks for the status afterwards.
 func (h Hook) EndLine(kind Kind, token string) string {
+	if kind == Cmd {
+		return cmdEnd
+	}
 	end, status := `'\n[%s exit %s in %s]\n'`, "$?"
 	if h.Nonce != "" {
 		end = `'\033]` + oscPrefix + `end;%s;%s;%s\a'`
@@ -51,6 +58,14 @@ func (h Hook) EndLine(kind Kind, token string) string {
 		status = "$status"
 	}
 	return fmt.Sprintf(` printf %s %s %s "$PWD"`, end, token, status)
+}
+
+// EndLineIn returns a place in the last line of text that shows an EndLine, or -1.
+func EndLineIn(text, token string) int {
+	if before, ok := strings.CutSuffix(strings.TrimRight(text, "\n "), cmdEnd); ok {
+		return len(before)
+	}
+	return strings.LastIndex(text, "' "+token+" $")
 }
 
 // word returns the text as one shell word that no line editor will act on.

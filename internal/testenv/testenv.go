@@ -34,6 +34,15 @@ func Need(t testing.TB, program string) string {
 	return path
 }
 
+// Shell is Need for the shell of a session. Under Wine, TERMBRIDGE_TEST_CMD stands for cmd.
+func Shell(t testing.TB, name string) string {
+	t.Helper()
+	if path := os.Getenv("TERMBRIDGE_TEST_CMD"); name == "cmd" && path != "" {
+		return path
+	}
+	return Need(t, name)
+}
+
 // Lacks ends a test that cannot run without something, as Need does.
 func Lacks(t testing.TB, what string) {
 	t.Helper()
@@ -95,6 +104,9 @@ type Home struct {
 	t    testing.TB
 }
 
+// PowerShellProfile is where pwsh looks on Unix, from the home.
+const PowerShellProfile = ".config/powershell/profile.ps1"
+
 // NewHome makes a home with plain startup files. Its pty sessions end with the test.
 func NewHome(t testing.TB) *Home {
 	t.Helper()
@@ -106,7 +118,11 @@ func NewHome(t testing.TB) *Home {
 	h := &Home{Dir: dir, Dirs: home.Under(root), t: t}
 	h.Env = []string{
 		"HOME=" + dir, "TERMBRIDGE_HOME=" + root, "PATH=" + os.Getenv("PATH"),
+		"POWERSHELL_TELEMETRY_OPTOUT=1", "POWERSHELL_UPDATECHECK=Off",
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1 log_path=" + filepath.Join(dir, "race"),
+	}
+	if runtime.GOOS == "windows" {
+		h.Env = append(h.Env, "USERPROFILE="+dir, "APPDATA="+dir+`\AppData\Roaming`, "LOCALAPPDATA="+dir+`\AppData\Local`)
 	}
 	for _, name := range []string{"SystemRoot", "ComSpec", "PATHEXT", "TEMP"} {
 		if value := os.Getenv(name); value != "" {
@@ -122,6 +138,7 @@ func NewHome(t testing.TB) *Home {
 	h.Write(".config/fish/config.fish", "set fish_greeting\nfunction fish_prompt; printf '~> '; end\n")
 	// With this folder present, fish does not start indexing man pages.
 	h.Write(".local/share/fish/generated_completions/.keep", "")
+	h.Write(PowerShellProfile, "$env:PATH = '"+os.Getenv("PATH")+"'\nfunction prompt { 'PS> ' }\n")
 	t.Cleanup(h.cleanUp)
 	return h
 }

@@ -30,9 +30,13 @@ function global:__tb_status([bool]$succeeded) {
     if ($outcome -eq 'Stopped' -and (-not $fault -or "$($fault.FullyQualifiedErrorId)" -like 'PipelineStopped*')) { return 130 }
     if ($succeeded) { return 0 }
     $code = $global:LASTEXITCODE
+    $tree = [Management.Automation.Language.Parser]::ParseInput($__tb.Line, [ref]$null, [ref]$null)
+    # A line that calls nothing, such as a function's definition, leaves $? as it found it.
+    if (-not $fault -and [object]::ReferenceEquals($code, $__tb.Code) -and $outcome -ne 'Failed' -and
+        -not $tree.Find({ $args[0] -is [Management.Automation.Language.CommandAst] }, $false)) { return 0 }
     if ($code -isnot [int] -or [object]::ReferenceEquals($code, $__tb.Code) -or $outcome -eq 'Failed') { return 1 }
     if ($fault) {
-        $last = [Management.Automation.Language.Parser]::ParseInput($__tb.Line, [ref]$null, [ref]$null).EndBlock.Statements[-1].Extent
+        $last = $tree.EndBlock.Statements[-1].Extent
         $at = $fault.InvocationInfo
         if (-not $at -or $at.ScriptLineNumber -gt $last.StartLineNumber -and -not $at.ScriptName -or
             $at.ScriptLineNumber -eq $last.StartLineNumber -and $at.OffsetInLine -ge $last.StartColumnNumber) { return 1 }
@@ -63,6 +67,9 @@ function global:__tb_end([bool]$succeeded) {
         $sign, $dot = [char]$(if ($status) { 0x2717 } else { 0x2713 }), [char]0xB7
         __tb_mark "`n" "$sign $status $dot $(($took / 1000).ToString('0.0', [cultureinfo]::InvariantCulture))s $dot $($__tb.Token)"
         __tb_await_frame
+    }
+    if (-not $__tb.Ready) { # the line that loaded this file
+        Microsoft.PowerShell.Core\Clear-History -CommandLine '*ReadAllText(*hook.ps1*' -ErrorAction Ignore -WhatIf:$false
     }
     $cwd = [uri]::EscapeDataString($ExecutionContext.SessionState.Path.CurrentFileSystemLocation.ProviderPath)
     $shell = "$($__tb.Hook);$($__tb.Kind);$([int][bool]$function:PSConsoleHostReadLine)"
@@ -138,7 +145,7 @@ function global:__tb_read_line {
     $succeeded = $global:?
     Microsoft.PowerShell.Core\Set-StrictMode -Off
     # A change of editing mode drops every binding.
-    $binding = @{ Chord = 'Ctrl+Alt+Shift+F12'; BriefDescription = 'termbridge'; ScriptBlock = { __tb_load } }
+    $binding = @{ Chord = $__tb.Key; BriefDescription = 'termbridge'; ScriptBlock = { __tb_load } }
     PSReadLine\Set-PSReadLineKeyHandler @binding
     if ((PSReadLine\Get-PSReadLineOption).EditMode -eq 'Vi') { PSReadLine\Set-PSReadLineKeyHandler @binding -ViMode Command }
     if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore }
@@ -155,6 +162,7 @@ function global:__tb_start([string]$dir, [string]$nonce) {
     $global:__tb = @{
         Dir = $dir; Nonce = $nonce; Hook = "$PID.$([random]::new().Next())"; Due = $true; Lent = @{}
         Kind = if ($PSVersionTable.PSVersion.Major -gt 5) { 'pwsh' } else { 'powershell' }
+        Key = if ($windows) { 'Ctrl+Alt+Shift+F12' } else { 'F20' }
         Clock = [Diagnostics.Stopwatch]::new()
         Frames = $windows -and $system.Version.Build -lt 26100
         # Windows has no cat, but git and gh take the word to mean no pager.
