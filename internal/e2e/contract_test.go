@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -52,10 +53,10 @@ func TestContractCommands(t *testing.T) {
 }
 
 func TestContractStatusLine(t *testing.T) {
-	each(t, hookedShells, func(t *testing.T, r *rig) {
-		first := r.start().ok("mkdir 'a b%;é'; cd 'a b%;é'", "")
+	everywhere(t, hookedShells, func(t *testing.T, r *rig) {
+		first := r.ok(r.orCmd("mkdir 'a b%;é'; cd 'a b%;é'", `mkdir "a b%;é"& cd "a b%;é"`), "")
 		id, _ := strconv.Atoi(first.Status["command_id"])
-		if first.Status["cwd"] != r.home.Dir+"/a b%;é" || id == 0 || first.Status["seconds"] == "" {
+		if first.Status["cwd"] != filepath.Join(r.home.Dir, "a b%;é") || id == 0 || first.Status["seconds"] == "" {
 			t.Fatal(first.Raw)
 		}
 		r.ok("cd ..", "").Want(t, fmt.Sprintf("command_id=%d session=%s", id+1, first.Status["session"]))
@@ -63,8 +64,9 @@ func TestContractStatusLine(t *testing.T) {
 }
 
 func TestContractITermMCPTools(t *testing.T) {
-	both(t, func(t *testing.T, r *rig) {
-		wrote := r.Call("write_to_terminal", args{"command": "seq 101 103; false"}).Want(t, "state=finished exit=1")
+	everywhere(t, bash, func(t *testing.T, r *rig) {
+		count := r.orCmd("seq 101 103; false", "(for /l %i in (101,1,103) do @echo %i)& cmd /c exit 1")
+		wrote := r.Call("write_to_terminal", args{"command": count}).Want(t, "state=finished exit=1")
 		var lines int
 		if _, err := fmt.Sscanf(wrote.Raw, "%d lines", &lines); err != nil || wrote.Text != "" {
 			t.Fatal(wrote.Raw)
@@ -73,7 +75,7 @@ func TestContractITermMCPTools(t *testing.T) {
 		if got := r.Call("read_terminal_output", args{"linesOfOutput": lines}).Raw; !strings.HasPrefix(got, "101\n102\n103\n") {
 			t.Fatalf("%d lines are %q", lines, got)
 		}
-		r.Call("write_to_terminal", args{"command": "seq 100"})
+		r.Call("write_to_terminal", args{"command": r.orCmd("seq 100", "%helper% lines 100")})
 		if got := strings.Count(r.Call("read_terminal_output", nil).Raw, "\n"); got != 24 {
 			t.Fatalf("%d newlines by default", got)
 		}
@@ -107,18 +109,18 @@ func TestContractTextReachesAProgramAsItIs(t *testing.T) {
 }
 
 func TestContractTimeoutWaitAndInterrupt(t *testing.T) {
-	each(t, hookedShells, func(t *testing.T, r *rig) {
-		gate, open := r.start().gate("go")
-		r.leave("echo started; "+gate+"; echo two").WantText(t, "started")
+	everywhere(t, hookedShells, func(t *testing.T, r *rig) {
+		gate, open := r.gate("go")
+		r.leave(strings.Join([]string{"echo started", gate, "echo two"}, r.orCmd("; ", "\n"))).WantText(t, "started")
 		r.Call("wait_for_terminal", args{"timeout_seconds": 0.2}).Want(t, "state=running").WantText(t, "")
-		r.Run("touch typed").Want(t, "state=busy reason=running").WantError(t, "")
+		r.Run("mkdir typed").Want(t, "state=busy reason=running").WantError(t, "")
 		open()
 		r.wait().Want(t, "state=finished exit=0").WantText(t, "two")
 		r.wait().Want(t, "state=idle").WantText(t, "")
 
-		r.leave("sh -c 'echo started; exec sleep 100'")
+		r.leave(r.sleeper())
 		r.interrupt()
-		r.wait().Want(t, "state=finished exit=130")
+		r.wait().Want(t, r.interrupted())
 		r.ok("echo next", "next")
 		if r.exists("typed") {
 			t.Fatal("a refused command ran")
@@ -127,10 +129,10 @@ func TestContractTimeoutWaitAndInterrupt(t *testing.T) {
 }
 
 func TestContractInterruptStopsTheLaterLines(t *testing.T) {
-	each(t, hookedShells, func(t *testing.T, r *rig) {
-		r.start().leave("sh -c 'echo started; exec sleep 100'\ntouch later")
+	everywhere(t, hookedShells, func(t *testing.T, r *rig) {
+		r.leave(r.sleeper() + "\nmkdir later")
 		r.interrupt()
-		r.wait().Want(t, "state=finished exit=130")
+		r.wait().Want(t, r.interrupted())
 		r.ok("echo next", "next")
 		if r.exists("later") {
 			t.Fatal("the second line ran")
@@ -139,10 +141,16 @@ func TestContractInterruptStopsTheLaterLines(t *testing.T) {
 }
 
 func TestContractBadSyntaxIsRejected(t *testing.T) {
-	each(t, hookedShells, func(t *testing.T, r *rig) {
-		r.start()
-		for _, tail := range []string{`echo "open`, "echo a |", "echo a &&", "if true; then", `echo a \`, "cat <<END\nx", "echo $(", "echo )"} {
-			r.Run("touch ran\n"+tail).Want(t, "state=rejected").WantError(t, "")
+	everywhere(t, hookedShells, func(t *testing.T, r *rig) {
+		tails, ok := map[string][]string{
+			"pwsh": {"if ($true) {", "echo a `", "@'\nx", "echo $(", "echo )"},
+			"cmd":  {"if 1==1 (", "echo a ^", "echo a\x1b"},
+		}[r.shell]
+		if !ok {
+			tails = []string{"if true; then", `echo a \`, "cat <<END\nx", "echo $(", "echo )"}
+		}
+		for _, tail := range append(tails, `echo "open`, "echo a |", "echo a &&") {
+			r.Run("mkdir ran\n"+tail).Want(t, "state=rejected").WantError(t, "")
 			r.ok("echo clean", "clean")
 		}
 		if r.exists("ran") {
@@ -159,7 +167,7 @@ func TestContractHugeCommand(t *testing.T) {
 }
 
 func TestContractBadInputTypesNothing(t *testing.T) {
-	both(t, func(t *testing.T, r *rig) {
+	everywhere(t, bash, func(t *testing.T, r *rig) {
 		r.ok("echo before", "before")
 		r.atPrompt()
 		before := r.text()
@@ -184,7 +192,7 @@ func TestContractBadInputTypesNothing(t *testing.T) {
 			{"send_keys", args{}, "text"},
 			{"read_command_output", args{"command_id": 999}, "999"},
 			{"read_command_output", args{"search": "[x"}, "[x"},
-			{"open_session", args{"cwd": "/no/such"}, "/no/such"},
+			{"open_session", args{"cwd": "/no/such"}, r.orCmd("/no/such", `\\no\\such`)},
 			{"open_session", args{"placement": "roof"}, "placement"},
 			{"close_session", args{"session": "nope"}, "nope"},
 		} {
@@ -198,8 +206,9 @@ func TestContractBadInputTypesNothing(t *testing.T) {
 }
 
 func TestContractPaging(t *testing.T) {
-	both(t, func(t *testing.T, r *rig) {
-		long := r.Run(`awk 'BEGIN { for (i = 1; i <= 700; i++) printf "line %d %060d\n", i, 0 }'`).Want(t, "state=finished exit=0")
+	everywhere(t, bash, func(t *testing.T, r *rig) {
+		command := r.orCmd(`awk 'BEGIN { for (i = 1; i <= 700; i++) printf "line %d %060d\n", i, 0 }'`, "%helper% lines 700")
+		long := r.Run(command).Want(t, "state=finished exit=0")
 		omitted, _ := strconv.Atoi(long.Status["omitted"])
 		if shown := strings.Count(long.Text, "line "); len(long.Raw) > 20_000 || omitted == 0 || shown+omitted != 700 {
 			t.Fatalf("%d characters, %d shown, %d omitted", len(long.Raw), shown, omitted)
@@ -217,13 +226,13 @@ func TestContractPaging(t *testing.T) {
 }
 
 func TestContractSecondSession(t *testing.T) {
-	both(t, func(t *testing.T, r *rig) {
+	everywhere(t, bash, func(t *testing.T, r *rig) {
 		first := r.ok("mkdir api", "").Status["session"]
-		opened := r.Call("open_session", args{"name": "api", "cwd": "api"}).Want(t, "state=idle cwd="+r.home.Dir+"/api")
+		opened := r.Call("open_session", args{"name": "api", "cwd": "api"}).Want(t, "state=idle cwd="+filepath.Join(r.home.Dir, "api"))
 		second := opened.Status["session"]
-		r.Call("run_command", args{"session": second, "command": "echo started; sleep 100", "until": "^started"}).Want(t, "state=running")
+		r.Call("run_command", args{"session": second, "command": r.sleeper(), "until": "^started"}).Want(t, "state=running")
 		r.ok("echo here", "here").Want(t, "session="+first)
-		has(t, r.Call("list_sessions", nil).Raw, "session="+first, "session="+second, "sleep")
+		has(t, r.Call("list_sessions", nil).Raw, "session="+first, "session="+second, r.orCmd("sleep", "e2e.test"))
 		r.Call("close_session", args{"session": second}).Want(t, "state=closed")
 		lacks(t, r.Call("list_sessions", nil).Raw, "session="+second)
 		r.ok("echo still", "still").Want(t, "session="+first)

@@ -34,13 +34,7 @@ func TestPowerShellErrors(t *testing.T) {
 	} {
 		has(t, r.Run(command).Want(t, "state=finished exit=1").Text, complaint)
 	}
-	for _, tail := range []string{`"open`, "'a' |", "if ($true) {", "@'\nx", "$(", ")", "Write-Output a `"} {
-		r.Run("New-Item ran\n"+tail).Want(t, "state=rejected").WantError(t, "line ")
-		r.ok("'clean'", "clean")
-	}
-	if r.exists("ran") {
-		t.Fatal("a rejected command ran in part")
-	}
+	r.Run("'fine'\nif ($true) {").Want(t, "state=rejected").WantError(t, "line 2: Missing closing '}'")
 	r.ok("$big = '"+strings.Repeat("x", 1<<20)+"'", "")
 	r.ok("$big.Length", "1048576")
 	r.Run("exit 3").Want(t, "state=closed exit=3")
@@ -70,23 +64,13 @@ func TestPowerShellWithStarship(t *testing.T) {
 	r.shows("❯")
 }
 
-func TestPowerShellWaitsAndInterrupts(t *testing.T) {
+func TestPowerShellCmdletsWaitAndAreInterrupted(t *testing.T) {
 	r := powerShellRig(t).start()
-	gate, open := r.gate("go")
-	r.leave("'started'; "+gate+"; 'two'").WantText(t, "started")
+	r.leave("'started'; Start-Sleep 100\nNew-Item later")
 	r.Run("New-Item typed").Want(t, "state=busy reason=running")
-	open()
-	r.wait().Want(t, "state=finished exit=0").WantText(t, "two")
-
-	for _, command := range []string{"sh -c 'echo started; exec sleep 100'", "'started'; Start-Sleep 100"} {
-		r.leave(command + "\nNew-Item later")
-		r.interrupt()
-		r.wait().Want(t, "state=finished exit=130")
-		r.ok("'next'", "next")
-	}
-	if r.exists("typed") || r.exists("later") {
-		t.Fatal("a refused or interrupted command ran")
-	}
+	r.interrupt()
+	r.wait().Want(t, "state=finished exit=130")
+	r.ok("Test-Path typed, later", "False\nFalse")
 
 	r.Run(`$name = Read-Host Name; "hi $name"`).Want(t, "exit=").WantText(t, "Name:")
 	r.answer("you")

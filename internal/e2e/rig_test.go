@@ -16,7 +16,10 @@ import (
 
 type args = testenv.Args
 
-var hookedShells = []string{"bash", "zsh", "fish"}
+var (
+	hookedShells = []string{"bash", "zsh", "fish"}
+	bash         = []string{"bash"}
+)
 
 // realITerm is set by "make test-iterm", which runs the contract suite against the app itself.
 var realITerm = os.Getenv("TERMBRIDGE_TEST_ITERM") != ""
@@ -46,6 +49,9 @@ func backends() []string {
 
 // each runs a test on every back end with each shell. The test starts the rig.
 func each(t *testing.T, shells []string, test func(*testing.T, *rig)) {
+	if runtime.GOOS == "windows" && len(shells) > 0 {
+		t.Skip("its commands are written for Unix")
+	}
 	t.Parallel()
 	for _, backend := range backends() {
 		for _, shell := range shells {
@@ -57,13 +63,55 @@ func each(t *testing.T, shells []string, test func(*testing.T, *rig)) {
 	}
 }
 
+// everywhere runs a test as each does, and in PowerShell too. On Windows it runs it in cmd alone.
+// The rig is already started.
+func everywhere(t *testing.T, shells []string, test func(*testing.T, *rig)) {
+	other := "pwsh"
+	if runtime.GOOS == "windows" {
+		shells, other = nil, "cmd"
+	}
+	each(t, shells, func(t *testing.T, r *rig) { test(t, r.start()) })
+	if !realITerm {
+		t.Run("pty/"+other, func(t *testing.T) {
+			t.Parallel()
+			test(t, newRig(t, "pty", other).start())
+		})
+	}
+}
+
+// orCmd picks a command for the rig's shell. Those that call sh do for PowerShell too.
+func (r *rig) orCmd(unix, cmd string) string {
+	if r.shell == "cmd" {
+		return cmd
+	}
+	return unix
+}
+
+// sleeper returns a command that prints "started", and then runs until it is interrupted.
+func (r *rig) sleeper() string {
+	return r.orCmd("sh -c 'echo started; exec sleep 100'", "%helper% sleep")
+}
+
+// interrupted returns the status of a sleeper after Ctrl-C.
+func (r *rig) interrupted() string {
+	return "state=finished exit=" + r.orCmd("130", "-1073741510") // STATUS_CONTROL_C_EXIT
+}
+
 // both runs a test on every back end, with bash, already started.
 func both(t *testing.T, test func(*testing.T, *rig)) {
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) { test(t, r.start()) })
+	each(t, bash, func(t *testing.T, r *rig) { test(t, r.start()) })
 }
 
 func newRig(t *testing.T, backend, shell string) *rig {
-	return &rig{t: t, home: testenv.NewHome(t), backend: backend, shell: shell}
+	r := &rig{t: t, home: testenv.NewHome(t), backend: backend, shell: shell}
+	if shell == "cmd" { // Windows has no sh, so this program stands in: helper_windows_test.go
+		self, err := os.Executable()
+		if err != nil {
+			t.Fatal(err)
+		}
+		r.home.Env = append(r.home.Env, `helper="`+self+`" helper`)
+	}
+	return r
 }
 
 // start opens the user's terminal, if there is one to open, and a server with these flags.
@@ -132,7 +180,7 @@ func (r *rig) atPrompt() {
 	testenv.Eventually(r.t, "a prompt", func() (string, bool) {
 		text := r.text()
 		last := text[strings.LastIndexAny(text, "\n ")+1:]
-		return text, last == "$" || last == "%" || last == "~>" || last == "PS>"
+		return text, last == "$" || last == "%" || last == "~>" || last == "PS>" || strings.HasSuffix(text, r.home.Dir+">")
 	})
 }
 
@@ -161,7 +209,7 @@ func (r *rig) userTypes(keys string) {
 
 // gate returns a command that blocks, silent and not reading the terminal, until open is called.
 func (r *rig) gate(name string) (command string, open func()) {
-	return "sh -c 'while [ ! -e ~/" + name + " ]; do sleep 0.02; done'", func() { r.home.Write(name, "") }
+	return r.orCmd("sh -c 'while [ ! -e ~/"+name+" ]; do sleep 0.02; done'", "%helper% await "+name), func() { r.home.Write(name, "") }
 }
 
 func (r *rig) exists(name string) bool {
@@ -218,6 +266,14 @@ func (e execution) want(t *testing.T, exit int, stdout string) execution {
 		t.Fatalf("want exit %d and %q, got %.2000s", exit, stdout, e.raw)
 	}
 	return e
+}
+
+// keepsOff checks that no tool touches the line.
+func keepsOff(t *testing.T, r *rig) {
+	t.Helper()
+	r.Run("touch agent").Want(t, "state=busy reason=typing").WantError(t, "")
+	r.Call("write_to_terminal", args{"command": ""}).Want(t, "state=busy reason=typing")
+	r.Call("send_control_character", args{"letter": "C"}).Want(t, "state=busy reason=typing")
 }
 
 func has(t *testing.T, text string, parts ...string) {

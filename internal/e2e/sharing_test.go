@@ -11,14 +11,6 @@ import (
 
 var viKeys = map[string]string{"bash": "set -o vi", "zsh": "bindkey -v", "fish": "fish_vi_key_bindings"}
 
-// keepsOff checks that no tool touches the line.
-func keepsOff(t *testing.T, r *rig) {
-	t.Helper()
-	r.Run("touch agent").Want(t, "state=busy reason=typing").WantError(t, "")
-	r.Call("write_to_terminal", args{"command": ""}).Want(t, "state=busy reason=typing")
-	r.Call("send_control_character", args{"letter": "C"}).Want(t, "state=busy reason=typing")
-}
-
 func TestHalfTypedLineIsKept(t *testing.T) {
 	t.Parallel()
 	for _, keys := range []string{"emacs", "vi"} {

@@ -53,9 +53,12 @@ func (e environment) forShell(name string, spec Spec) environment {
 	if spec.Agents {
 		e = e.without(otherTerminal...)
 	}
-	return e.without("COLUMNS", "LINES").inUTF8().
-		with("TERM", cmp.Or(e.get("TERM"), "xterm-256color")).
-		with("SHELL", spec.Shell).with("PWD", spec.Cwd).with(sessionVariable, name)
+	e = e.without("COLUMNS", "LINES").with(sessionVariable, name)
+	if runtime.GOOS == "windows" {
+		// Its shells set none of these. Programs would take SHELL for a Unix shell, and PWD would never change.
+		return e.without("PWD")
+	}
+	return e.inUTF8().with("TERM", cmp.Or(e.get("TERM"), "xterm-256color")).with("SHELL", spec.Shell).with("PWD", spec.Cwd)
 }
 
 // inUTF8 sets a UTF-8 locale unless there is one, since the screen reads nothing else.
@@ -74,7 +77,10 @@ func (e environment) inUTF8() environment {
 
 // findShell returns the full path of the shell that was asked for, or else of the user's.
 func findShell(asked string, env environment) (string, error) {
-	name := cmp.Or(asked, env.get("SHELL"))
+	name := asked
+	if name == "" && runtime.GOOS != "windows" { // where only Git Bash and its like set SHELL
+		name = env.get("SHELL")
+	}
 	if name == "" {
 		name = console.LoginShell()
 	}

@@ -13,7 +13,7 @@ const (
 )
 
 var (
-	shells       = []string{"sh", "bash", "zsh", "fish", "dash", "ksh", "ash", "csh", "tcsh"}
+	shells       = []string{"sh", "bash", "zsh", "fish", "dash", "ksh", "ash", "csh", "tcsh", "pwsh"}
 	interpreters = []string{"node", "python", "Python", "ruby", "perl", "php"}
 )
 
