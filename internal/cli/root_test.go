@@ -6,6 +6,7 @@ import (
 	"io"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 
@@ -21,8 +22,9 @@ func TestServerStartedByHand(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer func() { _ = terminal.Close() }()
-	// Two, since a query to the terminal would swallow the first.
-	if _, err := io.WriteString(terminal, "\x04\x04"); err != nil {
+	// A query to the terminal would swallow the Ctrl-D, and leave the server running.
+	defer time.AfterFunc(testenv.Patience, func() { _ = cmd.Process.Kill() }).Stop()
+	if _, err := io.WriteString(terminal, "\x04"); err != nil {
 		t.Fatal(err)
 	}
 	shown, _ := io.ReadAll(terminal) // Linux ends a pty with an error
