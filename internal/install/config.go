@@ -1,7 +1,6 @@
 package install
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
+	"termbridge/internal/textfile"
 )
 
 // backupSuffix is longer than ".bak" so that a backup the user made is not overwritten.
@@ -79,7 +78,7 @@ func writeFile(path string, data []byte, mode fs.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	if err := atomic.WriteFile(path, bytes.NewReader(data)); err != nil || mode == 0 {
+	if err := textfile.Replace(path, data); err != nil || mode == 0 {
 		return err
 	}
 	return os.Chmod(path, mode)

@@ -1,7 +1,6 @@
 package jsonfile
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -12,7 +11,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/natefinch/atomic"
 
 	"termbridge/internal/textfile"
 )
@@ -58,7 +56,7 @@ func Edit(path string, change func(*File) error) error {
 	if info, err := os.Stat(target); err == nil && info.Mode().Perm()&0o222 == 0 {
 		return fmt.Errorf("%s is read-only; make it writable first", path)
 	}
-	if err := atomic.WriteFile(target, bytes.NewReader(data)); err != nil {
+	if err := textfile.Replace(target, data); err != nil {
 		return fmt.Errorf("writing %s: %w; it is as it was", path, err)
 	}
 	return nil

@@ -1,4 +1,4 @@
-// Package textfile reads a user's file without hanging on it or filling memory with it.
+// Package textfile reads a user's file without hanging on it or filling memory with it, and replaces one in one step.
 package textfile
 
 import (
