@@ -16,19 +16,23 @@ __tb_clock() {
   __tb_ms=$((10#${__tb_ms//[^0-9]/} / 1000))
 }
 
+# It sets its caller's took, from its caller's status.
+__tb_mark_end() {
+  builtin local sign='✓'
+  __tb_clock
+  took=$((__tb_ms - __tb_since))
+  ((status == 0)) || sign='✗'
+  builtin printf '\n\033[0;2m%s %d · %d.%ds · %s\033[0m\n' \
+    "$sign" "$status" $((took / 1000)) $((took % 1000 / 100)) "$__tb_token" >/dev/tty
+}
+
 # Returns the status it was given, for the user's own prompt commands.
 __tb_prompt() {
-  builtin local status="${1-$?}" took='' cwd="${PWD-}" keys=0 sign='✓'
+  builtin local status="${1-$?}" took='' cwd="${PWD-}" keys=0
   if [[ $cwd == *[%[:cntrl:]]* ]]; then
     cwd=${cwd//\%/%25} cwd=${cwd//$'\n'/%0A} cwd=${cwd//$'\t'/%09} cwd=${cwd//[[:cntrl:]]/%3F}
   fi
-  if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then
-    __tb_clock
-    took=$((__tb_ms - __tb_since))
-    ((status == 0)) || sign='✗'
-    builtin printf '\n\033[0;2m%s %d · %d.%ds · %s\033[0m\n' \
-      "$sign" "$status" $((took / 1000)) $((took % 1000 / 100)) "$__tb_token" >/dev/tty
-  fi
+  if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then __tb_mark_end; fi
   if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then keys=1; fi
   if [[ $__tb_ready ]]; then
     __tb_report "prompt;$__tb_hook;bash;$keys;$status;$took;$cwd"
@@ -50,6 +54,7 @@ __tb_surround() {
   else
     [[ $PROMPT_COMMAND == *"$last" ]] || PROMPT_COMMAND=${PROMPT_COMMAND//"$last"/}$last
   fi
+  __tb_surrounded=${PROMPT_COMMAND[*]}
 }
 
 # bash looks PS0 up before it shows the prompt, so a key binding must never set it.
@@ -66,7 +71,11 @@ __tb_strings() {
 __tb_intact() { [[ ${PROMPT_COMMAND[*]-} == *__tb_prompt* ]]; }
 
 # __tb_then says what the second half of the key being handled does.
-__tb_then() { builtin bind "\"\e[972~\": \"$1\""; }
+__tb_then() {
+  builtin bind "\"\e[972~\": \"$1\""
+  # bind changes the current keymap alone, so only the one for emacs keys is ever known to be disarmed.
+  if [[ $1 || ! -o emacs ]]; then __tb_armed=1; else __tb_armed=''; fi
+}
 
 # __tb_lend sets a variable for the agent's command alone, unless that command changes it.
 __tb_lend() {
@@ -74,6 +83,23 @@ __tb_lend() {
   [[ -z ${!1+set} ]] || builtin printf -v back '%s=%q' "$1" "${!1}"
   builtin export "$1=$2" && __tb_undo+="[[ \${$1-} != '$2' ]] || $back;"
   return 0
+}
+
+# Most pagers are unset, and those are lent together, which takes half the time.
+__tb_lend_pagers() {
+  builtin local name
+  __tb_lent=()
+  for name in @PAGERS@; do
+    if [[ ${!name+set} ]]; then __tb_lend "$name" cat; else __tb_lent+=("$name"); fi
+  done
+  ((${#__tb_lent[@]})) || return 0
+  __tb_undo+='__tb_unset_pagers;'
+  builtin export "${__tb_lent[@]/%/=cat}" || :
+}
+
+__tb_unset_pagers() {
+  builtin local name
+  for name in "${__tb_lent[@]}"; do [[ ${!name-} != cat ]] || builtin unset "$name"; done
 }
 
 __tb_restore() {
@@ -99,8 +125,8 @@ __tb_watch_edits() {
 
 # A $(...) in here would cut the next line short in bash 5.2.
 __tb_load() {
-  builtin local token mode text name
-  __tb_then ''
+  builtin local token mode text
+  [[ -z $__tb_armed && -o emacs ]] || __tb_then ''
   { IFS=' ' builtin read -r token mode && IFS='' builtin read -rd '' text; } <"$__tb_dir/command" || return 0
   [[ $token && $token != "$__tb_seen" ]] || return 0
   # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
@@ -117,8 +143,8 @@ __tb_load() {
     __tb_report "typing;$token" || :
     return 0
   fi
-  __tb_restore
-  __tb_surround
+  [[ -z $__tb_token ]] || __tb_restore
+  [[ ${PROMPT_COMMAND[*]-} == "$__tb_surrounded" ]] || __tb_surround
   __tb_token=$token
   if [[ -z $__tb_nonce ]]; then
     __tb_clock
@@ -128,7 +154,7 @@ __tb_load() {
     [[ ! -o histexpand ]] || { builtin set +H && __tb_undo+='builtin set -H;'; }
     builtin shopt -q interactive_comments ||
       { builtin shopt -s interactive_comments && __tb_undo+='builtin shopt -u interactive_comments;'; }
-    for name in @PAGERS@; do __tb_lend "$name" cat; done
+    __tb_lend_pagers
     # Before 5.1, bash runs the prompt commands between the lines.
     [[ $text != *$'\n'* || $text == $'{\n'*$'\n}' ]] || ((__tb_version >= 501)) || text=$'{\n'$text$'\n}'
     READLINE_LINE=$text READLINE_POINT=${#text}
@@ -158,7 +184,7 @@ __tb_after() {
 
 __tb_start() {
   __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-  __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_undo='' __tb_begun=0 __tb_more=0
+  __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_armed=1 __tb_undo='' __tb_begun=0 __tb_more=0
   builtin export "TERMBRIDGE_HOOK=$__tb_hook"
   builtin local map entry
   if ((__tb_version >= 404)) && [[ -o emacs || -o vi ]]; then
