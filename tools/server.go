@@ -6,11 +6,13 @@ package tools
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"slices"
 
 	"github.com/charmbracelet/log"
+	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"termbridge/internal/home"
@@ -75,7 +77,8 @@ type registry struct {
 func newRegistry(ctx context.Context, cfg Config) (*registry, error) {
 	r := &registry{Config: cfg, mcp: server.NewMCPServer("termbridge", version.Number,
 		server.WithToolCapabilities(true), server.WithInstructions(instructions),
-		server.WithInputSchemaValidation(), server.WithRecovery())}
+		server.WithInputSchemaValidation(),
+		server.WithToolHandlerMiddleware(onWarmStack(ctx)), server.WithRecovery())} // recovery goes inside, on that stack
 	r.add(r.terminalTools()...)
 	if cfg.has(groupProject) {
 		r.add(r.projectTools()...)
@@ -90,6 +93,12 @@ func newRegistry(ctx context.Context, cfg Config) (*registry, error) {
 func (r *registry) add(tools ...server.ServerTool) {
 	if r.ReadOnly {
 		tools = slices.DeleteFunc(tools, func(t server.ServerTool) bool { return !*t.Tool.Annotations.ReadOnlyHint })
+	}
+	for i := range tools {
+		// The validator would marshal it for every call. These schemas always marshal.
+		t := &tools[i].Tool
+		t.RawInputSchema, _ = json.Marshal(t.InputSchema)
+		t.InputSchema = mcp.ToolInputSchema{}
 	}
 	r.mcp.AddTools(tools...)
 }
