@@ -107,7 +107,7 @@ func TestToolsPage(t *testing.T) {
 			}
 			page += "\n"
 			var input schema
-			if raw, err := json.Marshal(tool.InputSchema); err != nil || json.Unmarshal(raw, &input) != nil {
+			if raw := tool.RawInputSchema; json.Unmarshal(raw, &input) != nil {
 				t.Fatalf("%s has a schema that is not flat: %s", tool.Name, raw)
 			}
 			if rows := input.rows(""); rows != "" {

@@ -187,6 +187,13 @@ func (c *Client) remember(s status) status {
 	return c.last
 }
 
+// Alive implements terminal.Vouching. A holder speaks unasked only to say that it has ended.
+func (c *Client) Alive() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return len(c.spare) > 0 && c.spare[0].r.Buffered() == 0 && silent(c.spare[0].Conn)
+}
+
 // Front implements terminal.Terminal.
 func (c *Client) Front(ctx context.Context) (front tty.Front, err error) {
 	err = c.call(ctx, kindFront, nil, &front)

@@ -37,6 +37,9 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 		return m.named(ctx, name)
 	}
 	if s := m.held; s != nil && name == "" {
+		if t, ok := s.term.(terminal.Vouching); ok && in == toType && !s.lapsed && t.Alive() {
+			return s, m.announce(ctx, s, in) // the call reads the status itself
+		}
 		st, err := s.status(ctx)
 		switch {
 		case err != nil && !s.lapsed:

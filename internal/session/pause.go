@@ -68,6 +68,7 @@ func (m *Manager) sessionDir(ctx context.Context, name string) (string, error) {
 // mayType is asked just before every write, so that a pause takes hold at once.
 func (s *session) mayType(ctx context.Context) error {
 	if s.m.opts.Dirs.Paused(s.Dir) {
+		_, _ = s.status(ctx) // only for the refusal's cwd
 		return busy(ReasonPaused, "", "The user has paused you. Ask them to run: termbridge resume")
 	}
 	return ctx.Err()

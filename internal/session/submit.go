@@ -84,7 +84,9 @@ func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, te
 		st, err = s.awaitStatus(ctx, st, answerLimit, answered)
 	}
 	if !answered(st) {
-		if withdrawErr := s.Hook.Withdraw(); err != nil || st.Closed || withdrawErr != nil {
+		if withdrawErr := s.Hook.Withdraw(); err == nil && st.Closed && st.Exit == nil && s.Hook.Nonce != "" {
+			return st, rec, nil // its holder died with the answer, so it may have run
+		} else if err != nil || st.Closed || withdrawErr != nil {
 			return st, rec, cmp.Or(err, withdrawErr, terminal.ErrClosed)
 		}
 		if st, err = s.awaitStatus(ctx, st, lateAnswer, answered); err != nil {

@@ -41,7 +41,11 @@ func Init(kind Kind, panes string) (string, error) {
 }
 
 func hookText(kind Kind, start string) string {
-	return embedded(hookFile(kind), "@PAGERS@", pagers, "@START@", start)
+	var values string // in bash, this is empty only if none is set
+	for name := range strings.FieldsSeq(pagers) {
+		values += fmt.Sprintf("${%[1]s+%[1]s=$%[1]s}", name)
+	}
+	return embedded(hookFile(kind), "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
 }
 
 func hookFile(kind Kind) string {

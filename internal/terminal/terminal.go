@@ -135,6 +135,12 @@ type Screen struct {
 // Cursor is a position on a Screen, from 0.
 type Cursor struct{ Row, Column int }
 
+// A Vouching terminal can tell that it has not ended for less than a Status costs.
+type Vouching interface {
+	// Alive is false too when it is not sure.
+	Alive() bool
+}
+
 // A Guarded terminal can be in a mode where typing would do harm.
 type Guarded interface {
 	// Typeable returns an error that names the cause. It is asked once for each call that types.

@@ -85,21 +85,24 @@ __tb_lend() {
   return 0
 }
 
-# Most pagers are unset, and those are lent together, which takes half the time.
+# Mostly no pager is set. Lending them together then spares the hook a third of its time.
 __tb_lend_pagers() {
   builtin local name
-  __tb_lent=()
-  for name in @PAGERS@; do
-    if [[ ${!name+set} ]]; then __tb_lend "$name" cat; else __tb_lent+=("$name"); fi
-  done
-  ((${#__tb_lent[@]})) || return 0
-  __tb_undo+='__tb_unset_pagers;'
-  builtin export "${__tb_lent[@]/%/=cat}" || :
+  if [[ @PAGER_VALUES@ ]]; then
+    for name in @PAGERS@; do __tb_lend "$name" cat; done
+  else
+    builtin export "${__tb_cats[@]}" || :
+    __tb_lent=@PAGER_VALUES@ __tb_undo+='__tb_unset_pagers;'
+  fi
 }
 
 __tb_unset_pagers() {
   builtin local name
-  for name in "${__tb_lent[@]}"; do [[ ${!name-} != cat ]] || builtin unset "$name"; done
+  if [[ @PAGER_VALUES@ == "$__tb_lent" ]]; then
+    builtin unset @PAGERS@
+  else
+    for name in @PAGERS@; do [[ ${!name-} != cat ]] || builtin unset "$name"; done
+  fi
 }
 
 __tb_restore() {
@@ -187,6 +190,8 @@ __tb_start() {
   __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_armed=1 __tb_undo='' __tb_begun=0 __tb_more=0
   builtin export "TERMBRIDGE_HOOK=$__tb_hook"
   builtin local map entry
+  __tb_cats=(@PAGERS@)
+  __tb_cats=("${__tb_cats[@]/%/=cat}")
   if ((__tb_version >= 404)) && [[ -o emacs || -o vi ]]; then
     for map in emacs vi-insert vi-command; do
       # A bind -x function cannot accept the line, so __tb_load decides what the key after it does.
