@@ -60,7 +60,7 @@ func isControlMode(p tty.Process) bool {
 // atPrompt reports whether the hooked shell itself is in front, and at its prompt.
 func (p *pane) atPrompt(front tty.Front) bool {
 	j, err := p.folder.journal()
-	return err == nil && j.Shell.AtPrompt && len(front.Job) > 0 && j.Shell.Reporter(front.Job[0])
+	return err == nil && j.Shell.AtPrompt && len(front.Job) > 0 && p.folder.hook().Reporter(j.Shell, front.Job[0])
 }
 
 // showsBroadcast reports whether iTerm2 is 3.7 or later, which has the isBroadcastSource variable.

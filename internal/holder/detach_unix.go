@@ -13,10 +13,13 @@ import (
 // detach starts cmd outside this process's session, with no descriptor but its standard ones.
 func detach(cmd *exec.Cmd) error {
 	// Go marks its own descriptors, but not those that it inherited.
-	open, _ := os.ReadDir("/dev/fd")
-	for _, entry := range open {
-		if fd, _ := strconv.Atoi(entry.Name()); fd > 2 {
-			syscall.CloseOnExec(fd)
+	if dir, err := os.Open("/dev/fd"); err == nil {
+		names, _ := dir.Readdirnames(0) // os.ReadDir also looks at each, which fails on macOS for a kqueue
+		_ = dir.Close()
+		for _, name := range names {
+			if fd, _ := strconv.Atoi(name); fd > 2 {
+				syscall.CloseOnExec(fd)
+			}
 		}
 	}
 	cmd.Dir = "/" // a holder must not keep a volume busy

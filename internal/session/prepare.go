@@ -50,7 +50,7 @@ func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error
 		return t, err
 	}
 	if t.occupant == bare && t.kind.Hookable() {
-		loaded := t.Shell.Hook != t.ledger.Deaf && t.Shell.Reporter(t.front.Job[0])
+		loaded := t.Shell.Hook != t.ledger.Deaf && s.Hook.Reporter(t.Shell, t.front.Job[0])
 		if !loaded && t.ledger.Unhookable != t.pid() {
 			return s.loadHook(ctx, t)
 		}

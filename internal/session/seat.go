@@ -61,6 +61,12 @@ func (s *session) lookAt(ctx context.Context, st terminal.Status) (t seat, err e
 		return t, err
 	}
 	t.occupant, t.kind = s.classify(t)
+	if t.occupant == bare && st.Shell.Seq == 0 {
+		// ps is slow, and meanwhile the hook may have reported the first prompt.
+		if st, err := s.status(ctx); err == nil && st.Shell.Seq != 0 {
+			return s.lookAt(ctx, st)
+		}
+	}
 	if t.occupant == bare {
 		s.noteCwd(t.front.Cwd)
 		if t.kind == shell.Cmd {
@@ -102,6 +108,9 @@ func (s *session) classify(t seat) (occupant, shell.Kind) {
 		return hooked, state.Kind
 	}
 	kind := shell.Interactive(leader.Args)
+	if kind == "" && s.Hook.Launched(leader) && shell.KindOf(leader.Args[0]) == state.Kind {
+		kind = state.Kind // ps split the path of our startup file, and the rest looked like a script
+	}
 	switch {
 	case kind == "" && slices.Contains([]string{"tmux", "tmux:", "screen", "zellij"}, leader.Name()):
 		return multiplexer, ""
@@ -111,7 +120,7 @@ func (s *session) classify(t seat) (occupant, shell.Kind) {
 		return settling, "" // part of a theme, or of the startup files
 	case kind == "":
 		return program, ""
-	case listening && state.Reporter(leader):
+	case listening && s.Hook.Reporter(state, leader):
 		// The shell itself is running a builtin. If a line editor is on, either that is "read -e", or
 		// the user's last command removed the hook. The hook's key is safe in both, and tells which.
 		// PowerShell leaves the tty that way all the time.
@@ -133,7 +142,7 @@ func prompting(t seat, kind shell.Kind) bool {
 	}
 	plain := kind == shell.POSIX || slices.Contains(front.Job[0].Args, "--noediting") ||
 		t.Shell.AtPrompt && !t.Shell.Keys && t.Shell.PID() == t.pid() && front.Input == tty.Reading && t.Shell.Kind == shell.Zsh
-	return plain && front.Modes.Canonical && front.Modes.Echo && front.Input != tty.Working && tty.ReadsTerminal(t.pid())
+	return plain && front.Modes.Canonical && front.Modes.Echo && front.Input != tty.Working && tty.ReadsTerminal(front.Job[0])
 }
 
 // relays reports whether the job passes keys on to something we cannot see.
@@ -155,6 +164,7 @@ const (
 // settle looks until no shell is on its way to a prompt. A new session's start-up may take until the deadline.
 func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) {
 	start := time.Now()
+	limit := start.Add(settleLimit)
 	var asking time.Time
 	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 25*time.Millisecond) {
 		t, err := s.look(ctx)
@@ -164,9 +174,8 @@ func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) 
 		if input := t.front.Input; input != tty.Reading && input != tty.Polling || asking.IsZero() {
 			asking = time.Now()
 		}
-		limit := start.Add(settleLimit)
-		if s.starting(t) && deadline.After(limit) {
-			limit = deadline
+		if soon := time.Now().Add(settleLimit); s.starting(t) && deadline.After(limit) {
+			limit = slices.MinFunc([]time.Time{soon, deadline}, time.Time.Compare) // the prompt follows the first report
 		}
 		if time.Now().After(limit) || time.Since(asking) > questionDelay || s.mayBeAsking(ctx, t, start) {
 			t.occupant = program

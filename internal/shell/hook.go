@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"termbridge/internal/tty"
@@ -126,13 +127,15 @@ func (h Hook) Launched(p tty.Process) bool {
 	if KindOf(p.Args[0]) == Zsh {
 		return tty.Inherited(p.PID, "ZDOTDIR="+h.Dir)
 	}
-	// Arguments are cut at 256 bytes, and may be quoted.
+	// Arguments are cut at 256 bytes, may be quoted, and come from ps split at each space.
 	folder := h.Dir[:min(len(h.Dir), 200)]
-	return slices.ContainsFunc(p.Args, func(arg string) bool { return strings.Contains(arg, folder) })
+	return strings.Contains(strings.Join(p.Args, " "), folder)
 }
 
-// Reporter reports whether p is the shell that s describes. exec keeps the pid, but
-// the new program is born with the variable that the old one's hook exported.
-func (s *State) Reporter(p tty.Process) bool {
-	return p.PID == s.PID() && !tty.Inherited(p.PID, "TERMBRIDGE_HOOK="+s.Hook)
+// Reporter reports whether p is the shell that s describes. exec keeps the pid, but the new
+// program is born with the variable that the old one's hook exported. macOS hides that
+// for its own zsh, whose hook therefore also holds a lock that exec frees.
+func (h Hook) Reporter(s State, p tty.Process) bool {
+	return p.PID == s.PID() && KindOf(p.Args[0]) == s.Kind && !tty.Inherited(p.PID, "TERMBRIDGE_HOOK="+s.Hook) &&
+		(s.Kind != Zsh || !tty.Unlocked(filepath.Join(h.Dir, "alive."+strconv.Itoa(p.PID))))
 }

@@ -1,3 +1,5 @@
+//go:build !psonly
+
 package tty
 
 import (

@@ -4,6 +4,9 @@ package tty
 // terminal, which saves a search, or 0. Whatever cannot be seen is left zero.
 func Inspect(path string, pid int) Front {
 	front := foreground(path, pid)
+	if inner := wrappedTerminal(front); inner != "" {
+		path, front = inner, foreground(inner, 0)
+	}
 	front.Modes = ReadModes(path)
 	return front
 }
@@ -11,6 +14,18 @@ func Inspect(path string, pid int) Front {
 // Inherited reports whether entry, as in "NAME=value", was in the environment that the
 // process was started with. What a shell exports shows there only once exec has replaced it.
 func Inherited(pid int, entry string) bool { return entry != "" && inherited(pid, entry) }
+
+// ReadsTerminal reports whether a shell without a line editor may be reading its commands from the terminal.
+func ReadsTerminal(p Process) bool { return readsTerminal(p) }
+
+// Executable returns a path or a name that starts the same program as p.
+func Executable(p Process) string { return executable(p) }
+
+// Unlocked reports whether the file exists, and no process has an fcntl lock on it.
+func Unlocked(path string) bool {
+	held, known := locked(path)
+	return known && !held
+}
 
 // An Ancestor is this process, its parent, or one further up.
 type Ancestor struct {

@@ -1,13 +1,14 @@
+//go:build !psonly
+
 package tty
 
 import (
 	"os"
 	"slices"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
-
-const getTermios = unix.TCGETS
 
 func foreground(path string, pid int) Front {
 	device, ok := deviceAt(path)
@@ -31,6 +32,24 @@ func foreground(path string, pid int) Front {
 	leaderFirst(front.Job, members[0].group)
 	front.Cwd, _ = os.Readlink(procDir(front.Job[0].PID) + "/cwd") // another user's stays unknown
 	return front
+}
+
+// readsTerminal looks for a script: a file or a pipe as the shell's input, or from
+// descriptor 10 up, where it parks that input during a redirection.
+func readsTerminal(p Process) bool {
+	for _, fd := range []string{"0", "10", "11", "12"} {
+		if input, err := os.Readlink(procDir(p.PID) + "/fd/" + fd); err == nil && !strings.HasPrefix(input, "/dev/") {
+			return false
+		}
+	}
+	return true
+}
+
+func executable(p Process) string {
+	if path, err := os.Readlink(procDir(p.PID) + "/exe"); err == nil {
+		return path
+	}
+	return strings.TrimPrefix(p.Args[0], "-")
 }
 
 // deviceAt returns the number of the character device at path.

@@ -12,3 +12,9 @@ func ModesOf(uintptr) *Modes { return nil }
 func Size(string) (cols, rows int, ok bool) { return 0, 0, false }
 
 func inherited(int, string) bool { return false }
+
+func readsTerminal(Process) bool { return false }
+
+func executable(p Process) string { return p.Args[0] }
+
+func locked(string) (held, known bool) { return false, false }

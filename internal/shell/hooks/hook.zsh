@@ -150,6 +150,9 @@ __tb_start() {
   builtin typeset -g __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_open=1 __tb_ready='' __tb_seen='' \
     __tb_token='' __tb_mode='' __tb_since='' __tb_options='' __tb_undo=''
   builtin export TERMBRIDGE_HOOK=$__tb_hook
+  builtin local lock alive=$1/alive.$$ # exec frees this lock, and so shows that the hook is gone
+  { builtin zmodload -F zsh/system b:zsystem && : >>$alive && builtin zsystem flock -t 0 -f lock $alive } 2>/dev/null ||
+    command rm -f $alive
   builtin zle -N __tb_load
   builtin zle -N __tb_after
   # zsh cannot take the line that loaded this file out of its history, but can leave it unsaved.

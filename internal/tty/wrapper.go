@@ -1,0 +1,30 @@
+package tty
+
+import (
+	"slices"
+	"strings"
+)
+
+// wrapperTitles are those of Kiro CLI under each of its names. From the user's startup file, it
+// replaces the shell with a program that runs the shell again on a pty of its own, and passes all on.
+var wrapperTitles = []string{"(kiro-cli-term)", "(qterm)", "(cwterm)", "(figterm)"}
+
+// wrappedTerminal returns the path of the terminal behind such a wrapper, or "".
+func wrappedTerminal(front Front) string {
+	if len(front.Job) == 0 {
+		return ""
+	}
+	wrapper := front.Job[0]
+	title := strings.Join(wrapper.Args[:min(len(wrapper.Args), 2)], " ") // ps splits it
+	if !slices.ContainsFunc(wrapperTitles, func(end string) bool { return strings.Contains(title, " "+end) }) {
+		return ""
+	}
+	rows := ps([]string{"-A"}, "pid", "ppid", "tty")
+	own := slices.IndexFunc(rows, func(row []string) bool { return len(row) == 3 && number(row[0]) == wrapper.PID })
+	for _, row := range rows {
+		if own >= 0 && len(row) == 3 && number(row[1]) == wrapper.PID && row[2] != rows[own][2] && !strings.HasPrefix(row[2], "?") {
+			return "/dev/" + row[2]
+		}
+	}
+	return ""
+}
