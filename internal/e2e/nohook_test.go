@@ -40,6 +40,16 @@ func TestNestedDash(t *testing.T) {
 	})
 }
 
+func TestExitOfAShellInsideOneWithoutTheKey(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.rc("shopt -u promptvars")
+		r.start().Run("PS1='$ ' dash").Want(t, "state=waiting")
+		r.Run("exit 5").Want(t, "state=finished exit=5")
+		r.ok(`printf '100%%\r'`, "100%")
+		r.ok("echo next", "next")
+	})
+}
+
 func TestBuiltinReadInDashIsNotAPrompt(t *testing.T) {
 	needsProc(t)
 	each(t, []string{"dash"}, func(t *testing.T, r *rig) {

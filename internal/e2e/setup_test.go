@@ -13,7 +13,7 @@ import (
 // works checks what no set-up may break.
 func works(t *testing.T, r *rig) {
 	t.Helper()
-	r.ok("echo one", "one")
+	r.ok(`echo "one!1"`, "one!1") // first, since zsh settles history expansion a line ahead
 	r.Run("sh -c 'printf two; exit 3'").Want(t, "state=finished exit=3").WantText(t, "two")
 	r.ok("echo \"a!b\" # note\necho c", "a!b\nc")
 	r.Run("echo 'open").Want(t, "state=rejected")
@@ -29,7 +29,7 @@ func TestStartupFilesCannotBreakUs(t *testing.T) {
 		{"vi keys", "bash", "set -o vi", ""},
 		{"vi keys", "zsh", "bindkey -v; KEYTIMEOUT=1", ""},
 		{"vi keys", "fish", "fish_vi_key_bindings", ""},
-		{"traps and hooks", "bash", `trap 'n=1' DEBUG; trap 'e=1' ERR; PROMPT_COMMAND=('echo a' 'echo b'); PS0='zero\n'`, ""},
+		{"traps and hooks", "bash", `trap '[[ $BASH_COMMAND != __tb* ]] || echo plumbing' DEBUG; trap 'e=1' ERR; PROMPT_COMMAND=('echo a' 'echo b'); PS0='zero\n'`, ""},
 		{"traps and hooks", "zsh", `a() { print a }; precmd_functions=(a); preexec_functions=(a); TRAPDEBUG() { n=1 }; zle-line-init() { : }; zle -N zle-line-init`, ""},
 		{"strict options", "bash", "set -u -o noclobber -o pipefail; shopt -s failglob; shopt -u interactive_comments; IFS=$'\\n'", ""},
 		{"strict options", "zsh", "setopt no_unset no_clobber ksh_arrays sh_word_split warn_create_global err_return local_options rc_quotes", ""},
@@ -37,8 +37,12 @@ func TestStartupFilesCannotBreakUs(t *testing.T) {
 		{"aliases over builtins", "zsh", "alias printf=false print=false read=false zle=false local=false source=false builtin=false setopt=false", ""},
 		{"spelling correction", "zsh", "setopt correct_all; mkdir -p ~/ones", ""},
 		{"no prompt expansion", "bash", "shopt -u promptvars", ""},
-		{"slow start", "bash", "sleep 1", ""},
-		{"slow start", "zsh", "sleep 1", ""},
+		{"keyword arguments", "bash", "set -k", ""},
+		{"readonly prompt command", "bash", "readonly PROMPT_COMMAND=:", ""},
+		{"readonly variables", "bash", "declare -r name=a text=b status=c PAGER=less", ""},
+		{"readonly variables", "zsh", "readonly name=a text=b PAGER=less", ""},
+		{"slow start", "bash", "sleep 3.2", ""},
+		{"slow start", "zsh", "sleep 3.2", ""},
 		{"exec of another shell", "bash", "exec zsh", "zsh"},
 		{"exec of another shell", "zsh", "exec fish", "fish"},
 		{"exec of another shell", "fish", "exec bash", "bash"},
@@ -70,6 +74,14 @@ func TestStartupFilesCannotBreakUs(t *testing.T) {
 	}
 }
 
+func TestBashWithoutALineEditor(t *testing.T) {
+	needsProc(t)
+	t.Parallel()
+	r := newRig(t, "pty", "bash")
+	r.rc("set +o emacs")
+	works(t, r.start())
+}
+
 func TestQuestionAtStartupIsNotAnswered(t *testing.T) {
 	questions := map[string]string{
 		"bash": `read -n1 -p 'Update? ' a; echo "$a" >~/answer`,
@@ -87,7 +99,7 @@ func TestQuestionAtStartupIsNotAnswered(t *testing.T) {
 
 func TestCommandsCannotRemoveTheHook(t *testing.T) {
 	removals := map[string][]string{
-		"bash": {"PS1='x$ '; PROMPT_COMMAND=:", "unset PROMPT_COMMAND PS0 PS2", "set -o vi", "source ~/.bashrc"},
+		"bash": {"PS1='x$ '; PROMPT_COMMAND=:", "unset PROMPT_COMMAND PS0 PS2", "set -o vi", "source ~/.bashrc", "PROMPT_COMMAND=\n:"},
 		"zsh":  {"precmd() { : }", "precmd_functions=(); preexec_functions=()", "unfunction precmd; precmd_functions=()", "bindkey -d", "bindkey -v"},
 		"fish": {"function fish_prompt; printf 'x> '; end", "fish_vi_key_bindings"},
 	}
@@ -97,6 +109,45 @@ func TestCommandsCannotRemoveTheHook(t *testing.T) {
 			r.Run(removal+"; echo gone; sh -c 'exit 4'").Want(t, "state=finished exit=4").WantText(t, "gone")
 			works(t, r)
 		}
+	})
+}
+
+func TestRedirectedStderrKeepsTheStatus(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		r.ok("exec 2>errors", "")
+		r.Run("echo out; (exit 3)").Want(t, "state=finished exit=3").WantText(t, "out")
+	})
+}
+
+func TestHistoryExpansionIsTheUsersAlone(t *testing.T) {
+	each(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig) {
+		r.start().ok("echo mine", "mine")
+		r.userTypes("echo !$,too\r")
+		r.shows("\nmine,too\n")
+		r.atPrompt()
+		r.ok(`echo "old !$"`, "old !$")
+	})
+}
+
+func TestAliasHoldsFromTheNextLine(t *testing.T) {
+	each(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig) {
+		r.start().ok("alias zz='echo aliased'\nzz", "aliased")
+		for _, first := range []string{"alias yy=true", ": an alias here"} {
+			r.leave(first + "\n" + r.sleeper() + "\ntouch later")
+			r.interrupt()
+			if r.wait().Want(t, "state=finished exit=130"); r.exists("later") {
+				t.Fatal("the last line ran")
+			}
+		}
+	})
+}
+
+func TestSuspendedJobIsNoSuccess(t *testing.T) {
+	each(t, hookedShells, func(t *testing.T, r *rig) {
+		r.start().leave(r.sleeper())
+		r.Call("send_control_character", args{"letter": "Z"})
+		r.wait().Want(t, "state=finished exit=148")
+		r.ok("true", "")
 	})
 }
 

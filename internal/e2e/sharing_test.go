@@ -138,6 +138,10 @@ func TestConfirm(t *testing.T) {
 		r.Run("touch declined").Want(t, "reason=approval")
 		r.userTypes("\x03")
 		r.wait().Want(t, "state=rejected").WantError(t, "declined")
+		r.Run("touch declined").Want(t, "reason=approval")
+		r.interrupt()
+		r.wait().Want(t, "state=rejected").WantError(t, "withdrew")
+		lacks(t, r.cli("log"), "rejected exit")
 		r.Call("send_keys", args{"text": "touch declined", "keys": []string{"enter"}}).WantError(t, "--confirm")
 
 		// What a program leaves unread would reach the shell.

@@ -59,7 +59,7 @@ func (m *Manager) Control(ctx context.Context, name, letter string) (Result, err
 			return Result{}, err
 		}
 		defer release()
-		if last := t.ledger.Last; len(m.opts.OnlyFrom) > 0 && !(last.open() && m.allows(last)) {
+		if last := t.ledger.Last; len(m.opts.OnlyFrom) > 0 && (!last.open() || !m.allows(last)) {
 			return Result{}, errors.New("no command of this server's is running, so nothing was sent")
 		}
 		return Result{}, s.strike(ctx, t, k)
@@ -141,13 +141,14 @@ func (s *session) strike(ctx context.Context, t seat, k stroke) error {
 	if err := s.checkStroke(t, k); err != nil {
 		return err
 	}
-	if t.free() && !s.awaitsApproval(t) && t.ledger.Keyed != t.line() {
+	if t.free() && !s.awaitsApproval(t) && t.ledger.Keyed != t.line() && (!k.onlyInterrupts() || !s.agentsLine(ctx, t)) {
 		if err := s.claimLine(ctx, t); err != nil {
-			return err
+			return s.explainTyping(ctx, t, err)
 		}
 	}
 	all := k.text + strings.Join(k.keys, "")
 	leavesText := t.free() && strings.TrimRight(all, "\r\n\f\x15"+interrupt) == all // not Enter, or Ctrl-L, U or C
+	s.noteSpare(t, all)
 	_, err := s.update(t.Status, func(l *ledger) {
 		l.Touched, l.Last.Noticed = true, ""
 		if l.Keyed = (line{}); leavesText {

@@ -44,15 +44,6 @@ type bareShell struct {
 	Plain bool `json:"plain,omitempty"`
 }
 
-// A line names one showing of a prompt, until a person types at it.
-type line struct {
-	PID     int    `json:"pid"`
-	Prompts uint64 `json:"prompts"`
-	Typed   uint64 `json:"typed"`
-}
-
-func (t seat) line() line { return line{t.pid(), t.Shell.Prompts, t.Typed} }
-
 // A record is one command of the agent's.
 type record struct {
 	shell.Progress

@@ -25,6 +25,9 @@ func (s *session) logEnd(r record) {
 	if r.Mode == shell.ModeKeys {
 		return // its keys were logged as they were typed
 	}
+	if r.state() != Finished {
+		r.Exit = nil // it is the status of some other line
+	}
 	if ran := s.edited(r); ran != "" {
 		s.note(audit.Entry{Tool: "edited by the user", Text: ran, Cwd: r.Cwd, State: string(r.state()), Exit: r.Exit})
 	}

@@ -10,6 +10,7 @@ package session
 import (
 	"context"
 	"errors"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -81,6 +82,7 @@ type session struct {
 
 	written   atomic.Pointer[ledgerLine]
 	prompting atomic.Pointer[promptingShell]
+	spare     atomic.Pointer[spareKey]
 
 	mu sync.Mutex
 	// mine is the last command that this server ran here. Another server's is not its business.
@@ -121,6 +123,9 @@ func (s *session) sign(r *Result) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	r.Session = s.ID
+	if len(s.m.opts.OnlyFrom) > 0 && (strings.Contains(r.Hint, "send_keys") || strings.Contains(r.Hint, "open_session")) {
+		r.Hint = "This server can only wait or interrupt; for anything else, ask the user to act in the terminal."
+	}
 	if r.State == Closed {
 		s.endReported = true
 		if r.NotTyped {

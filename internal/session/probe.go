@@ -18,6 +18,8 @@ const (
 	right     = "\x1b[C"
 	reprint   = "\x12" // Ctrl-R makes a tty without a line editor show its pending line again
 
+	echoedReprint = "^R"
+
 	// echoLimit is how long a typed character may take to show, over a slow link too.
 	echoLimit = 2 * time.Second
 )
@@ -25,8 +27,9 @@ const (
 // A prober finds out whether the line of a shell without a hook is empty, by typing a character and
 // watching where it lands. It erases what it types, and puts the cursor back.
 type prober struct {
-	s      *session
-	before []string
+	s       *session
+	before  []string
+	primary bool // the prompt is known to be the shell's first
 }
 
 // A spot is where the caret appeared.
@@ -41,7 +44,7 @@ func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
 	var row string
 	// A command's end mark comes a moment before the prompt.
 	_, err := s.watchScreen(ctx, echoLimit/2, func(now terminal.Screen) bool {
-		screen, row = now, lastRow(now)
+		screen, row = now, promptRow(now)
 		_, mark := shell.ParseMark(row)
 		return row != "" && !mark || now.Alternate
 	})
@@ -61,7 +64,8 @@ func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
 	if err := s.mayType(ctx); err != nil {
 		return known, err
 	}
-	p := prober{s, screen.Rows}
+	// In a terminal that we have just opened, or at a prompt that has passed before, any prompt will do.
+	p := prober{s, screen.Rows, s.Agents && s.starting(t) || known.PID == t.pid() && known.Prompt == row}
 	ctx = context.WithoutCancel(ctx) // a probe that has begun must be undone
 	if !plain {
 		plain, err = p.edited(ctx, t.kind)
@@ -72,6 +76,22 @@ func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
 	return bareShell{PID: t.pid(), Kind: t.kind, Prompt: row, Plain: plain}, err
 }
 
+// promptRow returns the prompt's row, which a reprint of an empty line leaves above the cursor.
+func promptRow(screen terminal.Screen) string {
+	for i := len(screen.Rows) - 1; i >= 0 && strings.HasSuffix(screen.Rows[i], echoedReprint); i-- {
+		if row := strings.TrimSpace(strings.TrimSuffix(screen.Rows[i], echoedReprint)); row != "" {
+			return row
+		}
+	}
+	return lastRow(screen)
+}
+
+// unfinished reports whether the prompt may belong to a command that the user has begun.
+func (p prober) unfinished(kind shell.Kind, at spot) bool {
+	return !p.primary && (shell.Continues(kind, at.prefix) || shell.Asks(at.prefix) ||
+		shell.FollowsUnfinished(p.before[:min(at.row, len(p.before))], at.prefix))
+}
+
 // edited probes a line editor. The line is empty only if the caret appears, and neither arrow moves it.
 // plain is set if there turns out to be no line editor, which behind ssh the tty does not show.
 func (p prober) edited(ctx context.Context, kind shell.Kind) (plain bool, err error) {
@@ -79,7 +99,7 @@ func (p prober) edited(ctx context.Context, kind shell.Kind) (plain bool, err er
 	if err != nil {
 		return false, err
 	}
-	if shell.Continues(kind, first.prefix) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
+	if p.unfinished(kind, first) || strings.HasSuffix(first.prefix, caret) || strings.HasPrefix(first.after, caret) {
 		return false, typing()
 	}
 	moves := [][2]string{{left, right}, {right, left}}
@@ -108,7 +128,7 @@ func (p prober) try(ctx context.Context, key string) (spot, error) {
 	var at spot
 	shown, err := p.s.watchScreen(ctx, echoLimit, func(screen terminal.Screen) (found bool) {
 		at, found = newCaret(p.before, screen.Rows)
-		return found && !strings.HasPrefix("[[D", at.after) || found && at.after == "" // not half of an echoed arrow
+		return found && at.after != "[" && at.after != "[[" // not half of an echoed arrow
 	})
 	if err != nil {
 		return at, err

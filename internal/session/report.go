@@ -34,6 +34,8 @@ func (s *session) describe(rec record, st terminal.Status) Result {
 		r.Exit = rec.Exit
 	case st.Closed:
 		r.State, r.Exit = Closed, st.Exit
+	case r.State == Rejected && rec.Mode == shell.ModeConfirm && rec.Interrupted:
+		r.Hint = "You withdrew it."
 	case r.State == Rejected && rec.Mode == shell.ModeConfirm:
 		r.Hint = "The user declined it."
 	case r.State == Rejected:

@@ -122,7 +122,7 @@ func (r *Result) show(e excerpt.Excerpt) {
 // A refusal carries a Result up through functions that return errors.
 type refusal struct{ Result }
 
-func (r *refusal) Error() string { return r.Result.String() }
+func (r *refusal) Error() string { return r.String() }
 
 func busy(reason Reason, program, format string, args ...any) *refusal {
 	return &refusal{Result{State: Busy, Reason: reason, Program: program, Hint: fmt.Sprintf(format, args...)}}

@@ -139,7 +139,7 @@ func (s *session) run(ctx context.Context, t seat, r Run, c *clock) (Result, err
 	start := time.Now()
 	t, err := s.prepare(ctx, t, r.Remote)
 	if err != nil {
-		return Result{}, err
+		return Result{}, s.explainTyping(ctx, t, err)
 	}
 	if r.Compose != nil {
 		if r.Command, err = r.Compose(s.place(t)); err != nil {
@@ -158,7 +158,7 @@ func (s *session) run(ctx context.Context, t seat, r Run, c *clock) (Result, err
 	}
 	st, rec, err := s.submit(ctx, t, r)
 	if err != nil {
-		return Result{}, err
+		return Result{}, s.explainTyping(ctx, t, err)
 	}
 	if c.refund(start); r.started != nil {
 		r.started(s.ID, c)

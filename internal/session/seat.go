@@ -141,7 +141,7 @@ func prompting(t seat, kind shell.Kind) bool {
 		return true
 	}
 	plain := kind == shell.POSIX || slices.Contains(front.Job[0].Args, "--noediting") ||
-		t.Shell.AtPrompt && !t.Shell.Keys && t.Shell.PID() == t.pid() && front.Input == tty.Reading && t.Shell.Kind == shell.Zsh
+		t.Shell.AtPrompt && !t.Shell.Keys && t.Shell.PID() == t.pid() && front.Input == tty.Reading
 	return plain && front.Modes.Canonical && front.Modes.Echo && front.Input != tty.Working && tty.ReadsTerminal(front.Job[0])
 }
 
@@ -240,8 +240,4 @@ func (s *session) refuse(ctx context.Context, t seat) error {
 		return r
 	}
 	return busy(ReasonRunning, name, "The user's job is in front. Leave it alone: use wait_for_terminal or open_session.")
-}
-
-func typing() error {
-	return busy(ReasonTyping, "", "There is unfinished text on the line. If it is the user's, try later or use open_session.")
 }

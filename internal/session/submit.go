@@ -28,7 +28,7 @@ func (s *session) submit(ctx context.Context, t seat, r Run) (terminal.Status, r
 	}
 	if fits := shell.FitsLine(text); !fits && rec.Mode == shell.ModeConfirm {
 		return t.Status, rec, errors.New("the user cannot review a command that is past 16 KB or holds control characters; shorten it, or make them with printf")
-	} else if !fits && t.occupant != relay {
+	} else if !fits && t.occupant != relay || t.occupant == hooked && rec.Mode == shell.ModeRun && shell.ChangesParsing(t.kind, r.Command) {
 		var err error
 		if text, err = s.Hook.Stow(t.kind, r.Command); err != nil {
 			return t.Status, rec, s.diskError(err)
@@ -67,6 +67,8 @@ func (s *session) enrol(ctx context.Context, t seat, r Run, rec record) (record,
 func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, text string) (terminal.Status, record, error) {
 	if s.awaitsApproval(t) {
 		return t.Status, rec, errApproval(t.ledger.Last)
+	} else if s.searching(ctx, t) {
+		return t.Status, rec, typing()
 	}
 	rec, err := s.enrol(ctx, t, r, rec)
 	if err != nil {
@@ -100,9 +102,6 @@ func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, te
 	case st.Shell.Command.Phase == shell.Refused && !st.Shell.AtPrompt:
 		return st, rec, s.refuse(ctx, t)
 	case st.Shell.Command.Phase == shell.Refused:
-		if t.ledger.Keyed == t.line() {
-			return st, rec, busy(ReasonTyping, "", "Your own keys are on the line. Finish it, or clear it with send_control_character C.")
-		}
 		return st, rec, typing()
 	}
 	return st, rec, nil

@@ -1,8 +1,11 @@
 package shell
 
 import (
+	"regexp"
 	"slices"
 	"strings"
+
+	"mvdan.cc/sh/v3/syntax"
 )
 
 // Interactive returns the kind of shell that these arguments start, if it shows a prompt.
@@ -57,6 +60,43 @@ func Continues(kind Kind, prompt string) bool {
 	}
 	return true
 }
+
+// Asks reports whether a line editor's prompt is a question, as from read -e.
+func Asks(prompt string) bool {
+	prompt = strings.TrimSpace(prompt)
+	return strings.HasSuffix(prompt, ":") || strings.HasSuffix(prompt, "?") || prompt == "read>"
+}
+
+var commandRow = regexp.MustCompile(`(?s)^[^\n]*?[$%#>❯λ] (.*)`)
+
+// FollowsUnfinished spots a continuation prompt of the user's own making, by the unfinished command above it.
+func FollowsUnfinished(above []string, prompt string) bool {
+	prompt = strings.TrimSpace(prompt)
+	if strings.Contains(prompt, " ") || LooksLikePrompt(prompt) && !strings.HasSuffix(prompt, ">") {
+		return false
+	}
+	var text string
+	for _, row := range slices.Backward(above) {
+		rest, continued := strings.CutPrefix(row, prompt)
+		if text = rest + "\n" + text; !continued {
+			break
+		}
+	}
+	if end := strings.TrimSpace(text); strings.HasSuffix(end, `\`) || strings.HasSuffix(end, " |") || strings.HasSuffix(end, "&&") {
+		return true
+	}
+	command := commandRow.FindStringSubmatch(text)
+	if command == nil {
+		return false
+	}
+	_, err := syntax.NewParser().Parse(strings.NewReader(command[1]), "")
+	return err != nil && (syntax.IsIncomplete(err) || unfinished(err))
+}
+
+var searchRow = regexp.MustCompile(`^(?:\((?:failed )?(?:reverse-)?i-search\)|(?:failing )?(?:bck|fwd)-i-search:)`)
+
+// Searching reports whether a row is the history search of bash, zsh or PowerShell.
+func Searching(row string) bool { return searchRow.MatchString(row) }
 
 // LooksLikePrompt reports whether a line ends the way shell prompts do, and questions do not.
 func LooksLikePrompt(line string) bool {

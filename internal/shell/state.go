@@ -137,6 +137,6 @@ func (c *Progress) start(now time.Time) {
 func (c *Progress) end(r Report, now time.Time) {
 	c.Phase, c.Exit, c.Took = Ended, r.Exit, r.Took
 	if c.Took == 0 && !c.Started.IsZero() {
-		c.Took = now.Sub(c.Started)
+		c.Took = max(now.Sub(c.Started), 0) // in iTerm2 a mark may be read after the report that follows it
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"os/exec"
+	"slices"
 	"strings"
 	"time"
 
@@ -54,10 +55,9 @@ func Check(ctx context.Context, kind Kind, program, command string) error {
 }
 
 // Group returns a command as it is to go on the line. bash runs a pasted line even after Ctrl-C has
-// stopped the one before, unless braces make them one command. Braces are parsed whole, so they
-// are left off where an early line may change how the later ones are read.
+// stopped the one before, unless braces make them one command.
 func Group(kind Kind, command string) string {
-	if kind != Bash || !strings.Contains(command, "\n") || strings.Contains(command, "alias ") || strings.Contains(command, "shopt ") {
+	if kind != Bash || !strings.Contains(command, "\n") || ChangesParsing(kind, command) {
 		return command
 	}
 	file, err := syntax.NewParser().Parse(strings.NewReader(command), "")
@@ -65,6 +65,29 @@ func Group(kind Kind, command string) string {
 		return command
 	}
 	return "{\n" + command + "\n}"
+}
+
+// ChangesParsing reports whether a line of a command may change how a later one is read.
+// That works in a file, but not on the line, which is parsed whole.
+func ChangesParsing(kind Kind, command string) bool {
+	if kind != Bash && kind != Zsh || !strings.Contains(command, "\n") {
+		return false
+	}
+	// The statements before a fault count too: the fault may be syntax that they turn on.
+	changed := uint(0)
+	for stmt, err := range syntax.NewParser().StmtsSeq(strings.NewReader(command)) {
+		if changed > 0 && (err != nil || stmt.Pos().Line() > changed) {
+			return true
+		} else if err != nil {
+			return false
+		}
+		for node := range syntax.Preorder(stmt) {
+			if call, ok := node.(*syntax.CallExpr); ok && len(call.Args) > 1 && slices.Contains([]string{"alias", "shopt", "setopt"}, call.Args[0].Lit()) {
+				changed = stmt.End().Line()
+			}
+		}
+	}
+	return false
 }
 
 // unfinished spots what a shell accepts at the end of a script, and waits on at a prompt.

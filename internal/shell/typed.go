@@ -50,14 +50,15 @@ func (h Hook) EndLine(kind Kind, token string) string {
 	if kind == Cmd {
 		return cmdEnd
 	}
-	end, status := `'\n[%s exit %s in %s]\n'`, "$?"
-	if h.Nonce != "" {
-		end = `'\033]` + oscPrefix + `end;%s;%s;%s\a'`
+	end := `'\n[%s exit %s in %s]\n'`
+	if h.Nonce != "" { // text that a CR left behind the cursor would pass for the user's
+		end = `'\033]` + oscPrefix + `end;%s;%s;%s\a\033[K'`
 	}
 	if kind == Fish {
-		status = "$status"
+		return fmt.Sprintf(` printf %s %s $status "$PWD"`, end, token)
 	}
-	return fmt.Sprintf(` printf %s %s %s "$PWD"`, end, token, status)
+	// The status is kept for the prompt, and for a command that ends a shell which this one started.
+	return fmt.Sprintf(` (s=$?; printf %s %s $s "$PWD"; exit $s)`, end, token)
 }
 
 // EndLineIn returns a place in the last line of text that shows an EndLine, or -1.

@@ -54,9 +54,10 @@ func Lacks(t testing.TB, what string) {
 
 // Build returns the executable of a main package of this module, such as ".".
 // It is kept in .cache, so that test packages share one copy.
-func Build(t testing.TB, pkg string) string {
+func Build(t testing.TB, pkg string, tags ...string) string {
 	t.Helper()
-	once, _ := builds.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return build(pkg) }))
+	list := strings.Join(tags, ",")
+	once, _ := builds.LoadOrStore(pkg+" "+list, sync.OnceValues(func() (string, error) { return build(pkg, list) }))
 	path, err := once.(func() (string, error))()
 	if err != nil {
 		t.Fatal(err)
@@ -66,9 +67,9 @@ func Build(t testing.TB, pkg string) string {
 
 var builds sync.Map
 
-func build(pkg string) (string, error) {
-	args := []string{"build"}
-	dir := filepath.Join(Root(), ".cache", "bin")
+func build(pkg, tags string) (string, error) {
+	args := []string{"build", "-tags", tags}
+	dir := filepath.Join(Root(), ".cache", "bin"+tags)
 	if raceEnabled {
 		args, dir = append(args, "-race"), dir+"-race"
 	}

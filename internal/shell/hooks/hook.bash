@@ -1,5 +1,6 @@
 # termbridge's hook for bash 3.2 and later. It reports each prompt, and from bash 4.4
 # puts the agent's commands on the line. It must survive set -eux and aliases over builtins.
+# Locals start with an underscore, since bash cannot shadow a variable that the user made readonly.
 if \builtin shopt -q expand_aliases; then __tb_aliases=-s; else __tb_aliases=-u; fi
 \builtin shopt -u expand_aliases
 
@@ -16,43 +17,45 @@ __tb_clock() {
   __tb_ms=$((10#${__tb_ms//[^0-9]/} / 1000))
 }
 
-# It sets its caller's took, from its caller's status.
+__tb_mark_start() { builtin printf %s "${__tb_begin[__tb_begun]-}" >/dev/tty; }
+
+# It sets its caller's _took, from its caller's _status.
 __tb_mark_end() {
-  builtin local sign='✓'
+  builtin local _sign='✓'
   __tb_clock
-  took=$((__tb_ms - __tb_since))
-  ((status == 0)) || sign='✗'
+  _took=$((__tb_ms - __tb_since))
+  ((_status == 0)) || _sign='✗'
   builtin printf '\n\033[0;2m%s %d · %d.%ds · %s\033[0m\n' \
-    "$sign" "$status" $((took / 1000)) $((took % 1000 / 100)) "$__tb_token" >/dev/tty
+    "$_sign" "$_status" $((_took / 1000)) $((_took % 1000 / 100)) "$__tb_token" >/dev/tty
 }
 
 # Returns the status it was given, for the user's own prompt commands.
 __tb_prompt() {
-  builtin local status="${1-$?}" took='' cwd="${PWD-}" keys=0
-  if [[ $cwd == *[%[:cntrl:]]* ]]; then
-    cwd=${cwd//\%/%25} cwd=${cwd//$'\n'/%0A} cwd=${cwd//$'\t'/%09} cwd=${cwd//[[:cntrl:]]/%3F}
+  builtin local _status="${1-$?}" _took='' _cwd="${PWD-}" _keys=0
+  if [[ $_cwd == *[%[:cntrl:]]* ]]; then
+    _cwd=${_cwd//\%/%25} _cwd=${_cwd//$'\n'/%0A} _cwd=${_cwd//$'\t'/%09} _cwd=${_cwd//[[:cntrl:]]/%3F}
   fi
   if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then __tb_mark_end; fi
-  if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then keys=1; fi
+  if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then _keys=1; fi
   if [[ $__tb_ready ]]; then
-    __tb_report "prompt;$__tb_hook;bash;$keys;$status;$took;$cwd"
+    __tb_report "prompt;$__tb_hook;bash;$_keys;$_status;$_took;$_cwd"
   else
-    __tb_report "ready;$__tb_hook;bash;$keys;$cwd"
+    __tb_report "ready;$__tb_hook;bash;$_keys;$_cwd"
   fi
   __tb_ready=1 __tb_begun=0 __tb_more=0
   __tb_restore
-  return "$status"
+  return "$_status"
 }
 
 # Our prompt commands go first, ahead of any that prints, and last, behind any theme.
 __tb_surround() {
-  builtin local first='{ __tb_prompt && :; } 2>/dev/null'$'\n' last=$'\n''{ __tb_strings; } 2>/dev/null' i end=0
-  [[ ${PROMPT_COMMAND-} == "$first"* ]] || PROMPT_COMMAND=$first${PROMPT_COMMAND+${PROMPT_COMMAND//"$first"/}}
-  ((__tb_version < 501)) || for i in "${!PROMPT_COMMAND[@]}"; do end=$i; done
-  if ((end > 0)); then
-    [[ ${PROMPT_COMMAND[end]} == *"$last" ]] || PROMPT_COMMAND[end]+=$last
+  builtin local _first='{ __tb_prompt && :; } &>/dev/null'$'\n' _last=$'\n''{ __tb_strings; } 3>&2 &>/dev/null' _i _end=0
+  [[ ${PROMPT_COMMAND-} == "$_first"* ]] || PROMPT_COMMAND=$_first${PROMPT_COMMAND+${PROMPT_COMMAND//"$_first"/}}
+  ((__tb_version < 501)) || for _i in "${!PROMPT_COMMAND[@]}"; do _end=$_i; done
+  if ((_end > 0)); then
+    [[ ${PROMPT_COMMAND[_end]} == *"$_last" ]] || PROMPT_COMMAND[_end]+=$_last
   else
-    [[ $PROMPT_COMMAND == *"$last" ]] || PROMPT_COMMAND=${PROMPT_COMMAND//"$last"/}$last
+    [[ $PROMPT_COMMAND == *"$_last" ]] || PROMPT_COMMAND=${PROMPT_COMMAND//"$_last"/}$_last
   fi
   __tb_surrounded=${PROMPT_COMMAND[*]}
 }
@@ -61,11 +64,14 @@ __tb_surround() {
 __tb_strings() {
   [[ $__tb_bound ]] && builtin shopt -q promptvars || return 0
   # Subscripts are arithmetic, so a prompt string can count without a fork.
-  # PS0 shows for each command of a line; only the first has a __tb_begin.
-  builtin local start='${__tb_confirm:+$(__tb_ran 2>/dev/null)}${__tb_begin[__tb_begun++]-}' more='${__tb_none[__tb_more=1]-}'
-  [[ $__tb_nonce ]] || start='$({ __tb_report start; } 2>/dev/null)'$start
-  [[ ${PS0-} == *"$start" ]] || PS0=${PS0+${PS0//"$start"/}}$start
-  [[ ${PS2-} == *"$more"* ]] || PS2=${PS2-}$more
+  # PS0 shows for each command of a line; only the first has a __tb_begin. It goes to
+  # stderr, so once that is redirected, a subshell has to take the mark to the terminal.
+  if [[ -t 3 ]]; then __tb_away=''; else __tb_away=1; fi
+  builtin local _more='${__tb_none[__tb_more=1]-}' \
+    _start='${__tb_confirm:+$(__tb_ran 2>/dev/null)}${__tb_away:+$(__tb_mark_start 2>/dev/null)}${__tb_begin[__tb_more=0,__tb_away+__tb_begun++]-}'
+  [[ $__tb_nonce ]] || _start='$({ __tb_report start; } 2>/dev/null)'$_start
+  [[ ${PS0-} == *"$_start" ]] || PS0=${PS0+${PS0//"$_start"/}}$_start
+  [[ ${PS2-} == *"$_more"* ]] || PS2=${PS2-}$_more
 }
 
 __tb_intact() { [[ ${PROMPT_COMMAND[*]-} == *__tb_prompt* ]]; }
@@ -79,17 +85,17 @@ __tb_then() {
 
 # __tb_lend sets a variable for the agent's command alone, unless that command changes it.
 __tb_lend() {
-  builtin local back="builtin unset $1"
-  [[ -z ${!1+set} ]] || builtin printf -v back '%s=%q' "$1" "${!1}"
-  builtin export "$1=$2" && __tb_undo+="[[ \${$1-} != '$2' ]] || $back;"
+  builtin local _back="builtin unset $1"
+  [[ -z ${!1+set} ]] || builtin printf -v _back '%s=%q' "$1" "${!1}"
+  builtin export "$1=$2" && __tb_undo+="[[ \${$1-} != '$2' ]] || $_back;"
   return 0
 }
 
 # Mostly no pager is set. Lending them together then spares the hook a third of its time.
 __tb_lend_pagers() {
-  builtin local name
+  builtin local _name
   if [[ @PAGER_VALUES@ ]]; then
-    for name in @PAGERS@; do __tb_lend "$name" cat; done
+    for _name in @PAGERS@; do __tb_lend "$_name" cat; done
   else
     builtin export "${__tb_cats[@]}" || :
     __tb_lent=@PAGER_VALUES@ __tb_undo+='__tb_unset_pagers;'
@@ -97,11 +103,11 @@ __tb_lend_pagers() {
 }
 
 __tb_unset_pagers() {
-  builtin local name
+  builtin local _name
   if [[ @PAGER_VALUES@ == "$__tb_lent" ]]; then
     builtin unset @PAGERS@
   else
-    for name in @PAGERS@; do [[ ${!name-} != cat ]] || builtin unset "$name"; done
+    for _name in @PAGERS@; do [[ ${!_name-} != cat ]] || builtin unset "$_name"; done
   fi
 }
 
@@ -113,9 +119,9 @@ __tb_restore() {
 
 # The user may edit a command that waits for their Enter, and only history has the result.
 __tb_ran() {
-  builtin local entry
-  entry=$(HISTTIMEFORMAT='' builtin history 1)
-  builtin printf '%s\n' "${entry#*[0-9][ *] }" >>"$__tb_dir/ran"
+  builtin local _entry
+  _entry=$(HISTTIMEFORMAT='' builtin history 1)
+  builtin printf '%s\n' "${_entry#*[0-9][ *] }" >>"$__tb_dir/ran"
 }
 
 __tb_watch_edits() {
@@ -128,58 +134,58 @@ __tb_watch_edits() {
 
 # A $(...) in here would cut the next line short in bash 5.2.
 __tb_load() {
-  builtin local token mode text
+  builtin local _token _mode _text
   [[ -z $__tb_armed && -o emacs ]] || __tb_then ''
-  { IFS=' ' builtin read -r token mode && IFS='' builtin read -rd '' text; } <"$__tb_dir/command" || return 0
-  [[ $token && $token != "$__tb_seen" ]] || return 0
+  { IFS=' ' builtin read -r _token _mode && IFS='' builtin read -rd '' _text; } <"$__tb_dir/command" || return 0
+  [[ $_token && $_token != "$__tb_seen" ]] || return 0
   # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
-  [[ ${READLINE_LINE-} != *[0-9]\;*[0-9][cR] || $READLINE_LINE == *[^0-9\;cR]* ]] || READLINE_LINE=''
-  if [[ -z ${READLINE_LINE-} && $__tb_retried != "$token" ]] && ! __tb_intact && ((!__tb_more)); then
+  [[ ${READLINE_LINE-} != *[0-9]\;*[0-9\$][cRty] || $READLINE_LINE == *[^0-9\;\$cRty]* ]] || READLINE_LINE=''
+  if [[ -z ${READLINE_LINE-} && $__tb_retried != "$_token" ]] && ! __tb_intact && ((!__tb_more)); then
     # The user's last command removed the hook. Put it back, get a fresh prompt, and try again.
-    __tb_retried=$token
+    __tb_retried=$_token
     __tb_surround
     __tb_then '\e[973~\e[971~\e[972~'
     return 0
   fi
-  __tb_seen=$token
+  __tb_seen=$_token
   if [[ ${READLINE_LINE-} ]] || ((__tb_more || __tb_begun)); then
-    __tb_report "typing;$token" || :
+    __tb_report "typing;$_token" || :
     return 0
   fi
   [[ -z $__tb_token ]] || __tb_restore
   [[ ${PROMPT_COMMAND[*]-} == "$__tb_surrounded" ]] || __tb_surround
-  __tb_token=$token
+  __tb_token=$_token
   if [[ -z $__tb_nonce ]]; then
     __tb_clock
-    __tb_since=$__tb_ms __tb_begin=$'\033[0;2m▸ '$token$'\033[0m\n'
+    __tb_since=$__tb_ms __tb_begin=$'\033[0;2m▸ '$_token$'\033[0m\n'
   fi
-  if [[ $mode != keys ]]; then
+  if [[ $_mode != keys ]]; then
     [[ ! -o histexpand ]] || { builtin set +H && __tb_undo+='builtin set -H;'; }
     builtin shopt -q interactive_comments ||
       { builtin shopt -s interactive_comments && __tb_undo+='builtin shopt -u interactive_comments;'; }
     __tb_lend_pagers
     # Before 5.1, bash runs the prompt commands between the lines.
-    [[ $text != *$'\n'* || $text == $'{\n'*$'\n}' ]] || ((__tb_version >= 501)) || text=$'{\n'$text$'\n}'
-    READLINE_LINE=$text READLINE_POINT=${#text}
+    [[ $_text != *$'\n'* || $_text == $'{\n'*$'\n}' ]] || ((__tb_version >= 501)) || _text=$'{\n'$_text$'\n}'
+    READLINE_LINE=$_text READLINE_POINT=${#_text}
   fi
-  case $mode in
+  case $_mode in
   run) __tb_then '\e[973~\e[974~\e[972~' ;;
   confirm) __tb_watch_edits ;;
   esac
-  __tb_report "load;$token" || :
+  __tb_report "load;$_token" || :
 }
 
 # The rest of a macro waits inside readline, out of any program's reach, so this runs at
 # whatever prompt follows the agent's command, even if that command removed the hook.
 __tb_after() {
-  builtin local status="$?"
+  builtin local _status="$?"
   __tb_then ''
   if [[ -z $__tb_token ]]; then
     :
   elif ((__tb_more)); then
     __tb_report more || :
   elif ! __tb_intact; then
-    __tb_prompt "$status" || :
+    __tb_prompt "$_status" || :
     __tb_surround
     __tb_then '\e[973~'
   fi
@@ -187,28 +193,33 @@ __tb_after() {
 
 __tb_start() {
   __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_version=$((BASH_VERSINFO[0] * 100 + BASH_VERSINFO[1]))
-  __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_armed=1 __tb_undo='' __tb_begun=0 __tb_more=0
+  __tb_ready='' __tb_bound='' __tb_seen='' __tb_retried='' __tb_armed=1 __tb_undo='' __tb_away='' __tb_begun=0 __tb_more=0
   builtin export "TERMBRIDGE_HOOK=$__tb_hook"
-  builtin local map entry
+  # Where the hook cannot work, it says so once, and commands are typed between marks.
+  if [[ -o keyword ]] || ! (PROMPT_COMMAND='') 2>/dev/null; then
+    __tb_report "ready;$__tb_hook;bash;0;${PWD//\%/%25}"
+    return
+  fi
+  builtin local _map _entry
   __tb_cats=(@PAGERS@)
   __tb_cats=("${__tb_cats[@]/%/=cat}")
   if ((__tb_version >= 404)) && [[ -o emacs || -o vi ]]; then
-    for map in emacs vi-insert vi-command; do
+    for _map in emacs vi-insert vi-command; do
       # A bind -x function cannot accept the line, so __tb_load decides what the key after it does.
       # Each is a simple command: braces here can crash bash 5.2 at a continuation prompt.
-      builtin bind -m "$map" '"\e[24;8~": "\e[971~\e[972~"'
-      builtin bind -m "$map" -x '"\e[971~": __tb_load "$_" 2>/dev/null'
-      builtin bind -m "$map" '"\e[972~": ""'
-      builtin bind -m "$map" '"\e[973~": accept-line'
-      builtin bind -m "$map" -x '"\e[974~": __tb_after "$_" 2>/dev/null'
+      builtin bind -m "$_map" '"\e[24;8~": "\e[971~\e[972~"'
+      builtin bind -m "$_map" -x '"\e[971~": __tb_load "$_" 2>/dev/null'
+      builtin bind -m "$_map" '"\e[972~": ""'
+      builtin bind -m "$_map" '"\e[973~": accept-line'
+      builtin bind -m "$_map" -x '"\e[974~": __tb_after "$_" 2>/dev/null'
     done
     __tb_bound=1
   fi
   # The line that loaded this file is plumbing.
-  entry=$(HISTTIMEFORMAT='' builtin history 1)
-  if [[ $entry == *'source '*"${1##*/}/hook.bash"* ]]; then
-    entry=${entry#"${entry%%[0-9]*}"}
-    builtin history -d "${entry%%[^0-9]*}"
+  _entry=$(HISTTIMEFORMAT='' builtin history 1)
+  if [[ $_entry == *'source '*"${1##*/}/hook.bash"* ]]; then
+    _entry=${_entry#"${_entry%%[0-9]*}"}
+    builtin history -d "${_entry%%[^0-9]*}"
   fi
   __tb_restore
   __tb_surround

@@ -21,6 +21,10 @@ function __tb_end --argument-names code took
     __tb_bind
 end
 
+function __tb_stopped
+    count (jobs 2>/dev/null | string match -r '\tstopped\t')
+end
+
 function __tb_restore
     for name in $__tb_lent
         set -l saved __tb_saved_$name
@@ -49,7 +53,7 @@ function __tb_load
     or return
     set -g __tb_seen $token
     # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
-    set -l line (commandline | string match -rv '^(\[[?>]?[0-9;]+[cR])+$')
+    set -l line (commandline | string match -rv '^(\[[?>]?[0-9;$]+[cRnty])+$')
     if test -n "$line$__tb_begun"; or commandline --search-mode; or commandline --paging-mode
         __tb_report "typing;$token"
         return
@@ -89,6 +93,8 @@ function __tb_start
     function __tb_postexec --on-event fish_postexec
         set -l code $status
         test -n "$__tb_begun"; or return
+        # fish leaves the status as it was when a job is suspended; other shells give this one.
+        test $code = 0 -a (__tb_stopped) -gt "$__tb_were_stopped"; and set code 148
         if test -n "$__tb_token" -a -z "$__tb_nonce"
             set -l sign ✓
             test $code = 0; or set sign ✗
@@ -106,6 +112,7 @@ function __tb_start
 
     function __tb_preexec --on-event fish_preexec
         set -g __tb_begun 1
+        set -g __tb_were_stopped (__tb_stopped)
         test "$__tb_mode" = confirm; and builtin printf '%s\n' $argv[1] >$__tb_dir/ran
         test -n "$__tb_token"; and builtin printf '\e[J' >/dev/tty # what is left of a tall command line
         test -n "$__tb_token" -a -z "$__tb_nonce"; and builtin printf '\e[0;2m▸ %s\e[0m\n' $__tb_token >/dev/tty

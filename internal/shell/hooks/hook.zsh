@@ -18,6 +18,7 @@ __tb_preexec() {
 __tb_begin() {
   builtin emulate -L zsh
   __tb_open=1 __tb_since=$EPOCHREALTIME
+  __tb_return_chars
   [[ $__tb_mode != confirm ]] || builtin print -r -- "$1" >|$__tb_dir/ran
   [[ -z $__tb_token || -n $__tb_nonce ]] || builtin print -r -- $'\e[0;2m▸ '$__tb_token$'\e[0m' >/dev/tty
   __tb_report start
@@ -76,8 +77,13 @@ __tb_restore() {
   __tb_return_pagers
 }
 
+__tb_return_chars() {
+  [[ -z $__tb_chars ]] || histchars=$__tb_chars __tb_chars=''
+}
+
 __tb_return_pagers() {
   builtin emulate -L zsh -o no_aliases
+  __tb_return_chars
   builtin eval "$__tb_undo"
   __tb_options='' __tb_undo='' __tb_token='' __tb_mode=''
 }
@@ -86,6 +92,7 @@ __tb_lend_pagers() {
   builtin emulate -L zsh
   builtin local name back
   for name in @PAGERS@; do
+    [[ ${(Pt)name} != *readonly* ]] || builtin continue
     back="builtin unset $name"
     ((!${(P)+name})) || back="$name=${(Pq)name}"
     __tb_undo+="[[ \$$name != cat ]] || $back;"
@@ -106,7 +113,7 @@ __tb_load() {
   { __tb_read; } 2>/dev/null || builtin return 0
   __tb_seen=$token
   # Output that asked the terminal a question leaves the answer on the line. Nobody typed that.
-  [[ $BUFFER != *[0-9]\;*[0-9][cR] || $BUFFER == *[^0-9\;cR]* ]] || BUFFER=''
+  [[ $BUFFER != *[0-9]\;*[0-9\$][cRty] || $BUFFER == *[^0-9\;\$cRty]* ]] || BUFFER=''
   if [[ -n $BUFFER || $CONTEXT != start ]]; then
     __tb_report "typing;$token"
     builtin return 0
@@ -114,11 +121,13 @@ __tb_load() {
   __tb_restore
   __tb_repair
   __tb_token=$token __tb_mode=$mode __tb_open=1 __tb_since=''
-  for option in prompt_sp bang_hist correct correct_all no_interactive_comments; do
+  for option in prompt_sp correct correct_all no_interactive_comments; do
     [[ ! -o $option ]] || { __tb_options+=" $option" && builtin unsetopt $option; }
   done
   if [[ $mode != keys ]]; then
     __tb_lend_pagers
+    # zsh has already looked at BANG_HIST for this line, but not at which characters it means.
+    __tb_chars=$histchars histchars=$'\1\2#'
     LBUFFER=$text
   fi
   __tb_report "load;$token"
@@ -148,7 +157,7 @@ __tb_start() {
   builtin emulate -L zsh
   builtin zmodload zsh/datetime zsh/parameter
   builtin typeset -g __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM __tb_open=1 __tb_ready='' __tb_seen='' \
-    __tb_token='' __tb_mode='' __tb_since='' __tb_options='' __tb_undo=''
+    __tb_token='' __tb_mode='' __tb_since='' __tb_options='' __tb_undo='' __tb_chars=''
   builtin export TERMBRIDGE_HOOK=$__tb_hook
   builtin local lock alive=$1/alive.$$ # exec frees this lock, and so shows that the hook is gone
   { builtin zmodload -F zsh/system b:zsystem && : >>$alive && builtin zsystem flock -t 0 -f lock $alive } 2>/dev/null ||
