@@ -8,20 +8,21 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode"
+
+	"termbridge/internal/home"
 )
 
 // A workplace is a working directory, with the name of its own session.
 type workplace struct{ dir, name string }
 
-// workplaceOf gives every server in one folder the same answer. Desktop clients start
-// theirs in the root, where nobody works, so that stands for the home.
+// workplaceOf gives every server in one folder the same answer.
 func workplaceOf(config Config) workplace {
-	home := homeIn(config.Env)
+	own := homeIn(config.Env)
 	dir, err := filepath.Abs(config.Cwd)
 	resolved, missing := filepath.EvalSymlinks(dir)
-	resolvedHome, _ := filepath.EvalSymlinks(home)
-	if err != nil || missing != nil || resolved == filepath.Dir(resolved) || resolved == resolvedHome {
-		return workplace{home, "main"}
+	resolvedHome, _ := filepath.EvalSymlinks(own)
+	if err != nil || missing != nil || home.Nowhere(resolved) || resolved == resolvedHome {
+		return workplace{own, "main"}
 	}
 	sum := sha256.Sum256([]byte(resolved))
 	return workplace{dir, fmt.Sprintf("%s-%x", readable(filepath.Base(resolved)), sum[:3])}

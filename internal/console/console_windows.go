@@ -1,6 +1,7 @@
 package console
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -23,6 +24,9 @@ const (
 	// drainLimit is how long a closed console may take to paint its last output.
 	drainLimit = 2 * time.Second
 	ctrlC      = 3
+	// win32Input is ConPTY's request for keys as Windows's own records. A viewer's terminal that
+	// obeyed would hide Enter, Ctrl-C and the key that detaches from us, so it is taken out.
+	win32Input = "\x1b[?9001h"
 )
 
 type windowsConsole struct {
@@ -63,7 +67,7 @@ func start(p Program, size Size) (_ Console, err error) {
 	}
 	heedInterrupts()
 	// It starts suspended, so that it cannot have a child before it is in the job.
-	attr := &syscall.ProcAttr{Dir: p.Dir, Env: p.Env, Sys: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}}
+	attr := &syscall.ProcAttr{Dir: p.Dir, Env: completeEnv(p.Env), Sys: &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED}}
 	pid, handle, err := c.pty.Spawn(p.Path, p.Args, attr)
 	if err != nil {
 		return nil, err
@@ -118,7 +122,7 @@ func (c *windowsConsole) closePty() {
 
 func (c *windowsConsole) Read(p []byte) (int, error) {
 	if n, err := c.out.Read(p); err == nil {
-		return n, nil
+		return copy(p, bytes.ReplaceAll(p[:n], []byte(win32Input), nil)), nil
 	}
 	return 0, io.EOF
 }

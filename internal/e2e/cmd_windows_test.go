@@ -33,6 +33,13 @@ func TestCmdCommands(t *testing.T) {
 	runCases(t, cmdRig(t).start(), "cmd.json", "cmd", nil)
 }
 
+func TestCmdStartsAtHomeForADesktopClient(t *testing.T) {
+	r := cmdRig(t)
+	server := r.home.Command("--shell", testenv.Shell(t, "cmd"))
+	server.Dir = os.Getenv("SystemRoot") + `\System32`
+	testenv.Connect(t, server).Run("cd").Want(t, "state=finished session=main").WantText(t, r.home.Dir)
+}
+
 func TestCmdErrors(t *testing.T) {
 	r := cmdRig(t).start()
 	has(t, r.Run("no-such-program").Want(t, "state=finished exit=9009").Text, "no-such-program")

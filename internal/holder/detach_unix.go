@@ -10,6 +10,9 @@ import (
 	"syscall"
 )
 
+// conceal has nothing to do: only on Windows can a new process open a window.
+func conceal(*exec.Cmd) {}
+
 // detach starts cmd outside this process's session, with no descriptor but its standard ones.
 func detach(cmd *exec.Cmd) error {
 	// Go marks its own descriptors, but not those that it inherited.

@@ -4,11 +4,15 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"os/signal"
 	"syscall"
 
 	"golang.org/x/sys/windows"
 )
+
+// conceal keeps cmd from opening a window, as it would if this process has no console.
+func conceal(cmd *exec.Cmd) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.DETACHED_PROCESS}
+}
 
 // detach starts cmd with no console, and so no window. It leaves the job object that a client may
 // keep its server in; where that job forbids leaving, the session lasts only as long as the job.
@@ -27,9 +31,6 @@ func detach(cmd *exec.Cmd) error {
 	return err
 }
 
-// stopRequests returns the signals that ask the holder to end its session: logging off, and shutting down.
-func stopRequests() <-chan os.Signal {
-	stop := make(chan os.Signal, 1)
-	signal.Notify(stop, syscall.SIGTERM)
-	return stop
-}
+// stopRequests returns nothing: Windows signals a process through its console, and a holder has none.
+// When it is ended, as at logging off, its job object ends the session's processes.
+func stopRequests() <-chan os.Signal { return nil }

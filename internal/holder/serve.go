@@ -204,9 +204,6 @@ func (s *session) typeKeys(r typeRequest) (struct{}, error) {
 
 // readyTranscript makes a command's file while the shell is still loading it. It needs s.mu.
 func (s *session) readyTranscript(id int) {
-	if s.ready != nil {
-		_ = s.ready.Close() // its command never started
-	}
 	s.ready = transcript.Create(string(s.folder), id)
 	s.ready.Reserve()
 }

@@ -233,6 +233,10 @@ func (s *session) apply(r shell.Report) {
 }
 
 func (s *session) finishOutput() {
+	if s.ready != nil {
+		_ = s.ready.Close() // its command never started
+		s.ready = nil
+	}
 	if s.output == nil {
 		return
 	}

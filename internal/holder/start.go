@@ -106,6 +106,7 @@ func launch(ctx context.Context, spec Spec) (result started, err error) {
 	}
 	cmd := exec.CommandContext(ctx, spec.Executable, Command, "detach")
 	cmd.Env, cmd.Stdin = spec.Env, bytes.NewReader(request)
+	conceal(cmd)
 	answer, err := cmd.StdoutPipe()
 	if err != nil {
 		return result, err

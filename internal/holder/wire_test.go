@@ -116,6 +116,7 @@ func play(t *testing.T, dir string, stream []byte) (answers []kind, typed string
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.finishOutput() // Windows does not delete an open file
 	return answers, r.input.String()
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 
+	"termbridge/internal/home"
 	"termbridge/internal/shell"
 	"termbridge/internal/terminal"
 )
@@ -62,10 +63,10 @@ func (s *session) place(t seat) Place {
 	return Place{Kind: cmp.Or(t.kind, t.Shell.Kind), Cwd: cwd, Dir: s.Dir}
 }
 
-// startDir is where a new session would start. Clients that have no project start us in /.
+// startDir is where a new session would start.
 func startDir() string {
 	dir, err := os.Getwd()
-	if err != nil || dir == "/" {
+	if err != nil || home.Nowhere(dir) {
 		dir, _ = os.UserHomeDir() // with neither, the folder is unknown
 	}
 	return dir

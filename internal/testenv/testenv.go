@@ -123,9 +123,10 @@ func NewHome(t testing.TB) *Home {
 		"GORACE=atexit_sleep_ms=0 halt_on_error=1 log_path=" + filepath.Join(dir, "race"),
 	}
 	if runtime.GOOS == "windows" {
+		// As from a real client, there is no PATHEXT.
 		h.Env = append(h.Env, "USERPROFILE="+dir, "APPDATA="+dir+`\AppData\Roaming`, "LOCALAPPDATA="+dir+`\AppData\Local`)
 	}
-	for _, name := range []string{"SystemRoot", "ComSpec", "PATHEXT", "TEMP"} {
+	for _, name := range []string{"SystemRoot", "ComSpec", "TEMP"} {
 		if value := os.Getenv(name); value != "" {
 			h.Env = append(h.Env, name+"="+value)
 		}

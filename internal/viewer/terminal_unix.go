@@ -10,6 +10,8 @@ import (
 	"golang.org/x/term"
 )
 
+func readKeys(p []byte) (int, error) { return os.Stdin.Read(p) }
+
 // makeRaw has the terminal pass on every key, and show output untouched.
 func makeRaw() (restore func(), err error) {
 	fd := int(os.Stdin.Fd())

@@ -2,6 +2,7 @@ package viewer
 
 import (
 	"errors"
+	"io"
 	"os"
 	"os/signal"
 	"syscall"
@@ -14,6 +15,15 @@ import (
 // sizePoll is how often the window is measured. Windows tells of a new size only among
 // the input records, which a read of text skips.
 const sizePoll = 200 * time.Millisecond
+
+// readKeys gives back the Ctrl-Z that Go takes for the end of a console's input.
+func readKeys(p []byte) (int, error) {
+	n, err := os.Stdin.Read(p)
+	if errors.Is(err, io.EOF) {
+		return copy(p, "\x1a"), nil
+	}
+	return n, err
+}
 
 // makeRaw has the console pass on every key as an escape sequence, and act on those in the output.
 func makeRaw() (restore func(), err error) {

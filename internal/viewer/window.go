@@ -129,7 +129,7 @@ func (w window) relayInput() outcome {
 	go func() { // a read of the terminal cannot be woken, so this ends with the process
 		defer close(input)
 		for buffer := make([]byte, 4096); ; {
-			n, err := os.Stdin.Read(buffer)
+			n, err := readKeys(buffer)
 			if err != nil {
 				return
 			}

@@ -1,0 +1,87 @@
+package e2e
+
+import (
+	"strings"
+	"sync"
+	"testing"
+
+	"termbridge/internal/console"
+	"termbridge/internal/testenv"
+)
+
+// A window is a person's own console, in which they have started termbridge.
+type window struct {
+	console.Console
+	t *testing.T
+
+	mu      sync.Mutex
+	printed strings.Builder
+}
+
+func (r *rig) openWindow(words ...string) *window {
+	cmd := testenv.Shell(r.t, "cmd")
+	words = append([]string{cmd, "/d", "/c", testenv.Binary(r.t)}, words...)
+	c, err := console.Start(console.Program{Path: cmd, Args: words, Env: r.home.Env, Dir: r.home.Dir}, console.Size{Cols: 120, Rows: 40})
+	if err != nil {
+		r.t.Fatal(err)
+	}
+	r.t.Cleanup(func() { _ = c.Close() })
+	w := &window{Console: c, t: r.t}
+	go func() {
+		chunk := make([]byte, 4096)
+		for n, err := c.Read(chunk); err == nil; n, err = c.Read(chunk) {
+			w.mu.Lock()
+			w.printed.Write(chunk[:n])
+			w.mu.Unlock()
+		}
+	}()
+	return w
+}
+
+func (w *window) text() string {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.printed.String()
+}
+
+func (w *window) shows(want string) {
+	w.t.Helper()
+	testenv.WaitFor(w.t, w.text, want)
+}
+
+func (w *window) press(keys string) {
+	if _, err := w.Write([]byte(keys)); err != nil {
+		w.t.Fatal(err)
+	}
+}
+
+func TestCmdAttach(t *testing.T) {
+	r := cmdRig(t).start()
+	r.ok("set WORD=shared& echo early", "early")
+	w := r.openWindow("attach")
+	w.shows("early")
+	w.press("echo by-%WORD%\r")
+	w.shows("by-shared")
+	r.shows("by-shared")
+	w.press("\x1a") // which Go reads as the end of a console's input
+	w.press("\r")
+	w.press("echo still-%WORD%\r")
+	w.shows("still-shared")
+	w.press("\x1d")
+	w.shows("[detached from")
+	r.atPrompt()
+	r.ok("echo later", "later")
+}
+
+func TestCmdSharedShell(t *testing.T) {
+	r := cmdRig(t).start()
+	w := r.openWindow("shell", "mine", "--shell", testenv.Shell(t, "cmd"))
+	w.shows(">")
+	r.ok("echo in-%TERMBRIDGE_SESSION%", "in-mine").Want(t, "session=mine")
+	w.shows("in-mine")
+	r.atPrompt()
+	w.press("exit 4\r")
+	if status := w.Wait(); status != 4 {
+		t.Fatalf("it exited with %d after %q", status, w.text())
+	}
+}
