@@ -193,7 +193,11 @@ func (s *session) mayBeAsking(ctx context.Context, t seat, since time.Time) bool
 		return false
 	}
 	screen, err := s.term.Screen(ctx)
-	return err == nil && behindText(screen)
+	if err != nil || !behindText(screen) {
+		return false
+	}
+	st, err := s.status(ctx) // the text may be a prompt that came since the last look
+	return err == nil && st.Shell.Seq == t.Shell.Seq
 }
 
 // behindText reports whether the cursor seems to stand behind text, as it does at a question.
