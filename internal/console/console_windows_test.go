@@ -1,7 +1,6 @@
 package console
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -34,7 +33,7 @@ func startCmd(t *testing.T, env ...string) *cmdConsole {
 	go func() {
 		defer close(c.drained)
 		chunk := make([]byte, 4096)
-		for n, err := c.Read(chunk); err != io.EOF; n, err = c.Read(chunk) {
+		for n, err := c.Read(chunk); err == nil; n, err = c.Read(chunk) {
 			c.mu.Lock()
 			c.printed.Write(chunk[:n])
 			c.mu.Unlock()

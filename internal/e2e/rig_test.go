@@ -222,12 +222,6 @@ func (r *rig) read(name string) string {
 	return string(text)
 }
 
-// rc adds to the shell's startup file.
-func (r *rig) rc(text string) {
-	name := map[string]string{"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish", "pwsh": testenv.PowerShellProfile}[r.shell]
-	r.home.Write(name, r.read(name)+text+"\n")
-}
-
 // cli runs a termbridge command that must succeed, and returns its output.
 func (r *rig) cli(args ...string) string {
 	r.t.Helper()

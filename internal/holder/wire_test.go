@@ -18,7 +18,10 @@ import (
 	"termbridge/internal/tty"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	// On Windows, go-winio keeps one goroutine for the life of the process.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/Microsoft/go-winio.ioCompletionProcessor"))
+}
 
 // Running sessions speak what is written here. Add to these tests; never change them.
 func TestWireNumbers(t *testing.T) {
