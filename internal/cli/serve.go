@@ -34,7 +34,9 @@ func (s *settings) serve(cmd *cobra.Command, args []string) error {
 	cfg.Sessions = session.New(s.newBackend(), opts)
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	return errors.Join(tools.Serve(ctx, cfg, os.Stdin, os.Stdout), cfg.Sessions.Close())
+	in, restore := clientInput()
+	defer restore()
+	return errors.Join(tools.Serve(ctx, cfg, in, os.Stdout), cfg.Sessions.Close())
 }
 
 func (s *settings) sessionOptions() session.Options {

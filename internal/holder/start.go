@@ -135,8 +135,8 @@ func Main(args []string) error {
 		}
 		return nil
 	}
-	// There may be dozens of holders. Each has one goroutine that reads and one that renders.
-	runtime.GOMAXPROCS(min(runtime.GOMAXPROCS(0), 4))
+	// There may be dozens of holders. All of one's work is under one lock, so more threads would only wake each other.
+	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(50)
 	stop := stopRequests()
 	s, err := openFrom(os.Stdin)
