@@ -18,13 +18,8 @@ func (r *rig) showsLast(ending string) {
 func clears(t *testing.T, r *rig) {
 	t.Helper()
 	has(t, r.Run("echo no").Want(t, "state=busy reason=typing").Raw, "send_control_character C")
-	var next testenv.Result
-	testenv.Eventually(t, "a clear line", func() (string, bool) {
-		r.interrupt() // a shell that is still handling the refused key spends the signal on that
-		next = r.Run("echo next")
-		return next.Raw, next.Status["reason"] != "typing"
-	})
-	next.Want(t, "state=finished exit=0").WantText(t, "next")
+	r.interrupt()
+	r.ok("echo next", "next")
 }
 
 func TestAgentClearsItsOwnSpareKeys(t *testing.T) {

@@ -68,6 +68,11 @@ func TestMacScriptIsNotAPrompt(t *testing.T) {
 	})
 }
 
+func TestMacKnowsAFullScreenWithoutTheAlternateOne(t *testing.T) {
+	t.Parallel()
+	newRig(t, "pty", "zsh").asOnAMac().Run(testenv.Need(t, "top")).Want(t, "state=waiting reason=fullscreen")
+}
+
 func TestMacSeesThroughKirosWrapper(t *testing.T) {
 	each(t, []string{"zsh"}, func(t *testing.T, r *rig) {
 		r.rc(`[[ $WRAPPED ]] || WRAPPED=1 exec -a "zsh (kiro-cli-term)" ` + testenv.Need(t, "script") + " -qc 'exec zsh' /dev/null")

@@ -205,7 +205,7 @@ func (w *waiter) reasonFor(t seat) Reason {
 	switch {
 	case w.rec.ID != 0 && w.rec.Started.IsZero(), w.view.promptBack:
 		return ""
-	case w.view.alternate && (raw(t) || input != tty.Working), w.view.repainted && raw(t) && !blind(t) && t.occupant != bare:
+	case w.view.alternate && (raw(t) || input != tty.Working), w.view.repainted && raw(t) && (t.occupant == program || t.occupant == settling):
 		return ReasonFullscreen
 	case modes != nil && modes.Password() && input != tty.Working:
 		return ReasonPassword

@@ -1,0 +1,55 @@
+package session
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"termbridge/internal/tty"
+)
+
+const (
+	// settleLimit is how long a shell may take between a command's end and its prompt.
+	settleLimit = 3 * time.Second
+	// questionDelay is how long start-up must sit on the keyboard before that counts as a question.
+	questionDelay = 500 * time.Millisecond
+)
+
+// settle looks until no shell is on its way to a prompt. A new session's start-up may take until the deadline.
+func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) {
+	start := time.Now()
+	limit := start.Add(settleLimit)
+	var asking time.Time
+	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 25*time.Millisecond) {
+		t, err := s.look(ctx)
+		if err != nil || t.occupant != settling {
+			return t, err
+		}
+		if input := t.front.Input; input != tty.Reading && input != tty.Polling || asking.IsZero() {
+			asking = time.Now()
+		}
+		if soon := time.Now().Add(settleLimit); s.starting(t) && deadline.After(limit) {
+			limit = slices.MinFunc([]time.Time{soon, deadline}, time.Time.Compare) // the prompt follows the first report
+		}
+		if time.Now().After(limit) || time.Since(asking) > questionDelay || s.mayBeAsking(ctx, t, start) {
+			t.occupant = program
+			return t, nil
+		}
+		if _, err := s.next(ctx, t.Shell.Seq, pause); err != nil {
+			return t, err
+		}
+	}
+}
+
+// mayBeAsking stands in for tty.Reading at start-up, where the system cannot tell.
+func (s *session) mayBeAsking(ctx context.Context, t seat, since time.Time) bool {
+	if t.front.Input != tty.Unknown || time.Since(since) < settleLimit || sleep(ctx, s.Poll) != nil {
+		return false
+	}
+	screen, err := s.term.Screen(ctx)
+	if err != nil || !behindText(screen) {
+		return false
+	}
+	st, err := s.status(ctx) // the text may be a prompt that came since the last look
+	return err == nil && st.Shell.Seq == t.Shell.Seq
+}
