@@ -93,7 +93,7 @@ func (s *session) classify(t seat) (occupant, shell.Kind) {
 			return hooked, state.Kind
 		case state.Kind == shell.Cmd && state.AtPrompt:
 			return bare, state.Kind
-		case s.starting(t):
+		case s.starting(t), front.Modes != nil: // a tty has no job for an instant after each one ends
 			return settling, ""
 		case state.Hook != "" && s.Hook.Nonce != "":
 			return program, ""

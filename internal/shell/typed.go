@@ -41,7 +41,19 @@ func (h Hook) Line(c Typed) string {
 	case c.LastExit != 0 && strings.Contains(c.Text, "$?"):
 		run = fmt.Sprintf("(exit %d); %s", c.LastExit, run)
 	}
-	return fmt.Sprintf(" printf %s %s; %s;%s", begin, c.Token, run, h.EndLine(c.Kind, c.Token))
+	if c.Kind == Fish {
+		return fmt.Sprintf(" printf %s %s; %s;%s", begin, c.Token, run, h.EndLine(c.Kind, c.Token))
+	}
+	// A function keeps the status: for the prompt, and for a command that ends a shell which this one started.
+	return fmt.Sprintf(` _tb(){ printf %s $1 $2 "$PWD"; return $2; }; printf %s %s; %s; _tb %[3]s $?`, h.endFormat(), begin, c.Token, run)
+}
+
+func (h Hook) endFormat() string {
+	if h.Nonce == "" {
+		return `'\n[%s exit %s in %s]\n'`
+	}
+	// The row is erased, or text that a CR left behind the cursor would pass for the user's.
+	return `'\033]` + oscPrefix + `end;%s;%s;%s\a\033[K'`
 }
 
 // EndLine returns a command that prints the end mark. Ctrl-C drops the rest of a line,
@@ -50,15 +62,11 @@ func (h Hook) EndLine(kind Kind, token string) string {
 	if kind == Cmd {
 		return cmdEnd
 	}
-	end := `'\n[%s exit %s in %s]\n'`
-	if h.Nonce != "" { // text that a CR left behind the cursor would pass for the user's
-		end = `'\033]` + oscPrefix + `end;%s;%s;%s\a\033[K'`
-	}
+	status := "$?"
 	if kind == Fish {
-		return fmt.Sprintf(` printf %s %s $status "$PWD"`, end, token)
+		status = "$status"
 	}
-	// The status is kept for the prompt, and for a command that ends a shell which this one started.
-	return fmt.Sprintf(` (s=$?; printf %s %s $s "$PWD"; exit $s)`, end, token)
+	return fmt.Sprintf(` printf %s %s %s "$PWD"`, h.endFormat(), token, status)
 }
 
 // EndLineIn returns a place in the last line of text that shows an EndLine, or -1.
