@@ -24,7 +24,7 @@ func cmdRig(t *testing.T) *rig {
 	return newRig(t, "pty", "cmd")
 }
 
-// batch writes a batch file into the home.
+// batch writes a batch file into the home. It must not turn echo off, which Wine's cmd never turns on again.
 func (r *rig) batch(name string, lines ...string) {
 	r.home.Write(name, strings.Join(lines, "\r\n")+"\r\n")
 }
@@ -75,6 +75,29 @@ func TestCmdInsideCmd(t *testing.T) {
 	// Wine's cmd does not inherit PROMPT, as Windows's does.
 	r.Run(`cmd /k "prompt %PROMPT%& set INNER=1"`).Want(t, "state=finished").WantText(t, "")
 	r.ok("echo %INNER%", "1")
+}
+
+func TestCmdBackgroundProgramIsNotInTheWay(t *testing.T) {
+	r := cmdRig(t).start()
+	deep := strings.Repeat(`wider-than-the-screen\`, 6) + "end"
+	r.ok("mkdir "+deep, "")
+	r.ok(`start "" /b %helper% await never`, "")
+	if got := r.ok("cd "+deep, ""); got.Status["cwd"] != filepath.Join(r.home.Dir, deep) {
+		t.Fatal(got.Raw)
+	}
+	r.ok("echo free", "free")
+}
+
+func TestCmdUserCanPutTheMarkBack(t *testing.T) {
+	r := cmdRig(t).start()
+	r.ok("cd .", "")
+	r.atPrompt()
+	r.userTypes("prompt own$G\r")
+	r.shows("\nown>")
+	r.Run("echo no").Want(t, "state=busy")
+	r.userTypes("echo on & %tb%\r")
+	r.wait()
+	r.ok("echo back", "back")
 }
 
 func TestCmdQuestionIsPassedOn(t *testing.T) {

@@ -1,0 +1,54 @@
+//go:build unix
+
+package session_test
+
+import (
+	"context"
+	"regexp"
+	"testing"
+	"time"
+
+	"termbridge/internal/session"
+	"termbridge/internal/terminal"
+	"termbridge/internal/testenv"
+	"termbridge/internal/tty"
+	"termbridge/pty"
+)
+
+// A windowsBackend shows neither the foreground job nor the terminal's modes, as on Windows.
+type windowsBackend struct{ terminal.Backend }
+
+func (b windowsBackend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
+	term, err := b.Backend.Active(ctx, open)
+	return windowsTerminal{term}, err
+}
+
+type windowsTerminal struct{ terminal.Terminal }
+
+func (windowsTerminal) Front(context.Context) (tty.Front, error) { return tty.Front{}, nil }
+
+func (w windowsTerminal) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
+	st, err := w.Terminal.Status(ctx, seen, wait)
+	st.Editing, st.Leader = true, 0
+	return st, err
+}
+
+func TestPowerShellByItsHookAlone(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	backend := pty.New(pty.Config{Dirs: h.Dirs, Shell: testenv.Need(t, "pwsh"), Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
+	r := blindRig{session.New(windowsBackend{backend}, session.Options{Dirs: h.Dirs, Hold: time.Hour}), t}
+	t.Cleanup(func() { _ = r.Close() })
+	await := func() session.Result { return r.must(r.Await(t.Context(), "", session.Wait{})) }
+
+	r.want(r.run("sh -c 'echo out; exit 3'", session.Wait{}), "state=finished exit=3", false, "out")
+	r.want(r.run(`"hi $(Read-Host Name)"`, session.Wait{}), "state=running", true, "Name:")
+	r.answer("Ann")
+	r.want(await(), "state=finished exit=0", false, "hi Ann")
+
+	r.want(r.run("'up'; Start-Sleep 100", session.Wait{Until: regexp.MustCompile("up")}), "state=running", false, "up")
+	r.want(r.run("'no'", session.Wait{}), "state=busy reason=running", false, "")
+	r.must(r.Control(t.Context(), "", "c"))
+	r.want(await(), "state=finished exit=130", false, "")
+	r.want(r.run("'next'", session.Wait{}), "state=finished exit=0", false, "next")
+}
