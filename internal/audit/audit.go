@@ -68,6 +68,7 @@ func (l *Log) Append(e Entry) error {
 	if err != nil {
 		return fmt.Errorf("writing the log: %w", err)
 	}
+	defer l.takeTurn()()
 	size, err := l.write(append(line, '\n'))
 	if err == nil && size >= maxFileBytes {
 		err = l.rotate()
@@ -76,6 +77,16 @@ func (l *Log) Append(e Entry) error {
 		return fmt.Errorf("writing the log: %w", err)
 	}
 	return nil
+}
+
+// takeTurn keeps servers apart on Windows, which neither renames an open file nor opens one that is being renamed.
+func (l *Log) takeTurn() (release func()) {
+	if runtime.GOOS != "windows" {
+		return func() {}
+	}
+	lock := flock.New(l.path + ".turn")
+	_ = lock.Lock() // this fails before the folder exists, when there is nothing to rename
+	return func() { _ = lock.Unlock() }
 }
 
 // write opens the file each time, because another server may have rotated it.

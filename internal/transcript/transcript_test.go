@@ -73,9 +73,11 @@ func TestOldestCommandsGoFirst(t *testing.T) {
 	write(t, dir, 100, "\n", 1)
 	write(t, dir, 101, "\n", 1)
 	write(t, dir, 100+sessionCommands, "\n", 1)
-	if open(t, dir, 100).Size() != 0 || open(t, dir, 101).Size() == 0 {
+	kept := open(t, dir, 101)
+	if open(t, dir, 100).Size() != 0 || kept.Size() == 0 {
 		t.Fatal("the limit on commands is off")
 	}
+	kept.Close() // Windows does not delete an open file
 	if err := os.Truncate(headPath(dir, 101), sessionBytes); err != nil {
 		t.Fatal(err)
 	}
