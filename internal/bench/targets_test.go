@@ -32,7 +32,7 @@ func BenchmarkTenThousandth(b *testing.B) {
 	}
 	medians := takeTurns(turns, run, old.echo, onPty(b).echo)
 	holdAgainst("`echo hi` after 10,000 commands", medians[0], "a new session", medians[1], sameCost)
-	holdTo("Memory after 10,000 commands", old.memory(), 60*mib)
+	holdTo("Memory idle, after 10,000 commands", old.memory(), 35*mib)
 }
 
 const million = 1_000_000
