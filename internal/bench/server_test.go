@@ -129,9 +129,14 @@ func (t bridge) finish(result, exit string) string {
 	return text
 }
 
+// echo does without a JSON library, whose time would count beside baselines that have none.
 func (t bridge) echo() {
-	if text := t.run("echo hi"); text != "hi" {
-		t.b.Fatalf("echo hi gave %q", text)
+	const call = `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"run_command","arguments":{"command":"echo hi"}}}` + "\n"
+	t.calls++
+	_, err := fmt.Fprintf(t.in, call, t.calls)
+	reply, readErr := t.out.ReadString('\n')
+	if err != nil || readErr != nil || !strings.Contains(reply, `"state=finished exit=0 `) || !strings.Contains(reply, `\nhi"`) {
+		t.b.Fatalf("echo hi gave %q (%v, %v)", reply, err, readErr)
 	}
 }
 

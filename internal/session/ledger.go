@@ -76,6 +76,13 @@ func (l *ledger) newToken() string {
 // update brings the ledger up to st, applies change (which may be nil), and returns the result.
 // It holds its lock for microseconds, so a cancelled call still gets to note what it did.
 func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, error) {
+	path := filepath.Join(s.Dir, "ledger")
+	if last := s.written.Load(); change == nil && last != nil && !last.Last.open() && last.Next.ID == 0 {
+		// It has no command to follow, so unless another server has written, there is nothing to lock for.
+		if stored, _ := os.ReadFile(path); bytes.HasPrefix(stored, last.text) {
+			return last.ledger, nil
+		}
+	}
 	const stuck = 5 * time.Second // a stopped server could hold the lock for ever
 	ctx, cancel := context.WithTimeout(context.Background(), stuck)
 	defer cancel()
@@ -84,7 +91,7 @@ func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, erro
 		return ledger{}, err
 	}
 	defer unlock()
-	f, err := os.OpenFile(filepath.Join(s.Dir, "ledger"), os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return ledger{}, s.diskError(err)
 	}
@@ -92,11 +99,10 @@ func (s *session) update(st terminal.Status, change func(*ledger)) (ledger, erro
 
 	stored, _ := io.ReadAll(f) // an unreadable ledger starts again
 	old, _, _ := bytes.Cut(stored, []byte("\n"))
-	l, sound := s.decode(old)
-	if moved := s.follow(&l, st.Shell); change != nil {
+	l := s.decode(old)
+	s.follow(&l, st.Shell)
+	if change != nil {
 		change(&l)
-	} else if sound && !moved {
-		return l, nil
 	}
 	fresh, err := json.Marshal(l)
 	if err == nil && !bytes.Equal(fresh, old) {
@@ -116,37 +122,36 @@ type ledgerLine struct {
 	ledger
 }
 
-// decode returns a new ledger for a text that is not sound. Mostly the text is what this server wrote last.
-func (s *session) decode(text []byte) (l ledger, sound bool) {
+// decode is mostly given what this server wrote last.
+func (s *session) decode(text []byte) (l ledger) {
 	if last := s.written.Load(); last != nil && bytes.Equal(last.text, text) {
-		return last.ledger, true
+		return last.ledger
 	}
 	if json.Unmarshal(text, &l) != nil {
-		return ledger{Version: ledgerVersion, Marks: uint16(rand.Uint32())}, false
+		return ledger{Version: ledgerVersion, Marks: uint16(rand.Uint32())}
 	}
-	return l, true
+	return l
 }
 
-// follow copies what the shell has said about our commands, and reports whether that may be news.
-func (s *session) follow(l *ledger, state shell.State) (moved bool) {
+// follow copies what the shell has said about our commands.
+func (s *session) follow(l *ledger, state shell.State) {
 	p := state.Command
 	if p.Token == "" {
-		return false
+		return
 	}
 	if l.Next.Token == p.Token && l.Next.takenAt(p) {
 		s.abandon(l)
 		s.archive(l.Last)
-		l.Last, l.Next, moved = l.Next, record{}, true
+		l.Last, l.Next = l.Next, record{}
 	}
 	// st may be older than what another call has stored, so a command never goes back.
 	if last := &l.Last; last.Token == p.Token && last.open() && (last.Started.IsZero() || !p.Started.IsZero()) {
-		last.Progress, moved = p, true
+		last.Progress = p
 		if p.Phase.Done() {
 			last.Cwd = state.Cwd
 			s.logEnd(*last)
 		}
 	}
-	return moved
 }
 
 // takenAt reports whether an offer has become a command. A line that is typed key by key counts once it runs.

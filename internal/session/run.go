@@ -151,7 +151,7 @@ func (s *session) run(ctx context.Context, t seat, r Run, c *clock) (Result, err
 	}
 	// Scripts come with either line end, and a CR left in would be an argument.
 	r.Command = strings.TrimRight(strings.ReplaceAll(r.Command, "\r\n", "\n"), "\n")
-	if err := shell.Check(ctx, t.kind, t.executable(), r.Command); errors.Is(err, shell.ErrNoCommand) {
+	if err := shell.Check(ctx, t.kind, t.executable, r.Command); errors.Is(err, shell.ErrNoCommand) {
 		return Result{State: Finished, Exit: new(0), Hint: "It is only a comment, so nothing was typed."}, nil
 	} else if err != nil {
 		return Result{State: Rejected, Hint: "Nothing ran. Mend the syntax: " + s.m.Fit(err.Error(), hintRoom).Text}, nil

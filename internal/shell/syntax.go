@@ -20,7 +20,7 @@ var ErrNoCommand = errors.New("there is no command in it, only a comment")
 // Check returns why a command cannot run as it stands, or nil. bash would run the lines before a
 // fault, so this is asked first. The library parser is quick but is not the shell: where
 // it objects, the shell at program has the last word, if it is on this machine.
-func Check(ctx context.Context, kind Kind, program, command string) error {
+func Check(ctx context.Context, kind Kind, program func() string, command string) error {
 	switch {
 	case kind == Cmd:
 		_, err := cmdLines(command)
@@ -42,7 +42,7 @@ func Check(ctx context.Context, kind Kind, program, command string) error {
 			return nil
 		}
 	}
-	verdict, asked := askShell(ctx, kind, program, command)
+	verdict, asked := askShell(ctx, kind, program(), command)
 	switch {
 	case verdict != "":
 		return errors.New(verdict)
