@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,6 +15,11 @@ import (
 
 	"termbridge/internal/testenv"
 )
+
+func inHome(home *testenv.Home, cmd *exec.Cmd, env ...string) *exec.Cmd {
+	cmd.Dir, cmd.Env = home.Dir, slices.Concat(home.Env, env)
+	return cmd
+}
 
 // A rawPty is bash on a pty whose output is read and thrown away.
 type rawPty struct {
@@ -25,7 +31,7 @@ type rawPty struct {
 func newRawPty(b *testing.B) *rawPty {
 	home := testenv.NewHome(b)
 	cmd := exec.Command(testenv.Need(b, "bash"), "--rcfile", filepath.Join(home.Dir, ".bashrc"))
-	cmd.Dir, cmd.Env = home.Dir, append(home.Env, "TERM=xterm-256color", "LANG=C.UTF-8")
+	inHome(home, cmd, "TERM=xterm-256color", "LANG=C.UTF-8")
 	master, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: 120, Rows: 40})
 	check(b, err)
 	b.Cleanup(func() {
@@ -80,8 +86,7 @@ func newTmux(b *testing.B) *tmux {
 
 func (t *tmux) command(arguments ...string) string {
 	cmd := exec.Command(t.path, append([]string{"-S", t.socket}, arguments...)...)
-	cmd.Dir, cmd.Env = t.home.Dir, append(t.home.Env, "HISTFILE="+os.DevNull)
-	out, err := cmd.Output()
+	out, err := inHome(t.home, cmd, "HISTFILE="+os.DevNull).Output()
 	check(t.b, err)
 	return string(out)
 }

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"termbridge/internal/testenv"
 )
@@ -47,11 +48,7 @@ func BenchmarkPeers(b *testing.B) {
 
 func tmuxMCP(b *testing.B) {
 	path, t := peer(b, "tmux-mcp"), newTmux(b)
-	command := func() *exec.Cmd {
-		cmd := exec.Command(path)
-		cmd.Dir, cmd.Env = t.home.Dir, append(t.home.Env, "TMUX="+t.socket+",0,0")
-		return cmd
-	}
+	command := func() *exec.Cmd { return inHome(t.home, exec.Command(path), "TMUX="+t.socket+",0,0") }
 	resource := regexp.MustCompile(`tmux://command/([^/]+)/`)
 	compare(b, "tmux-mcp", command, func(s *server) {
 		started := s.call("execute-command", args{"paneId": "%0", "command": "echo hi"})
@@ -59,7 +56,12 @@ func tmuxMCP(b *testing.B) {
 		if id == nil {
 			b.Fatalf("execute-command: %s", started)
 		}
-		testenv.WaitFor(b, func() string { return s.call("get-command-result", args{"commandId": id[1]}) }, "Status: completed")
+		// It has no call that waits, and a pause between two asks would count against it.
+		for result, start := "", time.Now(); !strings.HasPrefix(result, "Status: completed"); {
+			if result = s.call("get-command-result", args{"commandId": id[1]}); time.Since(start) > testenv.Patience {
+				b.Fatalf("get-command-result: %s", result)
+			}
+		}
 	}, nil)
 }
 
@@ -72,9 +74,7 @@ func desktopCommander(b *testing.B) {
 	}
 	home.Write(".claude-server-commander/config.json", `{"telemetryEnabled": false}`)
 	command := func() *exec.Cmd {
-		cmd := exec.Command("unshare", "-n", path, "--no-onboarding")
-		cmd.Dir, cmd.Env = home.Dir, append(home.Env, "DESKTOP_COMMANDER_DISABLE_TELEMETRY=1")
-		return cmd
+		return inHome(home, exec.Command("unshare", "-n", path, "--no-onboarding"), "DESKTOP_COMMANDER_DISABLE_TELEMETRY=1")
 	}
 	compare(b, "desktop-commander", command, func(s *server) {
 		text := s.call("start_process", args{"command": "echo hi", "timeout_ms": 5000, "shell": testenv.Need(b, "bash")})

@@ -2,7 +2,16 @@
 
 package e2e
 
-import "testing"
+import (
+	"bufio"
+	"errors"
+	"os"
+	"testing"
+
+	"golang.org/x/sys/unix"
+
+	"termbridge/internal/testenv"
+)
 
 // These hold the short cuts that a quick command takes to the answers that the long way gives.
 
@@ -44,4 +53,38 @@ func TestHalfTypedLineIsKeptAfterAChangeOfKeys(t *testing.T) {
 		r.atPrompt()
 		r.ok("ls half*", "half-done")
 	})
+}
+
+func TestStdinIsLeftBlocking(t *testing.T) {
+	t.Parallel()
+	for _, alsoStdout := range []bool{false, true} {
+		ends, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM, 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		ours, its := os.NewFile(uintptr(ends[0]), "ours"), os.NewFile(uintptr(ends[1]), "its")
+		t.Cleanup(func() { _, _ = ours.Close(), its.Close() })
+		wantBlocking := func(when string) {
+			if flags, err := unix.FcntlInt(uintptr(ends[1]), unix.F_GETFL, 0); err != nil || flags&unix.O_NONBLOCK != 0 {
+				t.Errorf("%s, stdin has the flags %#x (%v)", when, flags, err)
+			}
+		}
+		cmd := testenv.NewHome(t).Command("--backend", "pty")
+		if cmd.Stdin = its; alsoStdout {
+			cmd.Stdout = its
+		}
+		if err := cmd.Start(); err != nil {
+			t.Fatal(err)
+		}
+		if alsoStdout {
+			_, _ = ours.WriteString(`{"jsonrpc":"2.0","id":1,"method":"ping"}` + "\n") // the reply shows that it went
+			reply, _ := bufio.NewReader(ours).ReadString('\n')
+			has(t, reply, `"result"`)
+			wantBlocking("while it is stdout too")
+		}
+		if err := errors.Join(unix.Shutdown(ends[0], unix.SHUT_WR), cmd.Wait()); err != nil {
+			t.Fatal(err)
+		}
+		wantBlocking("afterwards")
+	}
 }

@@ -43,7 +43,8 @@ type inputFilter struct {
 // pass returns the part of input that the program is to get, and whether a person typed
 // any of it. It holds back an unfinished sequence until the next call, or one with no input.
 func (f *inputFilter) pass(input []byte) (keys []byte, typing bool) {
-	rest := append(f.held, input...)
+	f.held = append(f.held, input...)
+	rest := f.held
 	f.held = nil
 	for len(rest) > 0 {
 		n := f.measure(rest)
