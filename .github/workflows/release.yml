@@ -46,12 +46,13 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: lts/*
-          registry-url: https://registry.npmjs.org
       - run: gh release download "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY"
       - name: Publish to npm, the launcher last
         env:
           NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
         run: |
+          registry=$(npm config get registry)
+          echo "${registry#https:}:_authToken=\${NODE_AUTH_TOKEN}" >>~/.npmrc
           for tarball in ./termbridge-{darwin,linux,win32}-*.tgz "./termbridge-${GITHUB_REF_NAME#v}.tgz"; do
             npm publish --provenance --access public "$tarball"
           done

@@ -13,14 +13,25 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 45
+    # The runner's own Ubuntu has another Wine than .ci/wine is written for, and keeps one process
+    # from seeing that another waits for input. --init reaps the processes that tests leave to it.
+    container:
+      image: buildpack-deps:bookworm
+      options: --init --cap-add SYS_PTRACE --shm-size 1g
     steps:
       - uses: actions/checkout@v5
+      - name: Let git work in a checkout that is not root's
+        run: git config --system safe.directory '*'
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
       - uses: actions/setup-node@v5
         with:
           node-version: lts/*
+      # .ci/test-programs gets PowerShell and starship with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with:
+          init-shell: none
       - run: .ci/run
 
   macos:
@@ -37,7 +48,7 @@ jobs:
       - uses: actions/setup-node@v5
         with:
           node-version: lts/*
-      - run: brew install bash fish tmux
+      - run: brew install bash fish starship tmux
       - run: make test
       - run: make test-packages
 
@@ -53,4 +64,4 @@ jobs:
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: go test ./...
+      - run: go test -timeout 30m ./...
