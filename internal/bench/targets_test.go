@@ -70,7 +70,7 @@ func BenchmarkFlood(b *testing.B) {
 
 func BenchmarkTenFloods(b *testing.B) {
 	small, large := onPty(b), onPty(b)
-	medians := takeTurns(3, 1, large.flood(10*million), small.flood(million))
+	medians := takeTurns(5, 1, large.flood(10*million), small.flood(million))
 	growth := float64(seqBytes(10*million)) / float64(seqBytes(million))
 	growth = float64(int(growth*10)) / 10
 	holdAgainst("`seq 1 10000000`", medians[0], "`seq 1 1000000`", medians[1], growth)
