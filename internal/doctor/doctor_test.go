@@ -133,7 +133,7 @@ func TestAnEntrysOwnSettingsAreChecked(t *testing.T) {
 	binary, env := testenv.Binary(t), map[string]string{"TERMBRIDGE_HOME": u.Dirs.Config}
 	u.configure(map[string]install.Entry{
 		"gone":  {Command: binary, Args: []string{"--shell", "/no/such/shell"}, Env: env},
-		"sh":    {Command: binary, Args: []string{"--shell=/bin/sh"}, Env: env},
+		"sh":    {Command: binary, Args: []string{"--shell=" + testenv.Need(t, "dash")}, Env: env},
 		"iterm": {Command: binary, Args: []string{"--backend", "iterm"}, Env: env},
 	})
 	u.doctor(nil, 1, `FAIL +Cursor's shell: .*/no/such/shell`, `ok +Cursor's shell`, `warn +Cursor: .*iTerm2.*\n +Fix: .*--backend iterm`)
