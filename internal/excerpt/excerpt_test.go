@@ -81,6 +81,14 @@ func TestSearchNumbersItsMatchesAndCountsTheRest(t *testing.T) {
 	}
 }
 
+func TestSearchStopsCountingAFlood(t *testing.T) {
+	text := transcript.Of(strings.Repeat("y\n", CountLimit+10))
+	e := Cutter{Room: 100}.Page(text, text.Count(), Query{Search: regexp.MustCompile("y"), Limit: 1})
+	if want := (Excerpt{Text: "1: y", Omitted: CountLimit, Next: 2}); e != want {
+		t.Fatalf("got %+v", e)
+	}
+}
+
 func TestACutNeverShowsHalfASecret(t *testing.T) {
 	secret := "AKIA" + "Q7RZ3M5XW2LK9TPB"
 	for pad := range 120 {

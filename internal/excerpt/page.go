@@ -13,6 +13,9 @@ import (
 // matchRoom is how much of a matching line is shown.
 const matchRoom = 1000
 
+// CountLimit is where a search stops counting the matches that it does not show, so that a flood is not read to its end.
+const CountLimit = 100_000
+
 // A Query picks lines of a text.
 type Query struct {
 	Offset int            // the first line, from 1; negative counts from the end
@@ -114,7 +117,9 @@ func (p *pager) search(t *transcript.Text, first int, q Query) {
 			}
 			p.Next = piece.Line + 1
 		}
-		p.Omitted++
+		if p.Omitted++; p.Omitted == CountLimit {
+			return
+		}
 	}
 }
 

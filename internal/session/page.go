@@ -22,6 +22,8 @@ func (m *Manager) Page(ctx context.Context, name string, id *int, q excerpt.Quer
 		switch {
 		case e.Column > 0:
 			r.hint("Line %d goes on: use offset=%d column=%d.", e.Next, e.Next, e.Column)
+		case q.Search != nil && e.Omitted == excerpt.CountLimit:
+			r.hint("At least that many more match. For more, use offset=%d.", e.Next)
 		case e.Omitted > 0:
 			r.hint("For more, use offset=%d.", e.Next)
 		case q.Search != nil && e.Text == "":
