@@ -125,11 +125,12 @@ func (b *backend) active(ctx context.Context) (*pane, error) {
 func (b *backend) focused(ctx context.Context) (*pane, error) {
 	for retried := false; ; retried = true {
 		id, err := b.bridge.Focused(ctx)
-		if errors.Is(err, applescript.ErrStopped) {
+		switch {
+		case errors.Is(err, applescript.ErrStopped):
 			return nil, fmt.Errorf("%w: iTerm2 is not running; run a command to start it", terminal.ErrNotFound)
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if id == "" {
+		case id == "":
 			return nil, fmt.Errorf("%w: iTerm2 has no window; run a command to open one", terminal.ErrNotFound)
 		}
 		if p, err := b.pane(ctx, id, true); !errors.Is(err, terminal.ErrClosed) {

@@ -18,7 +18,8 @@ func Rows(rows []string) (masked []string, count int) {
 		full = max(full, widths[i])
 	}
 	masked = slices.Clone(rows)
-	for start, end := 0, 0; start < len(rows); start = end {
+	var end int
+	for start := 0; start < len(rows); start = end {
 		for end = start + 1; end < len(rows) && widths[end-1] == full; {
 			end++
 		}
