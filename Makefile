@@ -25,8 +25,8 @@ test-windows:
 	.ci/windows
 
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
-	$< run ./...
-	for os in linux darwin windows; do GOOS=$$os go vet ./... || exit 1; done
+	for os in linux darwin windows; do GOOS=$$os $< run ./... && GOOS=$$os go vet ./... || exit 1; done
+	go vet -tags psonly ./internal/tty
 
 $(TOOLS)/golangci-lint-%/golangci-lint:
 	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
