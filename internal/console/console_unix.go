@@ -21,6 +21,9 @@ import (
 // a background job, which must not keep the session open.
 const drainLimit = 256 << 10
 
+// floodSize is how much output is read before it is taken for a flood, until it pauses.
+const floodSize = 16 << 10
+
 type unixConsole struct {
 	master *os.File
 	raw    syscall.RawConn // the master's descriptor, safe against Close
@@ -31,6 +34,8 @@ type unixConsole struct {
 	exited  chan struct{}
 	status  int // set before exited is closed
 	drained int // bytes read since then
+
+	flowed int // bytes read since the last pause that was seen
 }
 
 func start(p Program, size Size) (_ Console, err error) {
@@ -102,8 +107,16 @@ func (c *unixConsole) control(f func(fd int)) {
 }
 
 func (c *unixConsole) Read(p []byte) (int, error) {
+	if c.flowed >= floodSize {
+		c.control(func(fd int) {
+			if !flowsOn(fd) {
+				c.flowed = 0
+			}
+		})
+	}
 	n, err := c.master.Read(p)
 	if err == nil {
+		c.flowed = min(c.flowed+n, floodSize)
 		return n, nil
 	}
 	if errors.Is(err, os.ErrDeadlineExceeded) && c.drained < drainLimit {

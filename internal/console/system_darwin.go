@@ -19,6 +19,9 @@ func discardInput(_, slave int) {
 	_ = unix.IoctlSetPointerInt(slave, unix.TIOCFLUSH, unix.TCIFLUSH) // on failure the input stays, as it would have
 }
 
+// flowsOn leaves all waiting to Go, since a raw wait has been tried on Linux alone.
+func flowsOn(int) bool { return false }
+
 func processes(wanted func(pid int) bool) (found []process) {
 	all, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range all {

@@ -4,8 +4,11 @@ import (
 	"bytes"
 	"os"
 	"os/exec"
+	"runtime"
 	"strconv"
 	"strings"
+	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +22,15 @@ const (
 func discardInput(master, slave int) {
 	_ = unix.IoctlSetInt(master, unix.TCFLSH, unix.TCOFLUSH) // on failure the input stays, as it would have
 	_ = unix.IoctlSetInt(slave, unix.TCFLSH, unix.TCIFLUSH)
+}
+
+// flowsOn waits up to a millisecond for more output, unseen by Go's scheduler. A flood comes in small
+// pieces, and parking the reader between them wakes threads that take time from the writer.
+func flowsOn(master int) bool {
+	runtime.Gosched() // nothing else runs in a holder during the wait
+	fd, limit := unix.PollFd{Fd: int32(master), Events: unix.POLLIN}, unix.NsecToTimespec(int64(time.Millisecond))
+	ready, _, errno := unix.RawSyscall6(unix.SYS_PPOLL, uintptr(unsafe.Pointer(&fd)), 1, uintptr(unsafe.Pointer(&limit)), 0, 0, 0)
+	return errno == 0 && ready > 0
 }
 
 func processes(wanted func(pid int) bool) (found []process) {
