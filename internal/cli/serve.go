@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/signal"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"syscall"
@@ -34,6 +35,7 @@ func (s *settings) serve(cmd *cobra.Command, args []string) error {
 	cfg.Sessions = session.New(s.newBackend(), opts)
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
+	debug.SetGCPercent(60) // a server stays all day, and keeps little between calls
 	in, restore := clientInput()
 	defer restore()
 	return errors.Join(tools.Serve(ctx, cfg, in, os.Stdout), cfg.Sessions.Close())
