@@ -134,7 +134,11 @@ func (c *Client) call(ctx context.Context, k kind, request, reply any) error {
 	answer, body, err := l.exchange(ctx, jsonFrame(k, request), timeout)
 	if err != nil || answer == kindEnded {
 		l.drop()
-		return c.broken(ctx, body, err)
+		unanswered := err != nil && l.sent
+		if err = c.broken(ctx, body, err); k == kindType && unanswered && errors.Is(err, terminal.ErrClosed) {
+			return nil // an error would say that nothing was typed; the next status tells of the end
+		}
+		return err
 	}
 	c.giveBack(l)
 	if answer == kindError {

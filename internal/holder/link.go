@@ -29,6 +29,7 @@ type link struct {
 	net.Conn
 	r    *bufio.Reader
 	info Info
+	sent bool // the last request was written whole
 }
 
 // connect returns terminal.ErrNotFound if the folder has no holder.
@@ -80,8 +81,9 @@ func (l *link) exchange(ctx context.Context, request []byte, timeout time.Durati
 		return 0, nil, err
 	}
 	stop := context.AfterFunc(ctx, l.drop)
+	_, err = l.Write(request)
 	// A holder that is gone has left its last frame to be read, so a failed write is not the end.
-	if _, err = l.Write(request); !errors.Is(err, os.ErrDeadlineExceeded) {
+	if l.sent = err == nil; !errors.Is(err, os.ErrDeadlineExceeded) {
 		k, body, err = readFrame(l.r)
 	}
 	if !stop() {

@@ -92,7 +92,8 @@ func (s *session) converse(conn net.Conn) {
 			return
 		}
 		result, err := s.answer(k, body)
-		if s.hasEnded() {
+		// Keys can end the session before their reply is out, and their sender must hear that they were typed.
+		if s.hasEnded() && (k != kindType || err != nil) {
 			return
 		}
 		if _, err := conn.Write(replyFrame(result, err)); err != nil {
