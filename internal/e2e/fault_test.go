@@ -86,6 +86,12 @@ func TestExitClosesAndTheNextCallStartsAfresh(t *testing.T) {
 	})
 }
 
+func TestKeysThatEndTheSessionAreNotCalledUntyped(t *testing.T) {
+	r := onPty(t)
+	r.ok("true", "")
+	lacks(t, r.Call("send_keys", args{"text": "exit 3\n", "keys": []string{"escape", "escape", "enter"}}).Want(t, "state=closed exit=3").Raw, "Nothing was typed")
+}
+
 func inPane(t *testing.T) *rig {
 	t.Parallel()
 	r := newRig(t, "iterm", "bash").checked()

@@ -164,5 +164,13 @@ func (s *session) run(ctx context.Context, t seat, r Run, c *clock) (Result, err
 		r.started(s.ID, c)
 	}
 	w := &waiter{s: s, rec: rec, until: r.Until, room: r.Room}
-	return w.wait(ctx, st, c.deadline)
+	return closedAfterTyping(w.wait(ctx, st, c.deadline))
+}
+
+// closedAfterTyping keeps a session's end from being reported as if nothing had been typed.
+func closedAfterTyping(r Result, err error) (Result, error) {
+	if errors.Is(err, terminal.ErrClosed) {
+		return Result{State: Closed, CommandID: r.CommandID}, nil
+	}
+	return r, err
 }

@@ -70,7 +70,9 @@ func (s *session) strike(ctx context.Context, t seat, k stroke) error {
 				return err
 			}
 		}
-		if err := s.write(ctx, part); err != nil {
+		if err := s.write(ctx, part); i > 0 && errors.Is(err, terminal.ErrClosed) {
+			break // the keys before it were typed, and may be what ended the session
+		} else if err != nil {
 			return err
 		}
 	}

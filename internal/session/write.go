@@ -56,7 +56,7 @@ func (s *session) writeToProgram(ctx context.Context, t seat, k stroke) (Result,
 	}
 	after, err := s.term.Tail(ctx, tailReach)
 	r.Lines = linesAdded(before, after)
-	return r, err
+	return closedAfterTyping(r, err)
 }
 
 // linesAdded counts from the line that was typed on. Old lines may have left the top.
