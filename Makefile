@@ -24,12 +24,14 @@ test-iterm:
 test-windows:
 	.ci/windows
 
+# Compiling is most of the cost. Linux and Windows share it with other checks, and macOS is left unoptimised.
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
-	for os in linux darwin windows; do GOOS=$$os $< run ./... && GOOS=$$os go vet ./... || exit 1; done
-	go vet -tags psonly ./internal/tty
+	export GOOS=linux $(as_released) && $< run ./... && go vet ./... && go vet -tags psonly ./internal/tty
+	export GOOS=darwin GOFLAGS="$$GOFLAGS -gcflags=all=-N" && $< run ./... && go vet ./...
+	export GOOS=windows && $< run ./... && go vet ./...
 
 $(TOOLS)/golangci-lint-%/golangci-lint:
-	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
+	GOBIN=$(@D) $(as_released) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$*
 
 docs:
 	go test ./tools -run TestToolsPage -update
