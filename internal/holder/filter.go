@@ -3,6 +3,7 @@ package holder
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"sync"
 )
 
@@ -43,8 +44,7 @@ type inputFilter struct {
 // pass returns the part of input that the program is to get, and whether a person typed
 // any of it. It holds back an unfinished sequence until the next call, or one with no input.
 func (f *inputFilter) pass(input []byte) (keys []byte, typing bool) {
-	f.held = append(f.held, input...)
-	rest := f.held
+	rest := slices.Concat(f.held, input)
 	f.held = nil
 	for len(rest) > 0 {
 		n := f.measure(rest)

@@ -191,15 +191,12 @@ func (s *session) typeKeys(r typeRequest) (struct{}, error) {
 	}
 	if r.Command != nil {
 		s.finishOutput()
-		s.settled, s.cmd = 0, run
+		s.settled, s.cmd, s.submitted = 0, run, now
 		s.state.Submit(*r.Command)
+		s.readyTranscript(r.Command.ID)
 	}
 	s.noteKeys(r.Keys)
 	s.used, s.needed = now, now
-	if r.Command != nil {
-		s.submitted = now
-		s.readyTranscript(r.Command.ID)
-	}
 	return struct{}{}, nil
 }
 

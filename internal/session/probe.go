@@ -58,14 +58,15 @@ func (s *session) emptyLine(ctx context.Context, t seat) (bareShell, error) {
 		return bareShell{PID: t.pid(), Kind: t.kind, Prompt: row}, nil
 	}
 	plain := t.occupant == bare && !t.front.Editing()
-	if known.PID == t.pid() && known.Prompt == row && (plain || t.occupant == relay && known.Plain) {
+	passed := known.PID == t.pid() && known.Prompt == row
+	if passed && (plain || t.occupant == relay && known.Plain) {
 		return known, nil
 	}
 	if err := s.mayType(ctx); err != nil {
 		return known, err
 	}
 	// In a terminal that we have just opened, or at a prompt that has passed before, any prompt will do.
-	p := prober{s, screen.Rows, s.Agents && s.starting(t) || known.PID == t.pid() && known.Prompt == row}
+	p := prober{s, screen.Rows, s.Agents && s.starting(t) || passed}
 	ctx = context.WithoutCancel(ctx) // a probe that has begun must be undone
 	if !plain {
 		plain, err = p.edited(ctx, t.kind)

@@ -12,15 +12,14 @@ func openDevice(path string) (int, error) {
 // closeFD closes a descriptor that was never written to, so that no error could matter.
 func closeFD(fd int) { _ = unix.Close(fd) }
 
-func locked(path string) (held, known bool) {
+func unlocked(path string) bool {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return false, false
+		return false
 	}
 	defer closeFD(fd)
 	lock := unix.Flock_t{Type: unix.F_WRLCK}
-	err = unix.FcntlFlock(uintptr(fd), unix.F_GETLK, &lock)
-	return lock.Type != unix.F_UNLCK, err == nil
+	return unix.FcntlFlock(uintptr(fd), unix.F_GETLK, &lock) == nil && lock.Type == unix.F_UNLCK
 }
 
 // ReadModes returns the settings of the terminal at path, or nil if they cannot be read.

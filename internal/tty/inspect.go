@@ -22,10 +22,7 @@ func ReadsTerminal(p Process) bool { return readsTerminal(p) }
 func Executable(p Process) string { return executable(p) }
 
 // Unlocked reports whether the file exists, and no process has an fcntl lock on it.
-func Unlocked(path string) bool {
-	held, known := locked(path)
-	return known && !held
-}
+func Unlocked(path string) bool { return unlocked(path) }
 
 // An Ancestor is this process, its parent, or one further up.
 type Ancestor struct {

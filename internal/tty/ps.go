@@ -33,6 +33,26 @@ func ps(selection []string, columns ...string) [][]string {
 	return rows
 }
 
+// A psProcess is a process's place in the tree. Its tty is a path, or "".
+type psProcess struct {
+	pid, parent int
+	tty         string
+}
+
+func psTree() (all []psProcess) {
+	for _, row := range ps([]string{"-A"}, "pid", "ppid", "tty") {
+		if len(row) != 3 {
+			continue
+		}
+		p := psProcess{pid: number(row[0]), parent: number(row[1])}
+		if !strings.HasPrefix(row[2], "?") {
+			p.tty = "/dev/" + row[2]
+		}
+		all = append(all, p)
+	}
+	return all
+}
+
 func parseJob(rows [][]string) []Process {
 	var job []Process
 	var group int

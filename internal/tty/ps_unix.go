@@ -26,19 +26,13 @@ func psInherited(option string, pid int, entry string) bool {
 }
 
 func psAncestry() []Ancestor {
-	rows := map[int][]string{}
-	for _, row := range ps([]string{"-A"}, "pid", "ppid", "tty") {
-		if len(row) == 3 {
-			rows[number(row[0])] = row
-		}
+	byPID := map[int]psProcess{}
+	for _, p := range psTree() {
+		byPID[p.pid] = p
 	}
 	var line []Ancestor
-	for pid := os.Getpid(); pid > 0 && rows[pid] != nil && len(line) < maxAncestors; pid = number(rows[pid][1]) {
-		ancestor := Ancestor{PID: pid}
-		if name := rows[pid][2]; !strings.HasPrefix(name, "?") {
-			ancestor.TTY = "/dev/" + name
-		}
-		line = append(line, ancestor)
+	for p := byPID[os.Getpid()]; p.pid > 0 && len(line) < maxAncestors; p = byPID[p.parent] {
+		line = append(line, Ancestor{PID: p.pid, TTY: p.tty})
 	}
 	return line
 }

@@ -17,4 +17,4 @@ func readsTerminal(Process) bool { return false }
 
 func executable(p Process) string { return p.Args[0] }
 
-func locked(string) (held, known bool) { return false, false }
+func unlocked(string) bool { return false }

@@ -19,11 +19,11 @@ func wrappedTerminal(front Front) string {
 	if !slices.ContainsFunc(wrapperTitles, func(end string) bool { return strings.Contains(title, " "+end) }) {
 		return ""
 	}
-	rows := ps([]string{"-A"}, "pid", "ppid", "tty")
-	own := slices.IndexFunc(rows, func(row []string) bool { return len(row) == 3 && number(row[0]) == wrapper.PID })
-	for _, row := range rows {
-		if own >= 0 && len(row) == 3 && number(row[1]) == wrapper.PID && row[2] != rows[own][2] && !strings.HasPrefix(row[2], "?") {
-			return "/dev/" + row[2]
+	all := psTree()
+	own := slices.IndexFunc(all, func(p psProcess) bool { return p.pid == wrapper.PID })
+	for _, p := range all {
+		if own >= 0 && p.parent == wrapper.PID && p.tty != "" && p.tty != all[own].tty {
+			return p.tty
 		}
 	}
 	return ""
