@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 
 	"termbridge/internal/testenv"
@@ -14,11 +13,8 @@ import (
 // A cmdConsole is cmd on a ConPTY, and all that it has printed.
 type cmdConsole struct {
 	Console
+	printed *testenv.Recording
 	t       *testing.T
-	drained chan struct{}
-
-	mu      sync.Mutex
-	printed strings.Builder
 }
 
 func startCmd(t *testing.T, env ...string) *cmdConsole {
@@ -28,25 +24,10 @@ func startCmd(t *testing.T, env ...string) *cmdConsole {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := &cmdConsole{Console: console, t: t, drained: make(chan struct{})}
+	c := &cmdConsole{Console: console, printed: testenv.Record(console), t: t}
 	t.Cleanup(func() { _ = c.Close() })
-	go func() {
-		defer close(c.drained)
-		chunk := make([]byte, 4096)
-		for n, err := c.Read(chunk); err == nil; n, err = c.Read(chunk) {
-			c.mu.Lock()
-			c.printed.Write(chunk[:n])
-			c.mu.Unlock()
-		}
-	}()
-	testenv.WaitFor(t, c.text, ">")
+	testenv.WaitFor(t, c.printed.Text, ">")
 	return c
-}
-
-func (c *cmdConsole) text() string {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.printed.String()
 }
 
 func (c *cmdConsole) enter(line string) {
@@ -58,16 +39,16 @@ func (c *cmdConsole) enter(line string) {
 func TestOutputEndsWithTheProgram(t *testing.T) {
 	c := startCmd(t)
 	c.enter("set /a 6*7& exit 5")
-	<-c.drained
-	if status := c.Wait(); status != 5 || !strings.Contains(c.text(), "42") {
-		t.Fatalf("status %d after %q", status, c.text())
+	<-c.printed.Ended
+	if status := c.Wait(); status != 5 || !strings.Contains(c.printed.Text(), "42") {
+		t.Fatalf("status %d after %q", status, c.printed.Text())
 	}
 }
 
 func TestShellGetsWhatItsStarterLacks(t *testing.T) {
 	c := startCmd(t, "Mine=own", "PATHEXT=.CPL")
 	c.enter("echo %MINE%%PATHEXT%")
-	testenv.WaitFor(t, func() string { return strings.ToLower(c.text()) }, "own.com;.exe")
+	testenv.WaitFor(t, func() string { return strings.ToLower(c.printed.Text()) }, "own.com;.exe")
 }
 
 func TestEnvironmentIsSortedByName(t *testing.T) {
@@ -81,8 +62,8 @@ func TestEnvironmentIsSortedByName(t *testing.T) {
 func TestRequestForWin32InputIsTakenOut(t *testing.T) {
 	c := startCmd(t, "REQUEST="+win32Input)
 	c.enter("echo %REQUEST%& set /a 6*7")
-	if testenv.WaitFor(t, c.text, "42"); strings.Contains(c.text(), win32Input) {
-		t.Fatalf("got %q", c.text())
+	if testenv.WaitFor(t, c.printed.Text, "42"); strings.Contains(c.printed.Text(), win32Input) {
+		t.Fatalf("got %q", c.printed.Text())
 	}
 }
 

@@ -24,7 +24,7 @@ func TestFullDisk(t *testing.T) {
 		}
 		return
 	}
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) {
+	each(t, bash, func(t *testing.T, r *rig) {
 		disk := r.home.Dirs.Config
 		r.home.Write(".termbridge/.keep", "")
 		if err := syscall.Mount("tmpfs", disk, "tmpfs", 0, "size=1m,mode=700"); err != nil {

@@ -36,7 +36,7 @@ func (r *rig) serveChecked() *testenv.Client {
 
 // underLoad runs a test on every back end, checked for leaks.
 func underLoad(t *testing.T, test func(*testing.T, *rig)) {
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) { test(t, r.checked()) })
+	each(t, bash, func(t *testing.T, r *rig) { test(t, r.checked()) })
 }
 
 func onPty(t *testing.T) *rig {

@@ -53,7 +53,7 @@ func TestScriptsFollowTheSession(t *testing.T) {
 }
 
 func TestScriptsAloneCannotBeWidened(t *testing.T) {
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) {
+	each(t, bash, func(t *testing.T, r *rig) {
 		app := r.monorepo()
 		other := filepath.Join(r.home.Dir, "other")
 		if err := os.Symlink(other, filepath.Join(app, "packages", "link")); err != nil {

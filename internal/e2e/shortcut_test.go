@@ -23,7 +23,7 @@ func TestCommandThatKillsItsHolderIsNotCalledUntyped(t *testing.T) {
 }
 
 func TestPagersGoBackToHowTheyWere(t *testing.T) {
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) {
+	each(t, bash, func(t *testing.T, r *rig) {
 		userSees := func(want string) {
 			t.Helper()
 			r.userTypes("echo \"<${PAGER-none}:${GIT_PAGER-none}:${MANPAGER-none}>\"\r")
@@ -41,7 +41,7 @@ func TestPagersGoBackToHowTheyWere(t *testing.T) {
 
 // bash binds keys in the current keymap alone, so one that a command leaves may still accept the line.
 func TestHalfTypedLineIsKeptAfterAChangeOfKeys(t *testing.T) {
-	each(t, []string{"bash"}, func(t *testing.T, r *rig) {
+	each(t, bash, func(t *testing.T, r *rig) {
 		r.start().ok("set -o vi", "")
 		r.userTypes("set -o emacs; echo switch''ed\r")
 		r.shows("\nswitched\n")

@@ -1,8 +1,6 @@
 package e2e
 
 import (
-	"strings"
-	"sync"
 	"testing"
 
 	"termbridge/internal/console"
@@ -12,10 +10,8 @@ import (
 // A window is a person's own console, in which they have started termbridge.
 type window struct {
 	console.Console
-	t *testing.T
-
-	mu      sync.Mutex
-	printed strings.Builder
+	printed *testenv.Recording
+	t       *testing.T
 }
 
 func (r *rig) openWindow(words ...string) *window {
@@ -26,27 +22,12 @@ func (r *rig) openWindow(words ...string) *window {
 		r.t.Fatal(err)
 	}
 	r.t.Cleanup(func() { _ = c.Close() })
-	w := &window{Console: c, t: r.t}
-	go func() {
-		chunk := make([]byte, 4096)
-		for n, err := c.Read(chunk); err == nil; n, err = c.Read(chunk) {
-			w.mu.Lock()
-			w.printed.Write(chunk[:n])
-			w.mu.Unlock()
-		}
-	}()
-	return w
-}
-
-func (w *window) text() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.printed.String()
+	return &window{Console: c, printed: testenv.Record(c), t: r.t}
 }
 
 func (w *window) shows(want string) {
 	w.t.Helper()
-	testenv.WaitFor(w.t, w.text, want)
+	testenv.WaitFor(w.t, w.printed.Text, want)
 }
 
 func (w *window) press(keys string) {
@@ -82,6 +63,6 @@ func TestCmdSharedShell(t *testing.T) {
 	r.atPrompt()
 	w.press("exit 4\r")
 	if status := w.Wait(); status != 4 {
-		t.Fatalf("it exited with %d after %q", status, w.text())
+		t.Fatalf("it exited with %d after %q", status, w.printed.Text())
 	}
 }

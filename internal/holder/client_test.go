@@ -9,6 +9,13 @@ import (
 	"termbridge/internal/terminal"
 )
 
+func check(t *testing.T, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
 func TestKeysCountAsTypedOnlyIfTheHolderDiedAfterTakingThem(t *testing.T) {
 	for taken, want := range map[bool]error{true: nil, false: terminal.ErrClosed} {
 		ours, holders := net.Pipe()

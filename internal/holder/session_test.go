@@ -15,13 +15,6 @@ import (
 	"termbridge/internal/testenv"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 func startIn(t *testing.T, h *testenv.Home, spec Spec) *Client {
 	t.Helper()
 	spec.Dirs, spec.Shell, spec.Cwd, spec.Executable, spec.Env = h.Dirs, "sh", h.Dir, testenv.Binary(t), h.Env

@@ -12,13 +12,6 @@ import (
 	"termbridge/internal/testenv"
 )
 
-func check(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // startCmd returns a session at its first prompt.
 func startCmd(t *testing.T) (*Client, Spec) {
 	t.Parallel()

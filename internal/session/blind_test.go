@@ -18,19 +18,23 @@ import (
 	"termbridge/pty"
 )
 
-// A blindBackend shows no more of the foreground job than macOS does.
-type blindBackend struct{ terminal.Backend }
+// A maskedBackend hands out its terminals behind mask, which hides what another system does not show.
+type maskedBackend struct {
+	terminal.Backend
+	mask func(terminal.Terminal) terminal.Terminal
+}
 
-func (b blindBackend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
+func (b maskedBackend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
 	term, err := b.Backend.Active(ctx, open)
-	return blindTerminal{term}, err
+	return b.mask(term), err
 }
 
-func (b blindBackend) Find(ctx context.Context, id string) (terminal.Terminal, error) {
+func (b maskedBackend) Find(ctx context.Context, id string) (terminal.Terminal, error) {
 	term, err := b.Backend.Find(ctx, id)
-	return blindTerminal{term}, err
+	return b.mask(term), err
 }
 
+// A blindTerminal shows no more of the foreground job than macOS does.
 type blindTerminal struct{ terminal.Terminal }
 
 func (b blindTerminal) Front(ctx context.Context) (tty.Front, error) {
@@ -42,6 +46,12 @@ func (b blindTerminal) Front(ctx context.Context) (tty.Front, error) {
 type blindRig struct {
 	*session.Manager
 	t *testing.T
+}
+
+func newBlindRig(t *testing.T, h *testenv.Home, backend maskedBackend) blindRig {
+	m := session.New(backend, session.Options{Dirs: h.Dirs, Hold: time.Hour})
+	t.Cleanup(func() { _ = m.Close() })
+	return blindRig{m, t}
 }
 
 func asOnAMac(t *testing.T, test func(*testing.T, blindRig)) {
@@ -56,9 +66,7 @@ func asOnAMac(t *testing.T, test func(*testing.T, blindRig)) {
 				app.NewWindow()
 				backend = iterm.New(iterm.Config{Osascript: app.Osascript, Dirs: h.Dirs})
 			}
-			m := session.New(blindBackend{backend}, session.Options{Dirs: h.Dirs, Hold: time.Hour})
-			t.Cleanup(func() { _ = m.Close() })
-			test(t, blindRig{m, t})
+			test(t, newBlindRig(t, h, maskedBackend{backend, func(term terminal.Terminal) terminal.Terminal { return blindTerminal{term} }}))
 		})
 	}
 }

@@ -15,14 +15,7 @@ import (
 	"termbridge/pty"
 )
 
-// A windowsBackend shows neither the foreground job nor the terminal's modes, as on Windows.
-type windowsBackend struct{ terminal.Backend }
-
-func (b windowsBackend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
-	term, err := b.Backend.Active(ctx, open)
-	return windowsTerminal{term}, err
-}
-
+// A windowsTerminal shows neither the foreground job nor the terminal's modes, as on Windows.
 type windowsTerminal struct{ terminal.Terminal }
 
 func (windowsTerminal) Front(context.Context) (tty.Front, error) { return tty.Front{}, nil }
@@ -37,8 +30,7 @@ func TestPowerShellByItsHookAlone(t *testing.T) {
 	t.Parallel()
 	h := testenv.NewHome(t)
 	backend := pty.New(pty.Config{Dirs: h.Dirs, Shell: testenv.Need(t, "pwsh"), Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
-	r := blindRig{session.New(windowsBackend{backend}, session.Options{Dirs: h.Dirs, Hold: time.Hour}), t}
-	t.Cleanup(func() { _ = r.Close() })
+	r := newBlindRig(t, h, maskedBackend{backend, func(term terminal.Terminal) terminal.Terminal { return windowsTerminal{term} }})
 	await := func() session.Result { return r.must(r.Await(t.Context(), "", session.Wait{})) }
 
 	r.want(r.run("sh -c 'echo out; exit 3'", session.Wait{}), "state=finished exit=3", false, "out")

@@ -4,13 +4,11 @@ package tty
 
 import (
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"reflect"
 	"runtime"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -21,13 +19,11 @@ import (
 
 // A session is an interactive bash on a pty.
 type session struct {
-	path   string
-	pid    int
-	master *os.File
-	t      testing.TB
-
-	mu     sync.Mutex
-	output strings.Builder
+	path    string
+	pid     int
+	master  *os.File
+	t       testing.TB
+	printed *testenv.Recording
 }
 
 func startSession(t testing.TB) *session {
@@ -47,28 +43,15 @@ func startSession(t testing.TB) *session {
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	s := &session{path: slave.Name(), pid: cmd.Process.Pid, master: master, t: t}
-	go func() { _, _ = io.Copy(s, master) }()
+	s := &session{path: slave.Name(), pid: cmd.Process.Pid, master: master, t: t, printed: testenv.Record(master)}
 	t.Cleanup(func() {
 		for _, row := range ps([]string{"-t", strings.TrimPrefix(s.path, "/dev/")}, "pid") {
 			_ = syscall.Kill(number(row[0]), syscall.SIGKILL)
 		}
 		_, _, _, _ = cmd.Process.Kill(), slave.Close(), master.Close(), cmd.Wait()
 	})
-	testenv.WaitFor(t, s.text, "prompt> ")
+	testenv.WaitFor(t, s.printed.Text, "prompt> ")
 	return s
-}
-
-func (s *session) Write(p []byte) (int, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.output.Write(p)
-}
-
-func (s *session) text() string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.output.String()
 }
 
 // run types a line and waits for 42, which each command here prints when it is ready.
@@ -77,14 +60,14 @@ func (s *session) run(line string) {
 	if _, err := s.master.WriteString(line + "\n"); err != nil {
 		s.t.Fatal(err)
 	}
-	testenv.WaitFor(s.t, s.text, "=42")
+	testenv.WaitFor(s.t, s.printed.Text, "=42")
 }
 
 func (s *session) await(what string, ok func(Front) bool) (front Front) {
 	s.t.Helper()
 	testenv.Eventually(s.t, what, func() (string, bool) {
 		front = Inspect(s.path, s.pid)
-		return fmt.Sprintf("%+v %+v\n%s", front, front.Modes, s.text()), ok(front)
+		return fmt.Sprintf("%+v %+v\n%s", front, front.Modes, s.printed.Text()), ok(front)
 	})
 	return front
 }
@@ -242,9 +225,9 @@ func TestAncestry(t *testing.T) {
 	}
 	s := startSession(t)
 	s.run("PRINT_ANCESTRY=1 '" + self + "' -test.run='^TestAncestry$'")
-	testenv.WaitFor(t, s.text, "PASS")
-	if want := fmt.Sprint(Ancestor{s.pid, s.path}, line[0]); !strings.Contains(s.text(), want) {
-		t.Errorf("want %s in:\n%s", want, s.text())
+	testenv.WaitFor(t, s.printed.Text, "PASS")
+	if want := fmt.Sprint(Ancestor{s.pid, s.path}, line[0]); !strings.Contains(s.printed.Text(), want) {
+		t.Errorf("want %s in:\n%s", want, s.printed.Text())
 	}
 }
 
