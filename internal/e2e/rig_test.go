@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"context"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -124,6 +125,7 @@ func (r *rig) start(flags ...string) *rig {
 		r.pane = r.app.NewWindow()
 	}
 	r.Client = r.serve()
+	r.t.Cleanup(r.showIfFailed)
 	if realITerm && r.backend == "iterm" {
 		id := r.Call("open_session", args{"placement": "window", "cwd": r.home.Dir}).Want(r.t, "state=idle").Status["session"]
 		r.t.Cleanup(func() { r.Call("close_session", args{"session": id}) })
@@ -131,6 +133,18 @@ func (r *rig) start(flags ...string) *rig {
 		r.Run("exec env HOME='" + r.home.Dir + "' ZDOTDIR='" + r.home.Dir + "' " + path + " -l")
 	}
 	return r
+}
+
+// showIfFailed logs what the user saw, which is all there is to go on when a failure is rare.
+func (r *rig) showIfFailed() {
+	if !r.t.Failed() {
+		return
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), testenv.Patience)
+	defer cancel()
+	if seen, err := r.Try(ctx, "read_terminal_output", args{"linesOfOutput": 40}); err == nil {
+		r.t.Logf("the terminal:\n%.4000s", seen.Raw)
+	}
 }
 
 // serve starts one more server.
