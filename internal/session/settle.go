@@ -2,7 +2,6 @@ package session
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"termbridge/internal/tty"
@@ -13,25 +12,28 @@ const (
 	settleLimit = 3 * time.Second
 	// questionDelay is how long start-up must sit on the keyboard before that counts as a question.
 	questionDelay = 500 * time.Millisecond
+	// longestLook is the most that one look adds toward either. What a slower one saw may be out of date.
+	longestLook = 100 * time.Millisecond
 )
 
 // settle looks until no shell is on its way to a prompt. A new session's start-up may take until the deadline.
 func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) {
 	start := time.Now()
-	limit := start.Add(settleLimit)
-	var asking time.Time
-	for pause := 200 * time.Microsecond; ; pause = min(2*pause, 25*time.Millisecond) {
+	var waited, asking time.Duration
+	for pause, last := 200*time.Microsecond, start; ; pause = min(2*pause, 25*time.Millisecond) {
 		t, err := s.look(ctx)
 		if err != nil || t.occupant != settling {
 			return t, err
 		}
-		if input := t.front.Input; input != tty.Reading && input != tty.Polling || asking.IsZero() {
-			asking = time.Now()
+		step := min(time.Since(last), longestLook)
+		last, waited, asking = time.Now(), waited+step, asking+step
+		if input := t.front.Input; input != tty.Reading && input != tty.Polling {
+			asking = 0
 		}
-		if soon := time.Now().Add(settleLimit); s.starting(t) && deadline.After(limit) {
-			limit = slices.MinFunc([]time.Time{soon, deadline}, time.Time.Compare) // the prompt follows the first report
+		if s.starting(t) && time.Until(deadline) > settleLimit {
+			waited = 0
 		}
-		if time.Now().After(limit) || time.Since(asking) > questionDelay || s.mayBeAsking(ctx, t, start) {
+		if waited > settleLimit || asking > questionDelay || s.mayBeAsking(ctx, t, start) {
 			t.occupant = program
 			return t, nil
 		}
