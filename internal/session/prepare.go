@@ -11,9 +11,6 @@ import (
 	"termbridge/internal/tty"
 )
 
-// answerLimit is how long a shell at its prompt may take to answer a key or a line of ours.
-const answerLimit = 5 * time.Second
-
 // prepare returns a seat that a command can be submitted to: a hooked shell, or another with an empty line.
 func (s *session) prepare(ctx context.Context, t seat, remote bool) (seat, error) {
 	switch {
@@ -79,7 +76,7 @@ func (s *session) loadHook(ctx context.Context, t seat) (seat, error) {
 		return t, err
 	}
 	old := t.Shell.Hook
-	st, err := s.awaitStatus(ctx, t.Status, answerLimit, func(st terminal.Status) bool { return st.Shell.Hook != old })
+	st, err := s.awaitAnswer(ctx, t, answerLimit, func(st terminal.Status) bool { return st.Shell.Hook != old })
 	if err == nil && st.Shell.Hook == old {
 		_, err = s.update(st, func(l *ledger) { l.Unhookable = t.pid() })
 	}
@@ -109,19 +106,6 @@ func (s *session) askName(ctx context.Context, t seat) (kind shell.Kind, err err
 		err = errors.New("no Unix shell answered there, so the command was not typed; look with read_screen, and use send_keys")
 	}
 	return kind, err
-}
-
-// awaitStatus follows the reports until ok accepts one, the session closes, or the time is up.
-func (s *session) awaitStatus(ctx context.Context, st terminal.Status, limit time.Duration, ok func(terminal.Status) bool) (terminal.Status, error) {
-	deadline := time.Now().Add(limit)
-	for !ok(st) && !st.Closed && time.Now().Before(deadline) {
-		next, err := s.next(ctx, st.Shell.Seq, time.Until(deadline))
-		if err != nil {
-			return st, err
-		}
-		st = next
-	}
-	return st, nil
 }
 
 // executable returns the shell's program, for a syntax check, or "" for one on another machine.

@@ -77,12 +77,24 @@ func (s *session) strike(ctx context.Context, t seat, k stroke) error {
 		}
 	}
 	s.logStroke(ctx, t, k)
-	if t.free() && slices.Contains(k.keys, interrupt) {
-		// Until the new prompt, the line editor would drop the next call's keys with the line.
-		_, err = s.awaitStatus(ctx, t.Status, promptDelay, func(st terminal.Status) bool { return st.Shell.Prompts != t.Shell.Prompts })
-		return err
+	return s.awaitLineEnd(ctx, t, all)
+}
+
+// awaitLineEnd waits for a shell to act on keys that end its line. Until then its line editor would
+// drop the next call's keys after Ctrl-C, and the session would look idle after Enter.
+func (s *session) awaitLineEnd(ctx context.Context, t seat, keys string) (err error) {
+	prompted := func(st terminal.Status) bool { return st.Shell.Prompts != t.Shell.Prompts }
+	switch {
+	case !t.free():
+	case t.occupant == hooked && strings.ContainsAny(keys, "\r\n"+interrupt):
+		_, err = s.awaitAnswer(ctx, t, promptDelay, func(st terminal.Status) bool { return prompted(st) || !st.Shell.AtPrompt })
+	case strings.Contains(keys, interrupt):
+		_, err = s.awaitStatus(ctx, t.Status, promptDelay, prompted)
 	}
-	return nil
+	if errors.Is(err, terminal.ErrClosed) {
+		return nil // the keys were typed, and may be what ended the session
+	}
+	return err
 }
 
 func (s *session) checkStroke(t seat, k stroke) error {

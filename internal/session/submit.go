@@ -83,7 +83,7 @@ func (s *session) offerToHook(ctx context.Context, t seat, r Run, rec record, te
 	}
 	st, err := t.Status, s.term.Submit(ctx, rec.Command, t.kind.LoadKey())
 	if err == nil {
-		st, err = s.awaitStatus(ctx, st, answerLimit, answered)
+		st, err = s.awaitAnswer(ctx, t, answerLimit, answered)
 	}
 	if !answered(st) {
 		if withdrawErr := s.Hook.Withdraw(); err == nil && st.Closed && st.Exit == nil && s.Hook.Nonce != "" {
