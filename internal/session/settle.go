@@ -33,7 +33,9 @@ func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) 
 		if s.starting(t) && time.Until(deadline) > settleLimit {
 			waited = 0
 		}
-		if waited > settleLimit || asking > questionDelay || s.mayBeAsking(ctx, t, start) {
+		// Where the system cannot tell that it is reading, a long start-up may be asking too.
+		mayBeAsking := asking > questionDelay || t.front.Input == tty.Unknown && time.Since(start) >= settleLimit
+		if max(waited, asking) > settleLimit || mayBeAsking && s.showsQuestion(ctx, t) {
 			t.occupant = program
 			return t, nil
 		}
@@ -43,9 +45,9 @@ func (s *session) settle(ctx context.Context, deadline time.Time) (seat, error) 
 	}
 }
 
-// mayBeAsking stands in for tty.Reading at start-up, where the system cannot tell.
-func (s *session) mayBeAsking(ctx context.Context, t seat, since time.Time) bool {
-	if t.front.Input != tty.Unknown || time.Since(since) < settleLimit || sleep(ctx, s.Poll) != nil {
+// showsQuestion tells a question from a prompt whose report is still on its way, ahead of its text.
+func (s *session) showsQuestion(ctx context.Context, t seat) bool {
+	if sleep(ctx, s.Poll) != nil {
 		return false
 	}
 	screen, err := s.term.Screen(ctx)
