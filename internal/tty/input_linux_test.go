@@ -30,3 +30,19 @@ func TestJobThatHidesItselfIsUnknown(t *testing.T) {
 		t.Errorf("got %+v", front)
 	}
 }
+
+func TestJobThatHasJustEndedIsNotReading(t *testing.T) {
+	s := startSession(t)
+	s.run(ready + "sleep 100")
+	job := s.await("sleep", func(f Front) bool { return f.Program() == "sleep" }).Job[0]
+	if err := unix.Kill(s.pid, unix.SIGSTOP); err != nil { // so it does not take the terminal back
+		t.Fatal(err)
+	}
+	s.await("the shell to stop", func(Front) bool { shell, _ := readProc(s.pid); return shell.state == 'T' })
+	if err := unix.Kill(job.PID, unix.SIGKILL); err != nil {
+		t.Fatal(err)
+	}
+	if front := s.await("no job", func(f Front) bool { return len(f.Job) == 0 }); front.Input != Working {
+		t.Errorf("got %+v", front)
+	}
+}

@@ -16,13 +16,17 @@ func foreground(path string, pid int) Front {
 		return Front{}
 	}
 	var members []proc
-	if known, ok := readProc(pid); ok && known.device == device {
+	known, ok := readProc(pid)
+	if ok = ok && known.device == device; ok {
 		members = walkJob(known)
 	}
 	if len(members) == 0 {
 		members = scanJob(device)
 	}
 	if len(members) == 0 {
+		if leader, seen := readProc(known.front); ok && seen && leader.dead() {
+			return Front{Input: Working} // the job has ended, and its shell has yet to notice
+		}
 		return Front{}
 	}
 	front := Front{Input: jobInput(members, device)}
