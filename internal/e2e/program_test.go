@@ -42,6 +42,7 @@ func TestReportedQuestionDoesNotEndAWait(t *testing.T) {
 	needsProc(t)
 	both(t, func(t *testing.T, r *rig) {
 		r.Run(`read -p 'One? ' a; read -p 'Two? ' b; echo $a$b`).Want(t, "state=waiting")
+		r.Call("wait_for_terminal", args{"timeout_seconds": 0}).Want(t, "state=waiting")
 		r.userTypes("")
 		done := make(chan testenv.Result)
 		go func() { res, _ := r.Try(t.Context(), "wait_for_terminal", nil); done <- res }()

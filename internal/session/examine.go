@@ -72,17 +72,18 @@ func (w *waiter) examine(ctx context.Context, st terminal.Status, timeUp bool) (
 		}
 	}
 	if w.view.promptBack && !w.rec.Asked && !timeUp && w.lastRead.Sub(w.still) >= promptDelay && w.s.mayAsk(ctx) {
+		w.still = time.Now() // the silence so far says nothing of the answer
 		return r, false, w.askStatus(ctx, t)
 	}
 	if reason := w.reasonFor(t); reason != w.reason {
 		w.reason, w.since = reason, now
 	}
-	quiet := w.lastRead.Sub(w.still)
+	quiet, question := w.lastRead.Sub(w.still), fmt.Sprint(w.reason, t.pid(), w.view.lines)
 	switch held := now.Sub(w.since); {
 	case w.reason == ReasonFullscreen && (held >= redrawDelay || quiet >= promptDelay):
 		w.notice = fmt.Sprint(w.reason, t.pid())
-	case w.reason != "" && held >= promptDelay && quiet >= promptDelay:
-		w.notice = fmt.Sprint(w.reason, t.pid(), w.view.lines)
+	case w.reason != "" && (held >= promptDelay && quiet >= promptDelay || timeUp && question == w.noticed()):
+		w.notice = question
 	case w.reason == "" && blind(t) && w.view.behindText && quiet >= silenceLimit && w.until == nil:
 		if w.notice = fmt.Sprint("silence", w.view.lines); w.notice == w.noticed() {
 			return r, timeUp, nil
