@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -36,5 +37,16 @@ func TestSlowShellIsNotIdleAfterEnter(t *testing.T) {
 		r.Call("send_keys", args{"text": "(exit 4)"})
 		stall(time.Second)
 		r.Call("send_keys", args{"keys": []string{"enter"}}).Want(t, "state=finished exit=4")
+	})
+}
+
+func TestSlowPromptIsCountedAmongTheLines(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.rc(`PS1='$(sleep 0.6)$ '`)
+		r.start().atPrompt()
+		said := r.Call("write_to_terminal", args{"command": "seq 101 103"}).Raw
+		lines, _ := strconv.Atoi(regexp.MustCompile(`(\d+) lines`).FindStringSubmatch(said)[1])
+		r.atPrompt()
+		has(t, r.Call("read_terminal_output", args{"linesOfOutput": lines}).Raw, "101\n102\n103")
 	})
 }

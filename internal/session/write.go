@@ -82,9 +82,11 @@ func (s *session) linesOnScreen(ctx context.Context, r Result) int {
 	if r.State != Finished {
 		return lines
 	}
+	// A theme may take its time over the prompt. If this look fails, the count is still near.
+	_, _ = s.settle(ctx, time.Time{})
 	const promptReach = 8
 	last, below := r.Text[strings.LastIndexByte(r.Text, '\n')+1:], 1
-	for deadline := time.Now().Add(settleLimit / 10); ; {
+	for deadline := time.Now().Add(settleLimit); ; {
 		tail, _ := s.term.Tail(ctx, promptReach) // without it, one line of prompt is assumed
 		for i, line := range slices.Backward(tail) {
 			if excerpt.Trim(line) == last {
