@@ -63,18 +63,24 @@ func TestContractStatusLine(t *testing.T) {
 	})
 }
 
+// countsItsLines writes a command as iterm-mcp's users do, and reads back as many lines as it is told to.
+func (r *rig) countsItsLines(command, status, output string) {
+	r.t.Helper()
+	wrote := r.Call("write_to_terminal", args{"command": command}).Want(r.t, status)
+	var lines int
+	if _, err := fmt.Sscanf(wrote.Raw, "%d lines", &lines); err != nil || wrote.Text != "" {
+		r.t.Fatal(wrote.Raw)
+	}
+	r.atPrompt()
+	if got := r.Call("read_terminal_output", args{"linesOfOutput": lines}).Raw; !strings.HasPrefix(got, output) {
+		r.t.Fatalf("%d lines are %q", lines, got)
+	}
+}
+
 func TestContractITermMCPTools(t *testing.T) {
 	everywhere(t, bash, func(t *testing.T, r *rig) {
 		count := r.orCmd("seq 101 103; false", "(for /l %i in (101,1,103) do @echo %i)& cmd /c exit 1")
-		wrote := r.Call("write_to_terminal", args{"command": count}).Want(t, "state=finished exit=1")
-		var lines int
-		if _, err := fmt.Sscanf(wrote.Raw, "%d lines", &lines); err != nil || wrote.Text != "" {
-			t.Fatal(wrote.Raw)
-		}
-		r.atPrompt()
-		if got := r.Call("read_terminal_output", args{"linesOfOutput": lines}).Raw; !strings.HasPrefix(got, "101\n102\n103\n") {
-			t.Fatalf("%d lines are %q", lines, got)
-		}
+		r.countsItsLines(count, "state=finished exit=1", "101\n102\n103\n")
 		r.Call("write_to_terminal", args{"command": r.orCmd("seq 100", "%helper% lines 100")})
 		if got := strings.Count(r.Call("read_terminal_output", nil).Raw, "\n"); got != 24 {
 			t.Fatalf("%d newlines by default", got)

@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"regexp"
 	"strconv"
 	"syscall"
 	"testing"
@@ -41,12 +40,9 @@ func TestSlowShellIsNotIdleAfterEnter(t *testing.T) {
 }
 
 func TestSlowPromptIsCountedAmongTheLines(t *testing.T) {
-	each(t, bash, func(t *testing.T, r *rig) {
+	each(t, bash, func(_ *testing.T, r *rig) {
 		r.rc(`PS1='$(sleep 0.6)$ '`)
 		r.start().atPrompt()
-		said := r.Call("write_to_terminal", args{"command": "seq 101 103"}).Raw
-		lines, _ := strconv.Atoi(regexp.MustCompile(`(\d+) lines`).FindStringSubmatch(said)[1])
-		r.atPrompt()
-		has(t, r.Call("read_terminal_output", args{"linesOfOutput": lines}).Raw, "101\n102\n103")
+		r.countsItsLines("seq 101 103", "state=finished exit=0", "101\n102\n103\n")
 	})
 }

@@ -54,13 +54,17 @@ func newBlindRig(t *testing.T, h *testenv.Home, backend maskedBackend) blindRig 
 	return blindRig{m, t}
 }
 
+func ptyBackend(t *testing.T, h *testenv.Home, shell string) terminal.Backend {
+	return pty.New(pty.Config{Dirs: h.Dirs, Shell: shell, Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
+}
+
 func asOnAMac(t *testing.T, test func(*testing.T, blindRig)) {
 	t.Parallel()
 	for _, name := range []string{"pty", "iterm"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h, zsh := testenv.NewHome(t), testenv.Need(t, "zsh")
-			backend := pty.New(pty.Config{Dirs: h.Dirs, Shell: zsh, Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
+			backend := ptyBackend(t, h, zsh)
 			if name == "iterm" {
 				app := standin.Start(t, h, zsh)
 				app.NewWindow()

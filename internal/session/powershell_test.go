@@ -12,7 +12,6 @@ import (
 	"termbridge/internal/terminal"
 	"termbridge/internal/testenv"
 	"termbridge/internal/tty"
-	"termbridge/pty"
 )
 
 // A windowsTerminal shows neither the foreground job nor the terminal's modes, as on Windows.
@@ -29,7 +28,7 @@ func (w windowsTerminal) Status(ctx context.Context, seen uint64, wait time.Dura
 func TestPowerShellByItsHookAlone(t *testing.T) {
 	t.Parallel()
 	h := testenv.NewHome(t)
-	backend := pty.New(pty.Config{Dirs: h.Dirs, Shell: testenv.Need(t, "pwsh"), Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
+	backend := ptyBackend(t, h, testenv.Need(t, "pwsh"))
 	r := newBlindRig(t, h, maskedBackend{backend, func(term terminal.Terminal) terminal.Terminal { return windowsTerminal{term} }})
 	await := func() session.Result { return r.must(r.Await(t.Context(), "", session.Wait{})) }
 

@@ -9,7 +9,6 @@ import (
 	"termbridge/internal/terminal"
 	"termbridge/internal/testenv"
 	"termbridge/internal/tty"
-	"termbridge/pty"
 )
 
 // A stallingTerminal holds up each look at the foreground job, as a loaded machine does.
@@ -39,7 +38,7 @@ func TestPromptThatComesDuringASlowLookIsNoQuestion(t *testing.T) {
 		})
 		time.Sleep(3500 * time.Millisecond) // past every limit on a shell that is settling
 	}
-	backend := pty.New(pty.Config{Dirs: h.Dirs, Shell: testenv.Need(t, "bash"), Executable: testenv.Binary(t), Env: h.Env, Cwd: h.Dir})
+	backend := ptyBackend(t, h, testenv.Need(t, "bash"))
 	r := newBlindRig(t, h, maskedBackend{backend, func(term terminal.Terminal) terminal.Terminal { return stallingTerminal{term, stall} }})
 	r.want(r.run("echo hi", session.Wait{}), "state=finished exit=0", false, "hi")
 }
