@@ -91,9 +91,6 @@ func (s *session) awaitLineEnd(ctx context.Context, t seat, keys string) (err er
 	case strings.Contains(keys, interrupt):
 		_, err = s.awaitStatus(ctx, t.Status, promptDelay, prompted)
 	}
-	if errors.Is(err, terminal.ErrClosed) {
-		return nil // the keys were typed, and may be what ended the session
-	}
 	return err
 }
 
