@@ -18,6 +18,7 @@ import (
 	"termbridge/internal/audit"
 	"termbridge/internal/excerpt"
 	"termbridge/internal/home"
+	"termbridge/internal/shell"
 	"termbridge/internal/terminal"
 	"termbridge/internal/transcript"
 )
@@ -83,6 +84,8 @@ type session struct {
 	written   atomic.Pointer[ledgerLine]
 	prompting atomic.Pointer[promptingShell]
 	spare     atomic.Pointer[spareKey]
+	// unsure is this server's last offer whose typing failed. The shell may have taken it all the same.
+	unsure atomic.Pointer[shell.Command]
 
 	mu sync.Mutex
 	// mine is the last command that this server ran here. Another server's is not its business.

@@ -36,6 +36,9 @@ func (s *session) submit(ctx context.Context, t seat, r Run) (terminal.Status, r
 	}
 	st, rec, err := offer(ctx, t, r, rec, text)
 	if err != nil {
+		if rec.ID != 0 {
+			s.unsure.Store(new(rec.Command))
+		}
 		if refused, ok := asRefusal(err); ok && rec.ID != 0 {
 			s.note(audit.Entry{CommandID: rec.ID, State: string(refused.State)})
 		}

@@ -57,7 +57,9 @@ func (s *session) current(ctx context.Context) (terminal.Status, record, error) 
 	if err != nil && st.Closed {
 		return st, mine, nil // its folder may be gone
 	}
-	if mine.ID == 0 || l.Last.Mode == shell.ModeKeys && l.Last.ID > mine.ID {
+	unsure := s.unsure.Load()
+	taken := unsure != nil && *unsure == l.Last.Command
+	if mine.ID == 0 || (l.Last.Mode == shell.ModeKeys || taken) && l.Last.ID > mine.ID {
 		return st, l.Last, err
 	}
 	rec, ok := s.lookUp(l, mine.ID)
