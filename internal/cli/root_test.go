@@ -3,13 +3,14 @@
 package cli_test
 
 import (
+	"errors"
 	"io"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
-	"github.com/creack/pty"
-
+	"termbridge/internal/ptypair"
 	"termbridge/internal/testenv"
 )
 
@@ -17,11 +18,16 @@ func TestServerStartedByHand(t *testing.T) {
 	t.Parallel()
 	cmd := testenv.NewHome(t).Command()
 	cmd.Env = append(cmd.Env, "TERM=xterm")
-	terminal, err := pty.Start(cmd)
+	terminal, slave, err := ptypair.Open()
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer func() { _ = terminal.Close() }()
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = slave, slave, slave
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	if err := errors.Join(cmd.Start(), slave.Close()); err != nil {
+		t.Fatal(err)
+	}
 	// A query to the terminal would swallow the Ctrl-D, and leave the server running.
 	defer time.AfterFunc(testenv.Patience, func() { _ = cmd.Process.Kill() }).Stop()
 	if _, err := io.WriteString(terminal, "\x04"); err != nil {

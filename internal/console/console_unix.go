@@ -11,9 +11,9 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
 
+	"termbridge/internal/ptypair"
 	"termbridge/internal/tty"
 )
 
@@ -66,9 +66,9 @@ func start(p Program, size Size) (_ Console, err error) {
 	return c, nil
 }
 
-// open returns a master that deadlines and Close can wake, which creack/pty's own is not.
+// open returns a master that deadlines and Close can wake, which a blocking one is not.
 func open() (master, slave *os.File, err error) {
-	blocking, slave, err := pty.Open()
+	blocking, slave, err := ptypair.Open()
 	if err != nil {
 		return nil, nil, err
 	}

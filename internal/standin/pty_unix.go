@@ -8,18 +8,19 @@ import (
 	"os/exec"
 	"syscall"
 
-	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
+
+	"termbridge/internal/ptypair"
 )
 
 // startOnPTY starts cmd on a new pty, and returns its master and the name of its device.
 func startOnPTY(cmd *exec.Cmd) (*os.File, string, error) {
-	blocking, slave, err := pty.Open()
+	blocking, slave, err := ptypair.Open()
 	if err != nil {
 		return nil, "", err
 	}
 	defer func() { _, _ = blocking.Close(), slave.Close() }()
-	if err := pty.Setsize(blocking, &pty.Winsize{Cols: Columns, Rows: Rows}); err != nil {
+	if err := unix.IoctlSetWinsize(int(blocking.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Col: Columns, Row: Rows}); err != nil {
 		return nil, "", err
 	}
 	// Only a master that is non-blocking from the start can be closed under a read.

@@ -12,8 +12,9 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
+	"termbridge/internal/ptypair"
 	"termbridge/internal/testenv"
 )
 
@@ -28,11 +29,11 @@ type session struct {
 
 func startSession(t testing.TB) *session {
 	t.Helper()
-	master, slave, err := pty.Open()
+	master, slave, err := ptypair.Open()
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := pty.Setsize(master, &pty.Winsize{Cols: 100, Rows: 30}); err != nil {
+	if err := unix.IoctlSetWinsize(int(master.Fd()), unix.TIOCSWINSZ, &unix.Winsize{Col: 100, Row: 30}); err != nil {
 		t.Fatal(err)
 	}
 	cmd := exec.Command(testenv.Need(t, "bash"), "--norc", "--noprofile")
