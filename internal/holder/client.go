@@ -124,14 +124,15 @@ func (c *Client) call(ctx context.Context, k kind, request, reply any) error {
 	if err != nil {
 		return err
 	}
-	timeout := replyTimeout
+	message, timeout := jsonFrame(k, request), replyTimeout
 	switch r := request.(type) {
 	case statusRequest:
 		timeout += r.Wait
 	case typeRequest:
+		message = typeFrame(r)
 		ctx = context.WithoutCancel(ctx) // once keys are on their way, the caller must learn what came of them
 	}
-	answer, body, err := l.exchange(ctx, jsonFrame(k, request), timeout)
+	answer, body, err := l.exchange(ctx, message, timeout)
 	if err != nil || answer == kindEnded {
 		l.drop()
 		unanswered := err != nil && l.sent

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -120,7 +121,11 @@ func (s *session) answer(k kind, body []byte) (any, error) {
 	case kindFront:
 		return s.console.Front(), nil
 	case kindType:
-		return withRequest(body, s.typeKeys)
+		head, keys, _ := bytes.Cut(body, []byte("\n"))
+		return withRequest(head, func(r typeRequest) (struct{}, error) {
+			r.Keys = keys
+			return s.typeKeys(r)
+		})
 	case kindOutput:
 		return s.live(), nil
 	case kindScreen:

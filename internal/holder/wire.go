@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
 	"termbridge/internal/console"
@@ -36,7 +37,7 @@ const (
 
 	kindStatus  kind = 10 // statusRequest, for a status
 	kindFront   kind = 11 // for a tty.Front
-	kindType    kind = 12 // typeRequest
+	kindType    kind = 12 // typeRequest, a newline, and its keys as bytes
 	kindOutput  kind = 13 // for a live
 	kindScreen  kind = 14 // for a grid
 	kindTail    kind = 15 // a count, for lines
@@ -72,7 +73,8 @@ type statusRequest struct {
 }
 
 type typeRequest struct {
-	Keys    []byte         `json:"keys"`
+	// Keys stay out of the JSON, or decoding a long paste would use up the holder's time to answer.
+	Keys    []byte         `json:"-"`
 	Command *shell.Command `json:"command,omitempty"`
 	// Expires is when the client gives up. A holder that was stopped until then types nothing.
 	Expires time.Time `json:"expires"`
@@ -162,6 +164,11 @@ func frame(k kind, body []byte) []byte {
 func jsonFrame(k kind, message any) []byte {
 	body, _ := json.Marshal(message)
 	return frame(k, body)
+}
+
+func typeFrame(r typeRequest) []byte {
+	head, _ := json.Marshal(r)
+	return frame(kindType, slices.Concat(head, []byte("\n"), r.Keys))
 }
 
 func readFrame(r io.Reader) (kind, []byte, error) {

@@ -44,7 +44,7 @@ func TestWireFields(t *testing.T) {
 	for text, message := range map[string]any{
 		`{"version":1,"info":{` + info + `}}`: &hello{},
 		`{"seen":1,"wait":2}`:                 &statusRequest{},
-		`{"keys":"/w==","command":{"id":1,"token":"t","marked":true},"expires":` + when + `}`: &typeRequest{},
+		`{"command":{"id":1,"token":"t","marked":true},"expires":` + when + `}`: &typeRequest{},
 		`{"settled":1,"text":"t"}`: &live{},
 		`{"rows":["r"],"alternate":true,"row":1,"column":2,"highlighted":[0],"repainted":true,"appCursor":true}`: &grid{},
 		`{"readOnly":true,"size":{"cols":2,"rows":1},"owner":true}`:                                              &JoinOptions{},
@@ -134,8 +134,19 @@ func TestNewerClient(t *testing.T) {
 	}
 }
 
+func TestKeysTravelAsTheyAre(t *testing.T) {
+	const keys, body = "\n\xff\"a\n", `{"expires":"2999-01-01T00:00:00Z"}` + "\n\n\xff\"a\n"
+	sent := typeFrame(typeRequest{Keys: []byte(keys), Expires: time.Date(2999, 1, 1, 0, 0, 0, 0, time.UTC)})
+	if want := frame(kindType, []byte(body)); !bytes.Equal(sent, want) {
+		t.Errorf("the frame is %q, want %q", sent, want)
+	}
+	if _, typed := play(t, t.TempDir(), slices.Concat(greeting, sent)); typed != keys {
+		t.Errorf("it typed %q, want %q", typed, keys)
+	}
+}
+
 func TestReadOnlyViewerCannotType(t *testing.T) {
-	typing := slices.Concat(frame(kindKeys, []byte("x")), jsonFrame(kindType, typeRequest{Keys: []byte("y"), Expires: time.Now().Add(time.Hour)}))
+	typing := slices.Concat(frame(kindKeys, []byte("x")), typeFrame(typeRequest{Keys: []byte("y"), Expires: time.Now().Add(time.Hour)}))
 	for readOnly, want := range map[bool]string{true: "", false: "x"} {
 		if _, typed := play(t, t.TempDir(), slices.Concat(greeting, jsonFrame(kindJoin, JoinOptions{ReadOnly: readOnly}), typing)); typed != want {
 			t.Errorf("with ReadOnly %v it typed %q, want %q", readOnly, typed, want)
@@ -146,7 +157,7 @@ func TestReadOnlyViewerCannotType(t *testing.T) {
 func FuzzServe(f *testing.F) {
 	f.Add(slices.Concat(jsonFrame(kindStatus, statusRequest{Wait: -1}), jsonFrame(kindTail, -5), jsonFrame(kindTail, 1<<62)))
 	f.Add(slices.Concat(frame(kindFront, nil), frame(kindOutput, nil), frame(kindScreen, nil), frame(kindSummary, nil), frame(kindKill, nil)))
-	f.Add(jsonFrame(kindType, typeRequest{Keys: []byte("a"), Command: &shell.Command{ID: 1}, Expires: time.Unix(1<<33, 0)}))
+	f.Add(typeFrame(typeRequest{Keys: []byte("a"), Command: &shell.Command{ID: 1}, Expires: time.Unix(1<<33, 0)}))
 	f.Add(slices.Concat(
 		jsonFrame(kindJoin, JoinOptions{Size: console.Size{Cols: 1 << 40, Rows: 2}, Owner: true}),
 		jsonFrame(kindSize, console.Size{Cols: -1, Rows: 9}), frame(kindKeys, []byte("a\x1b[1;2R\x1b]1")), frame(kindKeys, nil),
