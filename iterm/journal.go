@@ -25,6 +25,14 @@ type journal struct {
 	Submitted time.Time `json:"submitted,omitzero"`
 	Hook      string    `json:"hook,omitempty"`
 	Prompts   uint64    `json:"prompts,omitempty"`
+	// Overtaken is the point before reports that were applied while a Marked command showed
+	// no mark. If one is drawn after all, they are applied again, in their place around it.
+	Overtaken *checkpoint `json:"overtaken,omitempty"`
+}
+
+type checkpoint struct {
+	Shell  shell.State `json:"shell"`
+	Offset int64       `json:"offset"`
 }
 
 // awaitsMarks reports whether the pane's text must be read before any report is applied.

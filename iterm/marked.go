@@ -54,6 +54,7 @@ func (p *pane) follow(ctx context.Context) (journal, error) {
 	}
 	cmd := stored.Shell.Command
 	c := p.folder.capture(cmd.Command)
+	began := time.Now()
 	for pause := drawDelay; ; pause *= 2 {
 		s, err := p.read(ctx)
 		p.mu.Lock()
@@ -62,22 +63,30 @@ func (p *pane) follow(ctx context.Context) (journal, error) {
 		if err != nil {
 			return stored, err
 		}
-		j := stored
+		j, found := stored, c.find(s)
+		marked := found.start >= 0 || found.end >= 0
+		rewound := marked && j.Overtaken != nil
+		if rewound {
+			j.Shell, j.Offset, j.Overtaken = j.Overtaken.Shell, j.Overtaken.Offset, nil
+		}
 		reports, err := p.folder.newReports(&j)
 		if err != nil {
 			return stored, err
 		}
-		found := c.find(s)
 		prompt := closingPrompt(reports, cmd.Phase)
-		if prompt < len(reports) && found.end < 0 && time.Since(j.Reported) < promptTimeout {
+		stillDrawing := time.Since(j.Reported) < promptTimeout || rewound && time.Since(began) < promptTimeout
+		if prompt < len(reports) && found.end < 0 && stillDrawing {
 			if err := sleep(ctx, pause); err != nil {
 				return stored, err
 			}
 			continue
 		}
 		j.apply(reports[:prompt])
-		if found.start >= 0 || found.end >= 0 || cmd.Phase == shell.Sent && p.outranMarks(j, c, s) {
+		if marked || cmd.Phase == shell.Sent && p.outranMarks(j, c, s) {
 			j.Shell.Apply(shell.Mark{Token: cmd.Token}.Report(), time.Now())
+			j.Overtaken = nil
+		} else if cmd.Phase == shell.Sent && len(reports) > 0 && j.Overtaken == nil {
+			j.Overtaken = &checkpoint{Shell: stored.Shell, Offset: stored.Offset}
 		}
 		if found.end >= 0 {
 			j.Shell.Apply(found.mark.Report(), time.Now())

@@ -152,6 +152,27 @@ func TestMarksAndAnOuterHookKeepTheirOrder(t *testing.T) {
 	r.expect("bye\n", 7)
 }
 
+func TestMarksDrawnLongAfterTheOuterHooksPrompt(t *testing.T) {
+	r := newRig(t, "bash").hooked()
+	late := func(command string) {
+		r.user.Lag(func() {
+			before := must(r.term.Status(t.Context(), 0, 0))(t).Shell.Prompts
+			r.startMarked(command)
+			r.await("the prompt", func(st terminal.Status) bool { return st.Shell.Prompts > before })
+		})
+	}
+	late("sh -c 'echo typed; exit 4'")
+	r.expect("typed\n", 4)
+	if st := r.done().Shell; !st.AtPrompt || st.Prompts != 2 {
+		t.Fatalf("not at the second prompt: %+v", st)
+	}
+
+	r.start("PS1='sub> ' " + testenv.Need(t, "dash"))
+	r.awaitOutput("sub> ")
+	late("echo bye; exit 7") // which leaves no end mark
+	r.expect("bye\n", 7)
+}
+
 func TestMarkedCommandThatOutrunsItsMark(t *testing.T) {
 	r := newRig(t, "dash").opened()
 	r.app.SetLatency(200 * time.Millisecond)

@@ -96,7 +96,7 @@ func (p *pane) begin(ctx context.Context, cmd shell.Command) error {
 	}
 	j.apply(reports)
 	j.Shell.Submit(cmd)
-	j.Submitted, j.Hook, j.Prompts = time.Now(), j.Shell.Hook, j.Shell.Prompts
+	j.Submitted, j.Hook, j.Prompts, j.Overtaken = time.Now(), j.Shell.Hook, j.Shell.Prompts, nil
 	if err := p.folder.storeJournal(j); err != nil {
 		return err
 	}

@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -28,6 +29,7 @@ type Pane struct {
 	keepOpen  bool
 	keys      chan string
 	closed    chan struct{}
+	drawing   sync.Mutex
 }
 
 func (a *App) addPane(t *tab) *Pane {
@@ -51,10 +53,25 @@ func (a *App) addPane(t *tab) *Pane {
 		return p
 	}
 	p.variables["tty"], p.variables["pid"] = device, strconv.Itoa(cmd.Process.Pid)
-	a.workers.Go(func() { _, _ = io.Copy(p.grid, master) }) // ends with an error when the pty closes
+	a.workers.Go(func() { _, _ = io.Copy(drawer{p}, master) }) // ends with an error when the pty closes
 	a.workers.Go(func() { p.feed(master) })
 	a.workers.Go(func() { p.outlive(cmd, master) })
 	return p
+}
+
+type drawer struct{ *Pane }
+
+func (d drawer) Write(output []byte) (int, error) {
+	d.drawing.Lock()
+	defer d.drawing.Unlock()
+	return d.grid.Write(output)
+}
+
+// Lag runs f while the pane draws nothing of what its shell prints, as on a busy Mac.
+func (p *Pane) Lag(f func()) {
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
+	f()
 }
 
 func (p *Pane) feed(master *os.File) {
