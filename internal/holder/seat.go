@@ -88,6 +88,9 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	v.Size, v.Owner = usable(v.Size), v.Owner && !v.ReadOnly
 	s.mu.Lock()
 	s.seats = append(s.seats, v)
+	if v.Owner {
+		s.conns[conn] = ownerFarewell
+	}
 	s.seatsChanged()
 	s.mu.Unlock()
 
@@ -116,7 +119,9 @@ func (s *session) feed(conn net.Conn, v *seat, gone <-chan struct{}) {
 		ended := s.hasEnded()
 		if batch := s.nextBatch(v); len(batch) > 0 {
 			if ended {
-				dismiss(conn) // renews the deadline, so a viewer that keeps reading gets everything
+				s.mu.Lock()
+				s.dismiss(conn) // renews the deadline, so a viewer that keeps reading gets everything
+				s.mu.Unlock()
 			}
 			if _, err := batch.WriteTo(conn); err != nil {
 				return

@@ -20,6 +20,9 @@ import (
 const (
 	// farewell is how long a client that has stopped reading can keep an ended session's holder.
 	farewell = 2 * time.Second
+	// ownerFarewell is that for the terminal the session was started in, which may be behind a slow
+	// link and whose scrollback is the person's record. A killed session does not wait so long.
+	ownerFarewell = time.Minute
 	// acceptPause keeps a holder that is out of descriptors from spinning.
 	acceptPause = 50 * time.Millisecond
 	// quickCommand is how long news of a command's start is held back, so that one reply can tell of its end too.
@@ -40,19 +43,23 @@ func (s *session) accept() {
 	}
 }
 
-// dismiss wakes the goroutine that serves conn, to say that the session has ended.
-func dismiss(conn net.Conn) {
+// dismiss wakes the goroutine that serves conn, to say that the session has ended. It needs s.mu.
+func (s *session) dismiss(conn net.Conn) {
+	patience := s.conns[conn]
+	if s.killed {
+		patience = farewell
+	}
 	// These fail only on a connection that is closed already.
 	_ = conn.SetReadDeadline(time.Now())
-	_ = conn.SetWriteDeadline(time.Now().Add(farewell))
+	_ = conn.SetWriteDeadline(time.Now().Add(patience))
 }
 
 // serve answers one client until it leaves or the session ends.
 func (s *session) serve(conn net.Conn) {
 	s.mu.Lock()
-	s.conns[conn] = struct{}{}
+	s.conns[conn] = farewell
 	if s.hasEnded() {
-		dismiss(conn)
+		s.dismiss(conn)
 	}
 	s.mu.Unlock()
 

@@ -50,7 +50,8 @@ type session struct {
 	output  *transcript.Writer // set while the submitted command's output is being kept
 	settled int64              // the size of that output, afterwards
 	cmd     cmdRun
-	conns   map[net.Conn]struct{}
+	conns   map[net.Conn]time.Duration // how long each may stall, once the session has ended
+	killed  bool
 	seats   []*seat
 	typed   uint64
 	used    time.Time // when anyone last typed
@@ -107,7 +108,7 @@ func newSession(spec Spec, f folder) *session {
 			Born: now, Agents: spec.Agents, Holder: os.Getpid(),
 		},
 		spec: spec, folder: f, size: spec.Size, used: now, needed: now,
-		ended: make(chan struct{}), changed: make(chan struct{}), conns: map[net.Conn]struct{}{},
+		ended: make(chan struct{}), changed: make(chan struct{}), conns: map[net.Conn]time.Duration{},
 	}
 	s.screen = screen.New(s.size.Cols, s.size.Rows, screen.Hooks{Reply: s.answerQuery, OSC: s.report})
 	return s
@@ -129,7 +130,7 @@ func (s *session) run(stop <-chan os.Signal) {
 	s.vacate()
 	close(s.ended)
 	for conn := range s.conns {
-		dismiss(conn)
+		s.dismiss(conn)
 	}
 	s.mu.Unlock()
 
@@ -186,6 +187,9 @@ func (s *session) kill() {
 	s.killing.Lock()
 	defer s.killing.Unlock()
 	if !s.hasEnded() {
+		s.mu.Lock()
+		s.killed = true
+		s.mu.Unlock()
 		s.console.Kill()
 	}
 }

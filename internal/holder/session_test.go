@@ -160,6 +160,37 @@ func TestStalledViewerDoesNotKeepAnEndedSession(t *testing.T) {
 	}
 }
 
+func TestStalledOwnerGetsTheEndOfItsSession(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	flooded := func(name string) (*Client, *Viewer) {
+		c := startIn(t, h, Spec{Name: name})
+		owner := join(t, c, JoinOptions{Owner: true})
+		check(t, c.Write(t.Context(), "seq 1 100000; echo 'at' last\r"))
+		awaitText(t, c, "at last")
+		return c, owner
+	}
+	exited, owner := flooded("exited")
+	killed, killedOwner := flooded("killed")
+	check(t, exited.Write(t.Context(), "exit\r"))
+	awaitEnd(t, exited)
+	check(t, killed.Kill(t.Context())) // which outlasts the wait that any other viewer gets
+
+	getsAll := func(v *Viewer) bool {
+		var got []byte
+		for e := v.Next(); e.Kind != Ended; e = v.Next() {
+			got = append(got, e.Data...)
+		}
+		return bytes.Contains(got, []byte("100000\r\nat last"))
+	}
+	if !getsAll(owner) {
+		t.Error("the owner lost the end of its session")
+	}
+	if getsAll(killedOwner) {
+		t.Error("a killed session waited for its stalled owner")
+	}
+}
+
 func TestIdleSessionEnds(t *testing.T) {
 	t.Parallel()
 	h, idle := testenv.NewHome(t), 500*time.Millisecond
