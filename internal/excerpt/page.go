@@ -104,13 +104,12 @@ func (p *pager) search(t *transcript.Text, first int, q Query) {
 		}
 		// Matching again after masking keeps a search from spelling out a secret.
 		text, masked := p.maskLine(piece.Bytes)
-		at := q.Search.FindStringIndex(text)
-		if at == nil {
+		if text != string(piece.Bytes) && !q.Search.MatchString(text) {
 			continue
 		}
 		last = piece.Line
 		if p.Next == 0 {
-			row := fmt.Sprintf("%d: %s\n", piece.Line+1, around(text, at[0]))
+			row := fmt.Sprintf("%d: %s\n", piece.Line+1, around(text, q.Search.FindStringIndex(text)[0]))
 			if found++; length(row) <= p.Room && (q.Limit == 0 || found <= q.Limit) {
 				p.add(row, masked)
 				continue
