@@ -123,7 +123,8 @@ func TestBlindSilenceAfterAWholeLineIsNoPrompt(t *testing.T) {
 
 func TestBlindUntilSitsOutAPossiblePrompt(t *testing.T) {
 	asOnAMac(t, func(_ *testing.T, r blindRig) {
-		res := r.run("printf 'starting: '; sleep 3; echo ready; sleep 100", session.Wait{Until: regexp.MustCompile("ready")})
+		// One program leads throughout. Between two commands of a list there is none to name.
+		res := r.run(`sleep 100 | sh -c 'printf "starting: "; sleep 3; echo ready'`, session.Wait{Until: regexp.MustCompile("ready")})
 		r.want(res, "state=running program=sleep matched=true", false, "ready")
 	})
 }
