@@ -16,7 +16,7 @@ GO_TEST := TERMBRIDGE_TEST_RACE=$(or $(TERMBRIDGE_TEST_RACE),$(if $(RACE),checke
 
 # The race detector has nothing to find in these tests' own processes: e2e only calls
 # the binary, which is built with it, and the others start no goroutine.
-UNRACED := $(addprefix ./internal/,e2e excerpt mask rules screen)
+UNRACED := $(addprefix ./internal/,test/e2e text/excerpt guard/mask guard/rules text/screen)
 RACED = $(filter-out termbridge/iterm $(UNRACED:.%=termbridge%),$(shell go list ./...))
 
 # Tests wait on shells, so more run at once than there are cores: about as many as keep two busy.
@@ -31,7 +31,7 @@ COMPILE := go list -buildvcs=false -export -deps -f '{{""}}'
 test-compile:
 	@$(COMPILE) -test $(UNRACED) && $(COMPILE) ./...
 	@$(COMPILE) -test $(RACE) $(RACED)
-	@$(COMPILE) -tags macview . && $(COMPILE) -tags macview -test $(RACE) ./iterm ./internal/testenv/leakcheck
+	@$(COMPILE) -tags macview . && $(COMPILE) -tags macview -test $(RACE) ./iterm ./internal/test/testenv/leakcheck
 
 test-unraced:
 	@$(GO_TEST) -parallel 6 $(UNRACED)
@@ -47,7 +47,7 @@ test-macview:
 # On a Mac with iTerm2. It opens windows of its own, one at a time; leave the keyboard alone meanwhile.
 test-iterm:
 	@[ "$$(uname)" = Darwin ] || { echo "test-iterm drives the real iTerm2, so it needs a Mac; make test uses a stand-in" >&2; exit 1; }
-	TERMBRIDGE_TEST_ITERM=1 go test -count=1 -parallel 1 -timeout 30m -v -run '^TestContract' ./internal/e2e
+	TERMBRIDGE_TEST_ITERM=1 go test -count=1 -parallel 1 -timeout 30m -v -run '^TestContract' ./internal/test/e2e
 
 test-windows:
 	.ci/windows
@@ -57,7 +57,7 @@ test-windows:
 lint: $(TOOLS)/golangci-lint-$(GOLANGCI_LINT_VERSION)/bin/golangci-lint
 	GOOS=darwin CGO_ENABLED=0 GOFLAGS="$$GOFLAGS '-gcflags=all=-N -l'" $< run ./...
 	GOOS=windows $< run ./...
-	export GOOS=linux GOFLAGS="$$GOFLAGS $(RACE)" && $< run ./... && go vet -tags macview ./internal/tty
+	export GOOS=linux GOFLAGS="$$GOFLAGS $(RACE)" && $< run ./... && go vet -tags macview ./internal/sys/tty
 
 # Building it takes minutes, so conda-forge's build comes first.
 $(TOOLS)/golangci-lint-%/bin/golangci-lint:

@@ -14,8 +14,8 @@ import (
 
 	"go.uber.org/goleak"
 
-	"termbridge/internal/standin"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/standin"
+	"termbridge/internal/test/testenv"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

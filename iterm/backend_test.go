@@ -10,10 +10,10 @@ import (
 	"testing"
 	"time"
 
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
-	"termbridge/internal/tty"
+	"termbridge/internal/sys/tty"
+	"termbridge/internal/test/testenv"
 )
 
 func (r *rig) refuses(err error, want string) {

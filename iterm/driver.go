@@ -14,9 +14,9 @@ import (
 	"time"
 
 	"termbridge/applescript"
-	"termbridge/internal/home"
-	"termbridge/internal/pane"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
 )
 
 // poll leaves iTerm2, which builds a pane's text on its UI thread, most of its time.

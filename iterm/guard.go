@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/pane"
-	"termbridge/internal/tty"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/sys/tty"
 )
 
 var (

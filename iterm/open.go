@@ -5,8 +5,8 @@ import (
 	"errors"
 
 	"termbridge/applescript"
-	"termbridge/internal/pane"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/terminal"
 )
 
 func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error) {

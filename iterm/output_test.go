@@ -7,10 +7,10 @@ import (
 	"testing"
 	"time"
 
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
-	"termbridge/internal/standin"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/standin"
+	"termbridge/internal/test/testenv"
 )
 
 var exactCases = []struct{ command, output string }{

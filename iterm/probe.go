@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"termbridge/applescript"
-	"termbridge/internal/pane"
-	"termbridge/internal/terminal"
-	"termbridge/internal/tty"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/tty"
 )
 
 // echoTimeout is how long Probe waits for a new shell, startup files and all.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"termbridge/applescript"
-	"termbridge/internal/pane"
-	"termbridge/internal/tty"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/sys/tty"
 )
 
 const (

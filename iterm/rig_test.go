@@ -8,12 +8,12 @@ import (
 
 	"go.uber.org/goleak"
 
-	"termbridge/internal/pane"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
-	"termbridge/internal/standin"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
-	"termbridge/internal/transcript"
+	"termbridge/internal/test/standin"
+	"termbridge/internal/test/testenv"
+	"termbridge/internal/text/transcript"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }

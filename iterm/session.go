@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"termbridge/applescript"
-	"termbridge/internal/pane"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/terminal"
 )
 
 const (

@@ -20,8 +20,8 @@ import (
 	"syscall"
 	"testing"
 
-	"termbridge/internal/install"
-	"termbridge/internal/testenv"
+	"termbridge/internal/cli/install"
+	"termbridge/internal/test/testenv"
 )
 
 // testVersion is not the source's, so that a package that missed it stands out.

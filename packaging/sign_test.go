@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 // Apple's tools are stand-ins here, so this shows only that the script is run, on what, and that a rejection stops the build.

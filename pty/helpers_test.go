@@ -14,11 +14,11 @@ import (
 
 	"go.uber.org/goleak"
 
-	"termbridge/internal/holder"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
-	"termbridge/internal/transcript"
+	"termbridge/internal/test/testenv"
+	"termbridge/internal/text/transcript"
 	"termbridge/pty"
 )
 

@@ -10,10 +10,10 @@ import (
 	"os"
 	"sync"
 
-	"termbridge/internal/desktop"
-	"termbridge/internal/holder"
-	"termbridge/internal/home"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
+	"termbridge/internal/sys/desktop"
 )
 
 // Config is what New needs. Only Dirs is required.

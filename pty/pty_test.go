@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/home"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
+	"termbridge/internal/test/testenv"
 	"termbridge/pty"
 )
 

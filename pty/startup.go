@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"time"
 
-	"termbridge/internal/holder"
+	"termbridge/internal/backend/holder"
 	"termbridge/internal/shell"
-	"termbridge/internal/tty"
+	"termbridge/internal/sys/tty"
 )
 
 const (

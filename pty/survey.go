@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/home"
-	"termbridge/internal/monitor"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
 )
 
 // A Session is a live session, and what it is doing. Sight is zero if it is Unresponsive.

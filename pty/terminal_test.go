@@ -15,10 +15,10 @@ import (
 	"testing"
 	"time"
 
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
-	"termbridge/internal/transcript"
+	"termbridge/internal/test/testenv"
+	"termbridge/internal/text/transcript"
 	"termbridge/pty"
 )
 

@@ -7,8 +7,8 @@ import (
 	"os"
 	"time"
 
-	"termbridge/internal/desktop"
-	"termbridge/internal/holder"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/sys/desktop"
 )
 
 const (

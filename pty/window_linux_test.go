@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/terminal"
-	"termbridge/internal/testenv"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/test/testenv"
 	"termbridge/pty"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"unicode"
 
-	"termbridge/internal/home"
+	"termbridge/internal/files/home"
 )
 
 // A workplace is a working directory, with the name of its own session.

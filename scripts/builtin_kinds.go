@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
+	"termbridge/internal/files/datafile"
+	"termbridge/internal/files/textfile"
 	"termbridge/internal/shell"
-	"termbridge/internal/textfile"
 )
 
 // A projectKind says what the built-in keys mean where the project declares no script or task of their name.

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"termbridge/internal/shell"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 // inMonorepo puts a project in app/, under a package.json whose commands it must not get.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/jsonfile"
+	"termbridge/internal/files/jsonfile"
 )
 
 const (

@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"termbridge/internal/shell"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 type files = map[string]string

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/jsonfile"
+	"termbridge/internal/files/jsonfile"
 	"termbridge/internal/shell"
 )
 

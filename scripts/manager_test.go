@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"termbridge/internal/shell"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 func TestWhichManager(t *testing.T) {

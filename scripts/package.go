@@ -9,10 +9,10 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
-	"termbridge/internal/home"
-	"termbridge/internal/jsonfile"
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/datafile"
+	"termbridge/internal/files/home"
+	"termbridge/internal/files/jsonfile"
+	"termbridge/internal/files/textfile"
 )
 
 const manifest = "package.json"

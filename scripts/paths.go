@@ -7,7 +7,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/textfile"
 )
 
 // upward yields dir and the folders above it, as far as the top of its repository. It passes

@@ -11,7 +11,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"termbridge/internal/home"
+	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 )
 

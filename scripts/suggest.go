@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"termbridge/internal/home"
+	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 )
 

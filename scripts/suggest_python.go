@@ -7,7 +7,7 @@ import (
 	"regexp"
 	"strings"
 
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/textfile"
 )
 
 // absentModule returns the module that Python lacks, or that of one of its tools that the shell lacks.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/jsonfile"
+	"termbridge/internal/files/jsonfile"
 )
 
 // A dialect is a column of the translation table.

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/datafile"
+	"termbridge/internal/files/textfile"
 )
 
 // NodeRunner stands for the project's own Node.js manager, whichever that is.

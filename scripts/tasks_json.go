@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/jsonfile"
+	"termbridge/internal/files/jsonfile"
 )
 
 // jsonSection returns the members of a top-level object that holds tasks.

@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/textfile"
 )
 
 // A justLexer splits a justfile into the lines of its items, and the bodies of its recipes.

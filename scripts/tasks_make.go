@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/textfile"
+	"termbridge/internal/files/textfile"
 )
 
 // A makefile is GNU make's input, read without evaluating it: both sides of a conditional count.

@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
+	"termbridge/internal/files/datafile"
 )
 
 // miseConfigs are mise's files in a folder; a later one overrides an earlier.

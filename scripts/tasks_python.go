@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"termbridge/internal/datafile"
+	"termbridge/internal/files/datafile"
 )
 
 const pyproject = "pyproject.toml"

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
+	"termbridge/internal/files/datafile"
 )
 
 func findTaskfile(f folder) string {

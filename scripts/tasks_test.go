@@ -14,7 +14,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"termbridge/internal/shell"
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 // sample makes a project of one runner's files in testdata, each saved through a function.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/home"
+	"termbridge/internal/files/home"
 )
 
 // A venv is a Python virtual environment, or the zero value for none.

@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"termbridge/internal/datafile"
+	"termbridge/internal/files/datafile"
 )
 
 const pnpmWorkspace = "pnpm-workspace.yaml"

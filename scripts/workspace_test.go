@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 func TestScriptsAndTheirDescriptions(t *testing.T) {

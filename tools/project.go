@@ -12,9 +12,9 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/excerpt"
-	"termbridge/internal/home"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
+	"termbridge/internal/text/excerpt"
 	"termbridge/scripts"
 )
 

@@ -15,11 +15,11 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/excerpt"
-	"termbridge/internal/home"
-	"termbridge/internal/session"
-	"termbridge/internal/textfile"
-	"termbridge/internal/transcript"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
+	"termbridge/internal/files/textfile"
+	"termbridge/internal/text/excerpt"
+	"termbridge/internal/text/transcript"
 	"termbridge/scripts"
 )
 

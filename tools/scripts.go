@@ -12,8 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/home"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
 	"termbridge/scripts"
 )
 

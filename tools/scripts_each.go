@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/log"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
 	"termbridge/scripts"
 )
 

@@ -12,8 +12,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/excerpt"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/text/excerpt"
 	"termbridge/scripts"
 )
 

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
-	"termbridge/internal/excerpt"
-	"termbridge/internal/session"
-	"termbridge/internal/transcript"
+	"termbridge/internal/core/session"
+	"termbridge/internal/text/excerpt"
+	"termbridge/internal/text/transcript"
 	"termbridge/scripts"
 )
 

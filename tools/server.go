@@ -13,9 +13,9 @@ import (
 
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/home"
-	"termbridge/internal/session"
-	"termbridge/internal/stdio"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
+	"termbridge/internal/sys/stdio"
 	"termbridge/internal/version"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/excerpt"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/text/excerpt"
 )
 
 // terminalTools returns the terminal group. Without that group, the agent still needs three

@@ -6,7 +6,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/terminal"
+	"termbridge/internal/core/terminal"
 )
 
 func (r *registry) listSessions() server.ServerTool {

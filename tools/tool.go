@@ -10,8 +10,8 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"termbridge/internal/home"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
 )
 
 // An effect is the most that a tool can do, from which its hints follow.

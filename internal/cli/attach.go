@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/viewer"
+	"termbridge/internal/cli/viewer"
 )
 
 func newAttachCommand(s *settings) *cobra.Command {

@@ -4,9 +4,9 @@ import (
 	"os"
 	"runtime"
 
-	"termbridge/internal/joined"
-	"termbridge/internal/terminal"
-	"termbridge/internal/tmux"
+	"termbridge/internal/backend/auto"
+	"termbridge/internal/backend/tmux"
+	"termbridge/internal/core/terminal"
 	"termbridge/iterm"
 	"termbridge/pty"
 )
@@ -36,12 +36,12 @@ func (s *settings) newBackend(window bool) terminal.Backend {
 	if s.backend == "pty" {
 		return sessions
 	}
-	cfg := joined.Config{Dirs: s.dirs, Sessions: sessions, PanesOnly: s.backend != "auto", Executable: executable()}
+	cfg := auto.Config{Dirs: s.dirs, Sessions: sessions, PanesOnly: s.backend != "auto", Executable: executable()}
 	switch name, _ := s.chooseBackend(); name {
 	case "iterm":
 		cfg.Panes = iterm.New(iterm.Config{Osascript: s.osascript, Dirs: s.dirs, Executable: executable()})
 	case "tmux":
 		cfg.Panes = tmux.New(tmux.Config{Address: tmux.Default(os.Environ()), Dirs: s.dirs, Executable: executable()})
 	}
-	return joined.New(cfg)
+	return auto.New(cfg)
 }

@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/doctor"
-	"termbridge/internal/install"
+	"termbridge/internal/cli/doctor"
+	"termbridge/internal/cli/install"
 )
 
 func newDoctorCommand(s *settings) *cobra.Command {

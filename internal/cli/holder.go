@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/holder"
+	"termbridge/internal/backend/holder"
 )
 
 func newHolderCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/share"
+	"termbridge/internal/cli/share"
 	"termbridge/internal/shell"
 )
 

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"termbridge/internal/install"
+	"termbridge/internal/cli/install"
 	"termbridge/scripts"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/terminal"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/core/terminal"
 )
 
 func newKillCommand(s *settings) *cobra.Command {

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/home"
-	"termbridge/internal/viewer"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/cli/viewer"
+	"termbridge/internal/files/home"
 	"termbridge/pty"
 )
 

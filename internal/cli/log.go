@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/audit"
+	"termbridge/internal/guard/audit"
 )
 
 func newLogCommand(s *settings) *cobra.Command {

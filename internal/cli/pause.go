@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
 )
 
 func newPauseCommand(s *settings) *cobra.Command {

@@ -12,8 +12,8 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"termbridge/internal/home"
-	"termbridge/internal/install"
+	"termbridge/internal/cli/install"
+	"termbridge/internal/files/home"
 	"termbridge/internal/version"
 )
 

@@ -10,15 +10,15 @@ import (
 	"testing"
 	"time"
 
-	"termbridge/internal/ptypair"
-	"termbridge/internal/testenv"
+	"termbridge/internal/sys/tty"
+	"termbridge/internal/test/testenv"
 )
 
 func TestServerStartedByHand(t *testing.T) {
 	t.Parallel()
 	cmd := testenv.NewHome(t).Command()
 	cmd.Env = append(cmd.Env, "TERM=xterm")
-	terminal, slave, err := ptypair.Open()
+	terminal, slave, err := tty.OpenPTY()
 	if err != nil {
 		t.Fatal(err)
 	}

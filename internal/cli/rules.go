@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/console"
-	"termbridge/internal/rules"
+	"termbridge/internal/guard/rules"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/ptyproc"
 )
 
 func newRulesCommand(s *settings) *cobra.Command {
@@ -28,7 +28,7 @@ func newRulesCommand(s *settings) *cobra.Command {
 		Example: "  termbridge rules check 'git push origin main'\n  termbridge rules check --confirm --shell fish 'ls; and make'",
 		Args:    func(cmd *cobra.Command, args []string) error { return withHelp(cmd, cobra.ExactArgs(1)(cmd, args)) },
 		RunE: func(cmd *cobra.Command, args []string) error {
-			line := rules.Line{Text: args[0], Shell: shell.KindOf(cmp.Or(s.shell, os.Getenv("SHELL"), console.LoginShell()))}
+			line := rules.Line{Text: args[0], Shell: shell.KindOf(cmp.Or(s.shell, os.Getenv("SHELL"), ptyproc.LoginShell()))}
 			line.Cwd, _ = os.Getwd() // without it, relative paths are not resolved
 			v := rules.Load(s.dirs.Rules()).Judge(line, s.confirm)
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nrule: %s\nwhy: %s\nfile: %s\n", v.Action, cmp.Or(v.Rule, "none"), v.Why, s.dirs.Rules())

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
 )
 
 // notRun is the exit status when the command's own is not known, as with env and docker run.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
 	"termbridge/tools"
 )
 

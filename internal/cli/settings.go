@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"termbridge/internal/home"
-	"termbridge/internal/session"
+	"termbridge/internal/core/session"
+	"termbridge/internal/files/home"
 )
 
 var (

@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/home"
-	"termbridge/internal/install"
-	"termbridge/internal/share"
+	"termbridge/internal/cli/install"
+	"termbridge/internal/cli/share"
+	"termbridge/internal/files/home"
 )
 
 // newShareCommand returns the two steps of the startup code that init --share prints.

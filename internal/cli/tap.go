@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/tap"
+	"termbridge/internal/backend/tap"
 )
 
 func newTapCommand() *cobra.Command {

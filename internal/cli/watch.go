@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termbridge/internal/holder"
-	"termbridge/internal/pane"
-	"termbridge/internal/watch"
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/backend/pane"
+	"termbridge/internal/cli/web"
 	"termbridge/iterm"
 )
 
@@ -27,15 +27,15 @@ func newWatchCommand(s *settings) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 			defer stop()
-			first, err := watch.Find(s.dirs, sessionArgument(args))
+			first, err := web.Find(s.dirs, sessionArgument(args))
 			if err != nil {
 				return withListHint(err)
 			}
 			panes := iterm.New(iterm.Config{Osascript: s.osascript, Dirs: s.dirs})
 			defer func() { _ = panes.Close() }() // it only ends its own osascript
-			cfg := watch.Config{Dirs: s.dirs, First: first, NoMask: s.noMask, ITerm: panes.(pane.Viewer)}
+			cfg := web.Config{Dirs: s.dirs, First: first, NoMask: s.noMask, ITerm: panes.(pane.Viewer)}
 			cfg.Usual, _ = holder.Pick(ctx, s.dirs, holder.ThisCaller(os.Environ())) // there may be none yet
-			server, err := watch.Listen(ctx, cfg, port)
+			server, err := web.Listen(ctx, cfg, port)
 			if err != nil {
 				return err
 			}

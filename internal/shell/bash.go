@@ -10,7 +10,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"termbridge/internal/tty"
+	"termbridge/internal/sys/tty"
 )
 
 type bash struct{ posix }

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"termbridge/internal/tty"
+	"termbridge/internal/sys/tty"
 )
 
 //go:embed hooks

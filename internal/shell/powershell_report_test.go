@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 // reportInEachFolder loads the hook, and has it report a prompt in each folder. The console's type is

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"unicode"
 
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 func TestPowerShellPrompts(t *testing.T) {

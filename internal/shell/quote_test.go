@@ -11,7 +11,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"termbridge/internal/testenv"
+	"termbridge/internal/test/testenv"
 )
 
 func TestQuoteIsReadable(t *testing.T) {

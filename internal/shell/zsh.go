@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"termbridge/internal/tty"
+	"termbridge/internal/sys/tty"
 )
 
 type zsh struct{ posix }

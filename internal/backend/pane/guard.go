@@ -1,0 +1,47 @@
+package pane
+
+import (
+	"context"
+
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/tty"
+)
+
+// A Situation is what can be known without asking the terminal, which may spare a Guard a request.
+type Situation struct {
+	Front tty.Front
+	// AtPrompt is set when the hooked shell itself is in front, and at its prompt.
+	AtPrompt bool
+	// JustFocused is set when this call has already spent requests on finding the focus.
+	JustFocused bool
+	// Keyless is set when a command may reach the shell without a key. No other request
+	// would then show that the pane has been closed while its shell lives on.
+	Keyless bool
+}
+
+func (p *pane) Typeable(ctx context.Context) error {
+	if p.ended(ctx) {
+		return terminal.ErrClosed
+	}
+	guard, ok := p.handle.(Guard)
+	if !ok {
+		return nil
+	}
+	return p.note(guard.Typeable(ctx, p.situation))
+}
+
+func (p *pane) situation() Situation {
+	now := Situation{Front: tty.Inspect(p.tty, p.pid), JustFocused: p.justFocused.Swap(false)}
+	now.AtPrompt = p.atPrompt(now.Front)
+	if now.AtPrompt {
+		j, err := p.folder.journal()
+		now.Keyless = err == nil && p.wakeState(j.Shell) != wakeFails
+	}
+	return now
+}
+
+// atPrompt reports whether the hooked shell itself is in front, and at its prompt.
+func (p *pane) atPrompt(front tty.Front) bool {
+	j, err := p.folder.journal()
+	return err == nil && j.Shell.AtPrompt && len(front.Job) > 0 && p.folder.hook().Reporter(j.Shell, front.Job[0])
+}

@@ -1,0 +1,125 @@
+package pane
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+	"termbridge/internal/sys/tty"
+)
+
+// pruneAge is how long a closed pane's folder stays after its last change. The pane
+// may be newer than the listing that lacks it, or a call may be reading its last output.
+const pruneAge = 10 * time.Minute
+
+func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
+	panes, err := b.driver.List(ctx)
+	if err != nil {
+		return nil, err
+	}
+	b.prune(panes)
+	if len(panes) == 0 {
+		return nil, nil
+	}
+	focus, err := b.driver.Focused(ctx)
+	if err != nil && !errors.Is(err, terminal.ErrNotFound) {
+		return nil, err
+	}
+	var list []terminal.Listing
+	for _, p := range panes {
+		if !isPaneID(p.ID) {
+			continue
+		}
+		l := b.describe(ctx, p)
+		if beside := b.folder(p.ID).record().Beside; l.Caller && p.ID == focus {
+			focus = beside
+		}
+		list = append(list, l)
+	}
+	for i := range list {
+		list[i].Active = list[i].ID == focus
+	}
+	return list, nil
+}
+
+func (b *backend) describe(ctx context.Context, p Info) terminal.Listing {
+	f := b.folder(p.ID)
+	r := f.record()
+	l := terminal.Listing{ID: p.ID, Name: b.folder(p.ID).record().Name, Title: p.Title, TTY: p.TTY, Caller: b.isCaller(p)}
+	if r.Name != "" {
+		l.Title = strings.TrimSuffix(r.Name+": "+p.Title, ": ")
+	}
+	front := tty.Inspect(p.TTY, cmp.Or(p.PID, r.PID))
+	if len(front.Job) != 1 || shell.Interactive(front.Job[0].Args) == "" {
+		l.Program = front.Program()
+	}
+	j, _ := f.journal() // an unreadable one says nothing of the cwd
+	l.Cwd = cmp.Or(j.Shell.Cwd, front.Cwd, p.Cwd)
+	if asker, ok := b.driver.(CwdAsker); ok && l.Cwd == "" {
+		l.Cwd = asker.Cwd(ctx, p.ID)
+	}
+	return l
+}
+
+// named returns the ids of the panes, live or not, that were opened under this name.
+func (b *backend) named(name string) (ids []string) {
+	entries, _ := os.ReadDir(b.Root) // no folder, no names
+	for _, e := range entries {
+		if name != "" && e.IsDir() && b.folder(e.Name()).record().Name == name {
+			ids = append(ids, e.Name())
+		}
+	}
+	return ids
+}
+
+// prune forgets the panes that a full listing lacks. One of those may only be hidden, so
+// its folder stays for as long as its first process lives.
+func (b *backend) prune(listed []Info) {
+	b.forget(func(id string, r record) bool {
+		return !Alive(r.PID) && !slices.ContainsFunc(listed, func(p Info) bool { return p.ID == id })
+	})
+}
+
+// pruneEnded forgets the panes whose first process has ended, for a client that never lists.
+func (b *backend) pruneEnded() {
+	b.forget(func(_ string, r record) bool { return r.PID > 0 && !Alive(r.PID) })
+}
+
+// shellsEnded reports whether a pane has ended. One that no server has met is known only by the shells that its startup file hooked.
+func (f folder) shellsEnded(r record) bool {
+	if r.PID > 0 {
+		return !Alive(r.PID)
+	}
+	hooks := f.hook().History(0).Hooks
+	return len(hooks) > 0 && !slices.ContainsFunc(hooks, func(hook string) bool {
+		state := shell.State{Hook: hook}
+		return Alive(state.PID())
+	})
+}
+
+func (b *backend) forget(gone func(id string, r record) bool) {
+	entries, _ := os.ReadDir(b.Root) // what cannot be listed cannot be pruned
+	for _, e := range entries {
+		info, err := e.Info()
+		if err != nil || !e.IsDir() || !isPaneID(e.Name()) {
+			continue
+		}
+		f := b.folder(e.Name())
+		r := f.record()
+		if time.Since(info.ModTime()) > pruneAge && gone(e.Name(), r) {
+			_ = os.RemoveAll(string(f)) // the next prune tries again
+		} else if f.shellsEnded(r) {
+			f.hook().ForgetHistory()
+		}
+	}
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	maps.DeleteFunc(b.panes, func(_ string, p *pane) bool { return p.closed.Load() })
+}

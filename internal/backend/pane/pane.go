@@ -1,0 +1,149 @@
+package pane
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/tty"
+)
+
+// lookupGap spaces out the look-ups for a pane whose tty is missing but that is still listed.
+const lookupGap = 2 * time.Second
+
+// A pane is a Handle as a terminal.Terminal.
+type pane struct {
+	backend *backend
+	handle  Handle
+	id      string
+	folder  folder
+	tty     string // empty if it has none on this machine
+	pid     int    // its first process, or 0
+	born    time.Time
+	name    string
+
+	closed      atomic.Bool
+	justFocused atomic.Bool  // Active has spent requests on the call that comes next
+	keyedHook   atomic.Value // the hook that this server has written keys to since its last command
+
+	mu           sync.Mutex
+	lookedUp     time.Time
+	typed        time.Time // when this server last wrote
+	marksRead    time.Time
+	compared     time.Time     // when a running command's text was last compared with the tap's
+	fruitless    time.Duration // the least time until the next such comparison
+	helperFailed time.Time
+}
+
+// attach learns what never changes about a pane, and makes its folder.
+func (b *backend) attach(ctx context.Context, id string) (*pane, error) {
+	handle, err := b.driver.Attach(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	info := handle.Info()
+	p := &pane{backend: b, handle: handle, id: id, folder: b.folder(id), tty: info.TTY, pid: info.PID}
+	r := p.folder.record()
+	if p.pid > 0 && !Alive(p.pid) {
+		// A terminal can be set to leave a pane open when its shell ends.
+		if p.pid == r.PID || len(tty.Inspect(p.tty, 0).Job) == 0 {
+			return nil, terminal.ErrClosed
+		}
+		p.pid = 0
+	}
+	p.born, p.name = r.Born, r.Name
+	if r.Version == 0 || r.PID != p.pid {
+		if err := p.folder.amend(ctx, func(r *record) { r.PID = p.pid }); err != nil {
+			return nil, err
+		}
+	}
+	b.pruneEnded()
+	return p, storageError(os.Chmod(string(p.folder), 0o700))
+}
+
+// note returns the Handle's error, and remembers if it says that the pane has gone.
+func (p *pane) note(err error) error {
+	if errors.Is(err, terminal.ErrClosed) {
+		p.closed.Store(true)
+	}
+	return err
+}
+
+// ended makes no request while the pane shows signs of life. The end of its first
+// process is final, whatever the terminal still shows, and a tty of the same name is then
+// another pane's. A missing tty is only a reason to look the pane up.
+func (p *pane) ended(ctx context.Context) bool {
+	if p.pid > 0 && !Alive(p.pid) {
+		p.closed.Store(true)
+	}
+	if p.closed.Load() || p.tty == "" {
+		return p.closed.Load()
+	}
+	if _, err := os.Stat(p.tty); err != nil {
+		p.mu.Lock()
+		due := time.Since(p.lookedUp) > lookupGap
+		if due {
+			p.lookedUp = time.Now()
+		}
+		p.mu.Unlock()
+		if due {
+			_ = p.note(p.handle.Exists(ctx)) // any other failure is met again by the next request
+		}
+	}
+	return p.closed.Load()
+}
+
+// Alive reports whether a process exists. It counts one that may not be signalled, since
+// a pane's first is usually root's login.
+func Alive(pid int) bool {
+	if pid <= 0 {
+		return false
+	}
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = process.Release() }()
+	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+func (p *pane) Info() terminal.Info {
+	return terminal.Info{ID: p.id, Name: p.name, Dir: string(p.folder), TTY: p.tty, Notice: p.handle.Info().Notice, Hook: p.folder.hook(), Born: p.born, Agents: !p.born.IsZero(), Poll: p.backend.Poll}
+}
+
+func (p *pane) Front(ctx context.Context) (tty.Front, error) {
+	if p.tty == "" || p.ended(ctx) {
+		return tty.Front{}, nil
+	}
+	return tty.Inspect(p.tty, p.pid), nil
+}
+
+// modes returns nil where they cannot be seen.
+func (p *pane) modes() *tty.Modes { return tty.ReadModes(p.tty) }
+
+func (p *pane) Write(ctx context.Context, keys string) error {
+	if p.ended(ctx) { // the terminal would drop the keys without a word
+		return terminal.ErrClosed
+	}
+	if p.backend.Executable != "" {
+		if modes := p.modes(); modes != nil && modes.Echo {
+			_ = p.folder.helper().Doubt() // without a helper, the echo is read from the pane anyway
+		}
+	}
+	j, _ := p.folder.journal() // an unreadable one names no hook
+	p.keyedHook.Store(j.Shell.Hook)
+	return p.send(ctx, keys)
+}
+
+func (p *pane) send(ctx context.Context, keys string) error {
+	p.mu.Lock()
+	p.typed = time.Now()
+	p.mu.Unlock()
+	p.noteAgentKeys()
+	return p.note(p.handle.Type(ctx, keys))
+}

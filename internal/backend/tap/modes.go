@@ -1,0 +1,127 @@
+//go:build linux || darwin
+
+package tap
+
+import (
+	"golang.org/x/sys/unix"
+
+	"termbridge/internal/sys/tty"
+)
+
+// modes keeps the real tty's settings in step with the tap's. curses sets them through
+// stdout and then reads stdin, so what a program changes on the tap is meant for the real tty.
+type modes struct {
+	real, tap  int
+	base, last unix.Termios // the tap's, at the reset and at the last look
+	touched    unix.Termios // the flags that have changed since the reset
+}
+
+// settings are the real tty's modes that bear on copying.
+type settings struct {
+	canonical, echo bool
+	translates      bool // it turns LF into CR LF
+}
+
+// reset gives the tap the settings that a command finds on the real tty. A line editor
+// may have that at the moment, so its changes are undone.
+func (m *modes) reset() {
+	t, err := unix.IoctlGetTermios(m.real, getTermios)
+	if err != nil {
+		return // the pane has closed
+	}
+	t.Lflag |= unix.ICANON | unix.ECHO | unix.ISIG | unix.IEXTEN
+	t.Iflag = t.Iflag&^unix.INLCR | unix.ICRNL
+	t.Oflag &^= unix.OPOST
+	_ = unix.IoctlSetTermios(m.tap, setTermios, t) // what it took is read back
+	if t, err = unix.IoctlGetTermios(m.tap, getTermios); err == nil {
+		m.base, m.last, m.touched = *t, *t, unix.Termios{}
+	}
+}
+
+// mirror applies what has changed on the tap to the real tty, and returns the real tty's modes.
+// Only changes are applied, since other programs set the real tty directly.
+func (m *modes) mirror() settings {
+	now, err := unix.IoctlGetTermios(m.tap, getTermios)
+	if err == nil && *now != m.last {
+		if real, err := unix.IoctlGetTermios(m.real, getTermios); err == nil {
+			applyChanges(real, m.last, *now)
+			_ = unix.IoctlSetTermios(m.real, setTermios, real) // the pane has closed
+		}
+		m.touched.Iflag |= m.last.Iflag ^ now.Iflag
+		m.touched.Oflag |= m.last.Oflag ^ now.Oflag
+		m.touched.Lflag |= m.last.Lflag ^ now.Lflag
+		m.last = *now
+	}
+	real, err := unix.IoctlGetTermios(m.real, getTermios)
+	if err != nil {
+		return settings{}
+	}
+	const newlines = unix.OPOST | unix.ONLCR
+	return settings{
+		canonical: real.Lflag&unix.ICANON != 0, echo: real.Lflag&unix.ECHO != 0, translates: real.Oflag&newlines == newlines,
+	}
+}
+
+// settle is mirror for the end of a command, and reports whether any change was mirrored
+// during it. Each is applied once more, since a program that started just before a change
+// reached the real tty will have put the old modes back.
+func (m *modes) settle() (changed bool) {
+	m.mirror()
+	if m.touched == (unix.Termios{}) {
+		return false
+	}
+	m.last.Iflag ^= m.touched.Iflag
+	m.last.Oflag ^= m.touched.Oflag
+	m.last.Lflag ^= m.touched.Lflag
+	m.mirror()
+	return true
+}
+
+// altered reports whether a program has yet to put the tap's modes back.
+func (m *modes) altered() bool { return m.last != m.base }
+
+func (m *modes) tapIsRaw() bool { return m.last.Lflag&unix.ICANON == 0 }
+
+func applyChanges(to *unix.Termios, before, after unix.Termios) {
+	to.Iflag = changedBits(to.Iflag, before.Iflag, after.Iflag)
+	to.Lflag = changedBits(to.Lflag, before.Lflag, after.Lflag)
+	// OPOST is off on the tap by our own doing, so a program that restores it there means nothing by it.
+	to.Oflag = changedBits(to.Oflag, before.Oflag&^unix.OPOST, after.Oflag&^unix.OPOST)
+	for i := range after.Cc {
+		if after.Cc[i] != before.Cc[i] {
+			to.Cc[i] = after.Cc[i]
+		}
+	}
+}
+
+func changedBits[T uint32 | uint64](to, before, after T) T {
+	changed := before ^ after
+	return to&^changed | after&changed
+}
+
+// hasTypeAhead reports whether keys are waiting on the tty, and leaves them there.
+// No program may be reading, since an unfinished line can only be counted in raw mode.
+func hasTypeAhead(fd int, path string) bool {
+	unread := func() bool {
+		n, err := tty.Unread(path)
+		return n > 0 || err != nil
+	}
+	saved, err := unix.IoctlGetTermios(fd, getTermios)
+	if err != nil || unread() {
+		return true
+	}
+	if saved.Lflag&unix.ICANON == 0 {
+		return false
+	}
+	// A failure of any of these means that the pane has closed.
+	quiet := *saved
+	quiet.Lflag &^= unix.ICANON | unix.ECHO
+	_ = unix.IoctlSetTermios(fd, setTermios, &quiet)
+	waiting := unread()
+	// Back in canonical mode, macOS takes the keys in again at the next count. That must not echo.
+	quiet.Lflag |= unix.ICANON
+	_ = unix.IoctlSetTermios(fd, setTermios, &quiet)
+	unread()
+	_ = unix.IoctlSetTermios(fd, setTermios, saved)
+	return waiting
+}

@@ -1,0 +1,100 @@
+package web
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/monitor"
+)
+
+// The states that only the page has.
+const (
+	failed      ledger.State = "failed"
+	unreachable ledger.State = "unreachable"
+	unknown     ledger.State = "unknown"
+)
+
+const awaitingApproval = "Waiting for your approval"
+
+var cutShort = status{State: ledger.Closed, Label: "Ended with the session"}
+
+// A status is a state in the words that the page shows.
+type status struct {
+	State ledger.State `json:"state"`
+	Label string       `json:"label"`
+	// Advice says what the user can do. What stands between backticks is a command.
+	Advice string `json:"advice,omitempty"`
+	// Urgent is set when the agent's work may be held up until the user acts.
+	Urgent bool `json:"urgent,omitempty"`
+}
+
+// A judge turns what is seen of one session into its status. Like the agent's wait, it reports a need for input
+// only once that has lasted a moment, since a program that queries the terminal also reads it briefly.
+type judge struct {
+	// where is how the user gets to the session's keyboard.
+	where string
+
+	shows   string    // the job and its screen
+	still   time.Time // since when that has not changed
+	need    decide.Need
+	since   time.Time // since when the need has held
+	waiting bool
+}
+
+// status takes each sight in turn. commands are the session's own.
+func (j *judge) status(s monitor.Sight, commands []command, now time.Time) status {
+	if shows := fmt.Sprint(s.Seen.PID(), s.Screen.Rows); shows != j.shows {
+		j.shows, j.still = shows, now
+	}
+	if s.Need != j.need {
+		j.need, j.since, j.waiting = s.Need, now, false
+	}
+	quiet := now.Sub(j.still)
+	settled := now.Sub(j.since) >= decide.PromptDelay && (quiet >= decide.PromptDelay || s.Need == decide.Fullscreen)
+	j.waiting = s.Need != "" && (j.waiting || settled)
+	agentCommandOpen := s.Seen.Ledger.Last.Open()
+	switch {
+	case s.State == ledger.Idle && len(commands) > 0 && commands[len(commands)-1].State == failed:
+		return commands[len(commands)-1].status
+	case s.State == ledger.Idle:
+		return status{State: ledger.Idle, Label: "Idle"}
+	case s.Need == decide.Approval:
+		return j.ask(awaitingApproval, "Press Enter to run the command, or Ctrl-C to decline it,", true)
+	case j.waiting && s.Need == decide.Password:
+		return j.ask("Waiting for a password", "Type it", true)
+	case j.waiting && s.Need == decide.Fullscreen:
+		return j.ask("Waiting for keys in "+cmp.Or(s.Program, "a full-screen program"), "You can use it", false)
+	case j.waiting:
+		return j.ask("Waiting for input", "You can answer "+cmp.Or(s.Program, "it"), agentCommandOpen)
+	case s.Need == "" && decide.MayBeAsking(s.Seen, s.Screen, quiet):
+		return j.ask("May be waiting for input", "It has fallen silent. If its last line is a question, you can answer", agentCommandOpen)
+	}
+	return status{State: ledger.Running, Label: strings.TrimSpace("Running " + s.Program)}
+}
+
+func (j *judge) ask(label, action string, urgent bool) status {
+	return status{State: ledger.Waiting, Label: label, Advice: action + " " + j.where, Urgent: urgent}
+}
+
+func failure(exit int) status {
+	return status{State: failed, Label: fmt.Sprintf("Failed, exit %d", exit)}
+}
+
+func endStatus(exit *int, byAgent bool) status {
+	s := status{State: ledger.Closed, Label: "Ended"}
+	switch {
+	case byAgent:
+		s.Label = "Closed by the agent"
+	case exit != nil:
+		s.Label = fmt.Sprintf("Ended, exit %d", *exit)
+	}
+	return s
+}
+
+func unreachableStatus(err error) status {
+	return status{State: unreachable, Label: "Not responding", Advice: err.Error()}
+}

@@ -1,0 +1,48 @@
+package decide
+
+import (
+	"slices"
+	"strings"
+
+	"termbridge/internal/core/terminal"
+)
+
+// WorksByLines reports whether a job only adds lines, as a debugger or a REPL does, so that
+// what is new says all. A full-screen program or a menu has to be seen whole.
+func WorksByLines(o Observation, screen terminal.Screen) bool {
+	last := len(screen.Rows) - 1
+	switch {
+	case screen.Alternate, screen.Repainted:
+		return false
+	case screen.Cursor != nil && screen.Cursor.Row < last:
+		return false
+	case o.Raw() && len(screen.Highlighted) > 0 && screen.Highlighted[len(screen.Highlighted)-1] == last:
+		return false
+	}
+	// A program that takes single keys and shows no prompt is a menu.
+	return !o.Raw() || BehindText(screen)
+}
+
+// FirstNewRow returns the row of after at which before ended, if after is before with more
+// added and some rows scrolled off. With enter, that row cannot be the last unless it has changed.
+func FirstNewRow(before, after []string, enter bool) (row int, ok bool) {
+	if len(before) == 0 {
+		return 0, false
+	}
+	above, prompt := before[:len(before)-1], before[len(before)-1]
+	// At least one whole row must remain, or any screen that starts like the prompt would do.
+	for scrolled := range max(len(above), 1) {
+		kept := above[scrolled:]
+		row = len(kept)
+		if row >= len(after) || !slices.Equal(kept, after[:row]) || !strings.HasPrefix(after[row], prompt) {
+			continue
+		}
+		if unchanged := row == len(after)-1 && after[row] == prompt; !unchanged {
+			return row, true
+		}
+		if !enter {
+			break
+		}
+	}
+	return 0, false
+}

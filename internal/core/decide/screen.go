@@ -1,0 +1,70 @@
+package decide
+
+import (
+	"regexp"
+	"strings"
+
+	"termbridge/internal/core/terminal"
+)
+
+// LastRow returns the row of the cursor, or where that is unknown the last one with text.
+func LastRow(screen terminal.Screen) string {
+	row := len(screen.Rows) - 1
+	if screen.Cursor != nil {
+		row = screen.Cursor.Row
+	}
+	if row < 0 || row >= len(screen.Rows) {
+		return ""
+	}
+	return screen.Rows[row]
+}
+
+// LooksLikeQuestion guesses, where the cursor cannot be seen, whether it stands behind a line. The line
+// keeps the spaces that were printed. A question nearly always ends like this, and output seldom does.
+func LooksLikeQuestion(line string) bool {
+	return strings.TrimSpace(line) != "" && strings.ContainsAny(line[len(line)-1:], " :?>])")
+}
+
+// BehindText reports whether the cursor seems to stand behind text, as it does at a question.
+func BehindText(screen terminal.Screen) bool {
+	if c := screen.Cursor; c != nil {
+		return c.Column > 0 && c.Row < len(screen.Rows)
+	}
+	return LooksLikeQuestion(screen.LastLine)
+}
+
+var (
+	// searchRow matches the search of emacs's keys, and zsh's of vi's keys. bash has the latter behind its prompt.
+	searchRow    = regexp.MustCompile(`^(?:\((?:failed )?(?:reverse-)?i-search\)|(?:failing )?(?:bck|fwd)-i-search:|[/?].*_$)`)
+	bashViSearch = regexp.MustCompile(`[$#] [/?][\w.-]*$`)
+)
+
+// Searching reports whether the history search of bash, zsh or PowerShell is showing.
+func Searching(screen terminal.Screen) bool {
+	if len(screen.Rows) == 0 {
+		return false
+	}
+	return searchRow.MatchString(screen.Rows[len(screen.Rows)-1]) || bashViSearch.MatchString(PromptOf(screen).Text)
+}
+
+// silentRead is fish's way to ask for a password, which it does in its line editor.
+var silentRead = regexp.MustCompile(`\bread\s(?:[^;|]*\s)?(?:-[a-zA-Z]*s[a-zA-Z]*|--silent)\s`)
+
+var passwordRow = regexp.MustCompile(`(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b.*[:?›][ *•●]*$`)
+
+// AsksPassword reports whether keys typed now would be taken as a password. The tty shows
+// that for a plain local prompt. Behind ssh, or in a program that draws stars, only the text does.
+func (o Observation) AsksPassword(screen terminal.Screen) bool {
+	if modes := o.Front.Modes; modes != nil && modes.Canonical {
+		return modes.Password()
+	}
+	if screen.Alternate && o.Occupant == Program { // an editor may be showing any text
+		return strings.HasPrefix(o.Front.Program(), "pinentry")
+	}
+	if !BehindText(screen) {
+		return false
+	}
+	const reach = 3 // the command, a start mark, and the prompt
+	above := strings.Join(screen.Rows[max(len(screen.Rows)-reach, 0):], " ")
+	return passwordRow.MatchString(LastRow(screen)) || o.Process.Reporter && silentRead.MatchString(above)
+}

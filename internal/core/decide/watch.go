@@ -1,0 +1,240 @@
+package decide
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+	"termbridge/internal/sys/tty"
+)
+
+// A View is what a job is showing. Two are equal when nothing has changed.
+type View struct {
+	Digest uint32
+	// Lines stands for all but the last line, so it changes with each new question.
+	Lines      int
+	BehindText bool
+	Alternate  bool
+	Repainted  bool
+	// PromptBack is Observation.PromptIsBack, and EmptyPrompt says that nothing is typed at a bare shell's.
+	PromptBack, EmptyPrompt bool
+	// Secret is Observation.AsksPassword.
+	Secret bool
+	// Matched is set when the text that the call waits for is there.
+	Matched bool
+}
+
+func screenView(o Observation, screen terminal.Screen) View {
+	text := strings.Join(screen.Rows, "\n")
+	return View{
+		Digest:     crc32.ChecksumIEEE([]byte(text)),
+		Lines:      int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
+		BehindText: BehindText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
+	}
+}
+
+// awaitsPrompt reports whether a marked command's own shell may be showing its prompt, with the end mark lost.
+func awaitsPrompt(o Observation, command ledger.Record) bool {
+	return command.Marked && o.PID() == command.Shell && (o.Occupant == Bare || o.Occupant == Remote)
+}
+
+// ViewNeedsScreen reports whether a command's own output is not enough for a View.
+func ViewNeedsScreen(o Observation, command ledger.Record) bool {
+	return command.ID == 0 || o.Raw() || o.Front.Modes == nil || awaitsPrompt(o, command)
+}
+
+// ViewOf makes a View of the screen.
+func ViewOf(o Observation, command ledger.Record, screen terminal.Screen) View {
+	v := screenView(o, screen)
+	if awaitsPrompt(o, command) {
+		// Behind ssh, the same prompt may be that of a shell which the command has started.
+		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Bare || o.interrupted(screen))
+		v.EmptyPrompt = strings.TrimSpace(LastRow(screen)) == o.KnownPrompt()
+	}
+	return v
+}
+
+// An Action is what a wait does next.
+type Action int
+
+// The actions.
+const (
+	LookAgain Action = iota // after Verdict.After, or sooner if the shell reports
+	Read                    // make a View, and Step again with it
+	AskStatus               // a marked command has ended without its mark
+	Declined                // the user has cleared a marked command off the line
+	Done
+)
+
+// A Verdict is what Step decided. Its Activity holds if the wait ends now.
+type Verdict struct {
+	Action Action
+	After  time.Duration
+	Activity
+	Matched bool
+	// Guess is set when only the job's silence and looks say that it may be asking something.
+	Guess bool
+	// InnerShell is set when the command has started a shell, which is at its prompt.
+	InnerShell bool
+	// Notice names the question that is being reported, so that the next wait does not end on it again.
+	Notice string
+}
+
+// A Watch is what one wait has seen of a job that has not ended.
+type Watch struct {
+	Began, Deadline time.Time
+	// Until is set when the call waits for some text.
+	Until bool
+	// Noticed is the Notice of the last result.
+	Noticed string
+
+	view     View
+	lastRead time.Time
+	raw      bool
+	still    time.Time // since when neither the view nor raw has changed
+	need     Need
+	since    time.Time // since when the need has held
+	notice   string
+}
+
+// FirstLook returns how long to wait before the first Step.
+func FirstLook(command ledger.Record) time.Duration {
+	if command.ID == 0 {
+		return 0
+	}
+	return firstLook
+}
+
+// Step decides what a wait does after a look. command is zero if the job is not the agent's.
+// view is nil unless the last Verdict was Read.
+func (w Watch) Step(o Observation, command ledger.Record, view *View, now time.Time) (Watch, Verdict) {
+	timeUp := !now.Before(w.Deadline)
+	if command.ID == 0 && o.Free() {
+		return w, Verdict{Action: Done, Activity: Activity{State: ledger.Idle}}
+	}
+	if view == nil && w.dueForRead(o, command, now) {
+		return w, Verdict{Action: Read}
+	}
+	if view != nil {
+		w.lastRead = now
+		if *view != w.view || w.still.IsZero() {
+			w.view, w.still = *view, now
+		}
+	}
+	// The silence of one program says nothing of the next, nor of the shell that is taking the tty back.
+	if o.Raw() != w.raw {
+		w.raw, w.still = o.Raw(), now
+	}
+	if need := needOf(o, command, w.view); need != w.need {
+		w.need, w.since = need, now
+	}
+	v := w.judge(o, command, now)
+	w.notice = v.Notice
+	switch {
+	case v.Action != LookAgain:
+	case timeUp:
+		v.Action = Done
+	case w.Until:
+		v.After = min(LookGap, max(o.Terminal.Poll, untilGap))
+	default:
+		v.After = LookGap
+	}
+	return w, v
+}
+
+func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdict {
+	v := Verdict{Activity: Activity{State: ledger.Running}}
+	quiet, held := w.lastRead.Sub(w.still), now.Sub(w.since)
+	question := fmt.Sprint(w.need, o.PID(), w.view.Lines)
+	timeUp := !now.Before(w.Deadline)
+	switch {
+	case command.AwaitsApproval():
+		return w.judgeApproval(o, now)
+	case w.view.Matched:
+		v.Action, v.Matched = Done, true
+		return v
+	case w.view.PromptBack && command.Length == nil && quiet >= PromptDelay:
+		v.Action = AskStatus
+		return v
+	case w.need == Fullscreen && (held >= redrawDelay || quiet >= PromptDelay):
+		v.Notice = fmt.Sprint(w.need, o.PID())
+	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.Noticed):
+		v.Notice = question
+	case w.need == "" && w.mayBeAsking(o, quiet):
+		v.Notice = fmt.Sprint("silence", w.view.Lines)
+		if v.Notice != w.Noticed {
+			v.Action, v.Guess = Done, true
+		}
+		return v
+	default:
+		return v
+	}
+	v.Activity, v.InnerShell = Activity{ledger.Waiting, w.need}, atInnerPrompt(o, command)
+	// A full-screen program is still watched for the text that the call waits for, until it falls silent.
+	drawing := w.Until && w.need == Fullscreen && quiet < untilSilenceLimit
+	if v.Notice != w.Noticed && !drawing {
+		v.Action = Done
+	}
+	return v
+}
+
+// patience is how long a need must hold. A server that takes single keys looks like a menu, so it gets time to print.
+func (w Watch) patience(o Observation) time.Duration {
+	if w.Until && o.Front.Input == tty.Polling && !w.view.BehindText {
+		return silenceLimit
+	}
+	return PromptDelay
+}
+
+// mayBeAsking is for where the system cannot tell that a job is reading.
+func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
+	// A shell has its line editor's modes on the way to a prompt, and PowerShell all the time.
+	shellsOwn := o.Process.Reporter && len(o.Front.Job) == 1 && o.Front.Editing()
+	takesKeys := o.Raw() && o.Occupant == Program && !shellsOwn // as a menu does
+	limit := silenceLimit
+	if w.Until && !takesKeys {
+		limit = untilSilenceLimit
+	}
+	return o.Blind() && !w.view.PromptBack && (w.view.BehindText || takesKeys) && quiet >= limit
+}
+
+// judgeApproval waits for the user's Enter for as long as the call may, unless nobody is there to press it.
+func (w Watch) judgeApproval(o Observation, now time.Time) Verdict {
+	v := Verdict{Activity: Activity{ledger.Waiting, Approval}, Notice: string(Approval)}
+	switch {
+	case w.view.EmptyPrompt && w.lastRead.Sub(w.still) >= EchoLimit:
+		// Without a hook, this is the only sign. The delay is for a command that has run, with its marks not yet read.
+		v.Action = Declined
+	case o.Unwatched && w.Noticed != v.Notice && now.Sub(w.Began) >= redrawDelay:
+		v.Action = Done
+	}
+	return v
+}
+
+func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) bool {
+	poll, gap := o.Terminal.Poll, quietReadGap
+	switch {
+	case command.AwaitsApproval():
+		return command.Marked && now.Sub(w.lastRead) >= max(poll, PromptDelay)
+	case !now.Before(w.Deadline):
+		return true
+	case w.Until, w.need != "" && w.notice == "", w.view.PromptBack:
+		gap = poll
+	case o.Front.Input == tty.Working && !o.Raw():
+		return false
+	case w.need == "" && needOf(o, command, w.view) != "", o.Front.Modes != nil && poll < LookGap:
+		gap = poll
+	case w.lastRead.IsZero():
+		return now.Sub(w.Began) >= PromptDelay
+	}
+	return now.Sub(w.lastRead) >= gap
+}
+
+// Incomplete reports whether the shell wants more than it was given, so that the line must be cancelled.
+func Incomplete(command ledger.Record) bool {
+	return command.Phase == shell.Incomplete && command.Mode == shell.ModeRun
+}

@@ -1,0 +1,211 @@
+package keyboard
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/monitor"
+	"termbridge/internal/sys/tty"
+)
+
+// This file types into a running program. Whatever that leaves unread would go to the shell behind it,
+// so a line is typed only when the one before it has been read, and is taken back if it is not read itself.
+
+// Shown notes that the agent has been given the screen that o saw. It may type into that job until the user is seen to.
+func (k *Keyboard) Shown(o decide.Observation) {
+	if o.Free() {
+		return
+	}
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.shown = o.Line()
+}
+
+// onlyControls reports whether the input is one control character that neither is text nor enters any.
+func (in Input) onlyControls() bool {
+	all := in.all()
+	return in.Text == "" && len(all) == 1 && !isText(all) && !strings.ContainsAny(all, "\r\n\t\b\x7f")
+}
+
+// lookFirst has the agent look before it types into a job that the user has started, or has typed into.
+func (t *Turn) lookFirst(ctx context.Context, in Input) error {
+	o := t.Seen
+	if in.OnlyInterrupts() || !o.UsersJob() && o.Typed == o.Ledger.Last.Typed {
+		return nil
+	}
+	screen, err := t.monitor.Screen(ctx)
+	if err != nil {
+		return err
+	}
+	t.mu.Lock()
+	shown := t.shown == o.Line()
+	t.mu.Unlock()
+	switch {
+	case o.UsersJob() && o.AsksPassword(screen):
+		return t.refusal(Password)
+	case !shown && !in.onlyControls():
+		return t.refusal(NotShown)
+	case o.UsersJob() && t.hidesReading() && in.Text != "" && !in.endsLine() && !t.opts.Confirm:
+		return errors.New("half a line could be left for the user's shell, unnoticed; send it with enter")
+	}
+	return nil
+}
+
+// checkLineLength refuses what the tty would cut short without a word.
+func checkLineLength(text string) error {
+	limit := 4095
+	if runtime.GOOS == "darwin" {
+		limit = 1023
+	}
+	for line := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '\r' }) {
+		if len(line) > limit {
+			return fmt.Errorf("this program reads plain lines, which the terminal cuts at %d bytes; give it a file instead", limit)
+		}
+	}
+	return nil
+}
+
+func (t *Turn) pressInJob(ctx context.Context, in Input) error {
+	first := t.Seen
+	canonical := first.Front.Modes != nil && first.Front.Modes.Canonical
+	if canonical {
+		if err := checkLineLength(in.Text); err != nil {
+			return err
+		}
+	}
+	if err := t.lookFirst(ctx, in); err != nil {
+		return err
+	}
+	if err := t.checkTypeAhead(ctx, in); err != nil {
+		return err
+	}
+	if err := t.noteInput(in); err != nil {
+		return err
+	}
+	strokes := strokesInJob(in, !canonical, t.readsByLine(ctx, in))
+	// The agent's own job may be left single keys: they run nothing, and the agent can clear them.
+	followed := slices.ContainsFunc(strokes, stroke.entersLine) || first.UsersJob() && !in.onlyControls()
+	lines := 0
+	for _, s := range strokes {
+		err := t.typeStroke(ctx, first, s, followed && gapAfter(s.keys) == 0)
+		if refused, ok := errors.AsType[*Refusal](err); ok {
+			refused.Lines = lines
+		} else if errors.Is(err, context.DeadlineExceeded) {
+			err = fmt.Errorf("the call's time ran out after %d lines; send the rest in another", lines)
+		}
+		if err != nil {
+			return err
+		}
+		if s.entersLine() {
+			lines++
+		}
+	}
+	return nil
+}
+
+// readsByLine reports whether a text has to be typed a line at a time. ssh and editors read all that is there.
+func (t *Turn) readsByLine(ctx context.Context, in Input) bool {
+	o := t.Seen
+	if !strings.ContainsAny(in.Text, "\r\n") || o.Front.Device == "" || o.Occupant == decide.Remote || o.Occupant == decide.Multiplexer {
+		return false
+	} else if !o.Raw() {
+		return true
+	}
+	screen, err := t.monitor.Screen(ctx)
+	return err != nil || !screen.Alternate
+}
+
+// typeStroke types one stroke, if the job that was seen first is still there. With followed, it makes sure that the job reads it.
+func (t *Turn) typeStroke(ctx context.Context, first decide.Observation, s stroke, followed bool) error {
+	if err := monitor.Sleep(ctx, s.gap); err != nil {
+		return err
+	}
+	var err error
+	if followed {
+		err = t.awaitReader(ctx, first)
+	} else if t.Typed {
+		err = t.lookForJob(ctx, first)
+	}
+	if err != nil {
+		return err
+	}
+	typedBefore, blocked := t.Typed, t.Seen.Front.Input == tty.Reading
+	err = t.send(ctx, nil, s.keys)
+	// Only a terminal that we hold has passed the last line on by the time that we look.
+	surelyRead := blocked && !t.Seen.Raw() && t.info.CountsKeys
+	if err != nil || !followed || surelyRead {
+		return err
+	}
+	err = t.awaitRead(ctx, first, s.keys)
+	if refusedFor(err, Withdrawn) {
+		t.Typed = typedBefore
+	}
+	return err
+}
+
+// lookForJob refreshes Seen, and refuses if the job that was seen first is gone.
+func (t *Turn) lookForJob(ctx context.Context, first decide.Observation) error {
+	if err := t.look(ctx); err != nil {
+		return err
+	}
+	now := t.Seen
+	sameLine := !now.Free() && now.Shell.Prompts == first.Shell.Prompts && now.UsersJob() == first.UsersJob()
+	// The agent's own command may go from one program to the next.
+	sameProgram := now.PID() == first.PID() || !first.UsersJob() && first.Occupant != decide.Remote
+	if !sameLine || !sameProgram {
+		return t.refusal(JobEnded)
+	}
+	return nil
+}
+
+func (t *Turn) unread() bool { return t.monitor.System.Unread(t.Seen.Front.Device) > 0 }
+
+// awaitReader waits until the job has read all earlier input and, where the system shows that, is reading again.
+func (t *Turn) awaitReader(ctx context.Context, first decide.Observation) error {
+	limit := decide.BusyLimit
+	if first.UsersJob() || first.Raw() {
+		limit = decide.ReadLimit
+	}
+	ready, err := monitor.Poll(ctx, limit, func() (bool, error) {
+		unread := t.unread() // first, so that a job which has just read its last line is seen at work
+		err := t.lookForJob(ctx, first)
+		return !unread && (t.Seen.Front.Input != tty.Working || t.Seen.Occupant == decide.Remote), err
+	})
+	// A program that takes single keys may check for them without ever blocking.
+	if err == nil && !ready && (!t.Seen.Raw() || t.unread()) {
+		return t.refusal(NotReading)
+	}
+	return err
+}
+
+// awaitRead takes back what the job does not read. It does so even for a cancelled call.
+func (t *Turn) awaitRead(ctx context.Context, first decide.Observation, keys string) error {
+	ctx, cancel := uncancelled(ctx)
+	defer cancel()
+	limit := decide.ReadLimit
+	if t.Seen.Raw() {
+		limit = decide.BusyLimit
+	}
+	// A terminal may answer a write before it has passed the keys on.
+	if err := monitor.Sleep(ctx, decide.CatchUp); err != nil {
+		return err
+	}
+	// A long text comes through the tty's small queue in parts, so that is not empty until the end.
+	const queueSize = 1024
+	read, err := monitor.Poll(ctx, limit*time.Duration(1+len(keys)/queueSize), func() (bool, error) {
+		if !t.unread() {
+			return true, nil
+		}
+		return false, t.lookForJob(ctx, first)
+	})
+	if read || err != nil && !refusedFor(err, JobEnded) {
+		return err
+	}
+	return t.withdraw(ctx, keys)
+}

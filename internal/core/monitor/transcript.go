@@ -1,0 +1,46 @@
+package monitor
+
+import (
+	"context"
+	"math"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+	"termbridge/internal/text/transcript"
+)
+
+// Transcript opens what a command of the agent's has printed so far, and says which part may still
+// be redrawn. All is Settled once the command is done. The caller closes the text.
+func (m *Monitor) Transcript(ctx context.Context, command ledger.Record, st terminal.Status) (text *transcript.Text, live terminal.Live, err error) {
+	info := m.Info()
+	current := st.Shell.Command.Token == command.Token && !st.Closed
+	printing := current && !st.Shell.Command.Phase.Done()
+	// A stream's transcript is complete when the end is reported; other text must be fetched.
+	if printing || current && !info.Streams {
+		if live, err = m.Output(ctx); err != nil {
+			return nil, live, err
+		}
+	}
+	if !printing || live.Text == "" { // it may have ended just now, with the rest in its transcript
+		live = terminal.Live{Settled: math.MaxInt64}
+	}
+	if length := command.Length; length != nil {
+		kept := min(max(*length-live.Settled, 0), int64(len(live.Text)))
+		live = terminal.Live{Settled: min(live.Settled, *length), Text: live.Text[:kept]}
+	}
+	text, err = transcript.OpenLive(info.Dir, command.ID, live.Settled, live.Text)
+	if err != nil || live.Text != "" {
+		return text, live, err
+	}
+	const reach = 1024
+	if echo := shell.HookEcho(text.Slice(max(text.Size()-reach, 0), text.Size())); echo > 0 {
+		size := text.Size() - int64(echo)
+		text.Close()
+		if text, err = transcript.OpenLive(info.Dir, command.ID, size, ""); err != nil {
+			return nil, live, err
+		}
+	}
+	live.Settled = text.Size()
+	return text, live, nil
+}

@@ -1,0 +1,150 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/keyboard"
+	"termbridge/internal/core/terminal"
+)
+
+const (
+	// DefaultWait is how long a call waits unless told otherwise.
+	DefaultWait = 30 * time.Second
+	// DefaultAwait is the same for a call that does nothing else. It is longer, so that a long build takes few calls.
+	DefaultAwait = 50 * time.Second
+	// DefaultMaxWait leaves a margin under the 60 s at which clients give up.
+	DefaultMaxWait = 50 * time.Second
+	// reportTime is what a call has, after the longest wait, to read the output and reply.
+	reportTime = 5 * time.Second
+)
+
+// A Wait says when a call returns though its command has not ended, and with how much.
+type Wait struct {
+	Timeout *time.Duration // DefaultWait if nil
+	Until   *regexp.Regexp
+	View
+}
+
+// A call is one tool call in its session.
+type call struct {
+	*session
+	// deadline ends the wait that the caller asked for. It is never after latest.
+	deadline, latest time.Time
+	// patient is set unless the caller asked for a short wait, which is a way to look at the output.
+	patient bool
+	// turn is set once a call that types has the keyboard.
+	turn *keyboard.Turn
+	// submitted is the id of the command that this call has given to the shell.
+	submitted int
+}
+
+// do runs one tool call in the session that it is meant for, under one time limit for all that it does.
+func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act func(context.Context, *call) (Result, error)) (Result, error) {
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	defer m.enter()()
+	now, timeout := time.Now(), DefaultWait
+	if wait.Timeout != nil {
+		timeout = *wait.Timeout
+	}
+	c := &call{deadline: now.Add(min(timeout, m.opts.MaxWait)), latest: now.Add(m.opts.MaxWait)}
+	c.patient = timeout >= min(DefaultWait, m.opts.MaxWait)
+	limited, cancel := context.WithDeadline(ctx, c.latest.Add(reportTime))
+	defer cancel()
+	defer func() { c.turn.Release() }()
+
+	var r Result
+	var err error
+	if c.session, err = m.choose(limited, name, in); err == nil {
+		r, err = act(limited, c)
+	}
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = errors.New("the terminal did not answer within the call's limit; look with read_screen, or use open_session")
+	}
+	if c.session == nil {
+		return r, err
+	}
+	if err != nil {
+		if r, err = c.outcome(limited, in, err); err != nil {
+			return Result{}, err
+		}
+	}
+	c.mentionJobs(limited, &r)
+	c.annotate(&r)
+	m.masks.Add(r.Masked)
+	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {
+		c.keyboard.NotePassword(limited, r.CommandID, r.Reason == ReasonPassword)
+	}
+	return r, nil
+}
+
+// refund gives back time that went on getting to a prompt, so that a short wait is the command's.
+func (c *call) refund(since time.Time) {
+	c.deadline = c.deadline.Add(time.Since(since))
+	if c.deadline.After(c.latest) {
+		c.deadline = c.latest
+	}
+}
+
+func (c *call) timeUp() bool { return !time.Now().Before(c.deadline) }
+
+func (c *call) typed() bool { return c.turn != nil && c.turn.Typed }
+
+// outcome turns what stopped a call into a Result where it is one. An error always says if something was typed.
+func (c *call) outcome(ctx context.Context, in intent, err error) (Result, error) {
+	refusal, refused := errors.AsType[*keyboard.Refusal](err)
+	if refused && refusal.Final() {
+		return c.refusedByRule(refusal), nil
+	} else if refused {
+		return c.refused(ctx, refusal)
+	}
+	if carried, ok := errors.AsType[resultError](err); ok {
+		return carried.Result, nil
+	}
+	// The advice that follows a cause is mostly to try again, which would type it twice.
+	cause, _, _ := strings.Cut(err.Error(), ";")
+	switch {
+	case errors.Is(err, terminal.ErrClosed):
+		st, _ := c.monitor.Now(ctx) // only for the exit status
+		return Result{State: Closed, Exit: st.Exit, CommandID: c.submitted, NotTyped: in == toType && !c.typed()}, nil
+	case errors.Is(err, context.Canceled) || !c.typed():
+		return Result{}, err
+	case c.submitted != 0:
+		return Result{}, fmt.Errorf("command %d ran, or is running, so do not repeat it; wait_for_terminal gets its result, which could not be read: %s", c.submitted, cause)
+	}
+	return Result{}, fmt.Errorf("keys were typed, so do not repeat them before a look with read_screen: %s", cause)
+}
+
+// annotate adds what every result says.
+func (s *session) annotate(r *Result) {
+	r.Session = s.label()
+	if r.State == Closed {
+		s.tell(func(t *told) { t.end = true })
+		if r.NotTyped {
+			r.hint("Nothing was typed.")
+		}
+		r.hint("The session has ended; the next call without session goes to the active one or a new one.")
+		r.Cwd = ""
+		return
+	}
+	s.noteCwd(r.Cwd)
+	s.tell(func(t *told) {
+		r.Cwd = cmp.Or(r.Cwd, t.cwd)
+		if r.State != "" && !t.notice {
+			r.hint("%s", s.Notice)
+			t.notice = true
+		}
+	})
+}
+
+// A resultError carries a Result up through functions that return errors.
+type resultError struct{ Result }
+
+func (r resultError) Error() string { return r.String() }

@@ -1,0 +1,212 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/history"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+	"termbridge/internal/text/excerpt"
+	"termbridge/internal/text/transcript"
+)
+
+// shownText is the most characters of a command's text that a list shows.
+const shownText = 300
+
+// Commands lists a session's last commands, the user's and the agent's, or only those that failed.
+func (m *Manager) Commands(ctx context.Context, name string, limit int, failed bool) (Result, error) {
+	if limit < 0 {
+		return Result{}, fmt.Errorf("limit is %d; give 1 or more", limit)
+	}
+	r, err := m.read(ctx, name, toFollow, func(ctx context.Context, c *call) (Result, error) {
+		o, err := c.monitor.Look(ctx)
+		if err != nil {
+			return Result{}, err
+		}
+		h, err := history.Read(ctx, c.monitor, m.opts.NoMask)
+		if err != nil {
+			return Result{}, err
+		}
+		r, err := c.activity(ctx, o)
+		if err != nil {
+			return Result{}, err
+		}
+		recorded := h.Recording && o.Occupant != decide.Bare
+		room := r.room()
+		if !recorded {
+			room /= 2
+		}
+		commands := slices.Clone(h.Commands)
+		if n := len(commands); n > 0 && commands[n-1].By == history.User && commands[n-1].State == Running && o.Occupant == decide.Bare {
+			commands[n-1].State = Idle // it has started a shell, or removed the hook
+		}
+		if failed {
+			commands = slices.DeleteFunc(commands, func(c history.Command) bool { return !c.Failed() })
+		}
+		r.showCommands(commands[max(len(commands)-limit, 0):], room)
+		byUser := slices.ContainsFunc(h.Commands, func(c history.Command) bool { return c.By == history.User })
+		switch {
+		case !recorded:
+			return r, c.showLastOnScreen(ctx, &r, h, o)
+		case len(commands) == 0 && failed:
+			r.hint("No command has failed.")
+		case len(commands) == 0:
+			r.hint("No command has run.")
+		}
+		if !byUser && c.Born.IsZero() {
+			r.hint("What the user ran before the hook was loaded is not listed; read_terminal_output shows it.")
+		}
+		return r, nil
+	})
+	if errors.Is(err, terminal.ErrNotFound) {
+		err = fmt.Errorf("there are no commands to list: %w", err)
+	}
+	return r, err
+}
+
+// activity returns a status line without text. It spares a pane at its prompt the read of its screen.
+func (s *session) activity(ctx context.Context, o decide.Observation) (Result, error) {
+	var screen terminal.Screen
+	var err error
+	if !o.Free() {
+		screen, err = s.monitor.Screen(ctx)
+	}
+	activity := decide.ActivityOf(o, screen)
+	return Result{State: activity.State, Reason: Reason(activity.Need), Cwd: o.Cwd()}, err
+}
+
+// showCommands puts as many of the last commands into r as fit.
+func (r *Result) showCommands(commands []history.Command, room int) {
+	var lines []string
+	for _, c := range slices.Backward(commands) {
+		line := commandLine(c)
+		room -= excerpt.Length(line) + 1
+		if room < 0 {
+			break
+		}
+		lines = append(lines, line)
+		r.Masked += c.Masked
+	}
+	slices.Reverse(lines)
+	r.Text, r.Omitted = strings.Join(lines, "\n"), len(commands)-len(lines)
+}
+
+func commandLine(c history.Command) string {
+	var state State
+	var exit, seconds string
+	if c.Exit != nil {
+		exit = strconv.Itoa(*c.Exit)
+	} else {
+		state = c.State
+	}
+	if c.Took > 0 {
+		seconds = strconv.FormatFloat(c.Took.Seconds(), 'f', 2, 64)
+	}
+	text := c.Text
+	if runes := []rune(text); len(runes) > shownText {
+		text = string(runes[:shownText]) + "…"
+	}
+	return logfmtLine("command_id", c.ID, "by", c.By, "state", state, "exit", exit, "seconds", seconds,
+		"cwd", c.Cwd, "command", text, "ago", ago(c.Started))
+}
+
+// ago says how long it is since a command started, unless that was within the last minutes.
+func ago(started time.Time) string {
+	const recent, day = 5 * time.Minute, 24 * time.Hour
+	switch age := time.Since(started); {
+	case started.IsZero() || age < recent:
+		return ""
+	case age < 2*time.Hour:
+		return fmt.Sprintf("%dm", age/time.Minute)
+	case age < 2*day:
+		return fmt.Sprintf("%dh", age/time.Hour)
+	default:
+		return fmt.Sprintf("%dd", age/day)
+	}
+}
+
+// showLastOnScreen adds what the terminal shows of the last command, in a shell that does not record the user's.
+func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.History, o decide.Observation) error {
+	text, found, err := h.LastOnScreen(ctx, o.AtPrompt())
+	if err != nil {
+		return err
+	}
+	switch {
+	case o.Occupant != decide.Bare && o.Shell.Hook != "":
+		r.hint("This shell's hook does not record the user's commands.")
+		if o.Shell.AtPrompt && o.Shell.Exit != nil {
+			r.hint("Its last status was %d.", *o.Shell.Exit)
+		}
+	case o.Kind == "" || o.Kind.Hookable():
+		r.hint("This shell has no hook yet, so the user's commands and their status are not known; the first run_command loads one.")
+	default:
+		r.hint("This shell has no hook, so the user's commands and their status are not known.")
+	}
+	if found {
+		r.hint("The screen from the last command on follows.")
+	} else {
+		r.hint("The screen follows.")
+	}
+	e := s.m.Excerpt(ctx, transcript.Of(text), 0, View{Room: r.room() - excerpt.Length(r.Text)})
+	if e.Gaps > 0 {
+		r.hint("read_terminal_output shows more of it.")
+	}
+	listed := r.Text
+	r.show(e)
+	r.Text = strings.TrimPrefix(listed+"\n"+r.Text, "\n")
+	return nil
+}
+
+// describeUsersEnd says how a job of the user's ended. Its id is only in the hint, so that it cannot pass for the agent's.
+func (s *session) describeUsersEnd(ctx context.Context, r *Result, state shell.State) {
+	r.State, r.Exit, r.Took = Finished, state.Exit, state.Took
+	r.Hint = "That command was not yours; read_terminal_output shows it."
+	h, err := history.Read(ctx, s.monitor, s.m.opts.NoMask)
+	if err == nil && h.Recording {
+		if c, ok := h.JustEnded(state); ok {
+			r.Took = c.Took
+			r.Hint = fmt.Sprintf("That command was not yours; read_command_output with command_id=%d shows it.", c.ID)
+		}
+	}
+	r.untimed = r.Took == 0
+}
+
+// withUserOutput is withOutput for an id that is not of a command of the agent's.
+func (c *call) withUserOutput(ctx context.Context, id int, use func(*session, *Result, output) error) (Result, error) {
+	h, err := history.Read(ctx, c.monitor, c.m.opts.NoMask)
+	if err != nil {
+		return Result{}, err
+	}
+	command, found := h.Find(id)
+	if !found {
+		last := 0
+		if n := len(h.Commands); n > 0 {
+			last = h.Commands[n-1].ID
+		}
+		return Result{}, fmt.Errorf("session %s has no command_id %d; its last is %d, and it keeps %d", c.label(), id, last, ledger.Kept)
+	} else if c.m.confined() {
+		return Result{}, errNotOurs
+	}
+	o, err := h.Output(ctx, id)
+	if err != nil {
+		return Result{}, err
+	}
+	defer o.Close()
+	r := Result{State: command.State, Exit: command.Exit, Took: command.Took, CommandID: id, Cwd: command.Cwd, untimed: command.Took == 0}
+	if o.Gone {
+		r.hint("The terminal no longer shows its output; run it again, if that is safe.")
+	} else if o.Lost {
+		r.hint("Part of its output has left the terminal.")
+		o.Lost = false // the advice for the agent's own commands does not apply
+	}
+	err = use(c.session, &r, output{Text: o.Text})
+	return r, err
+}

@@ -1,0 +1,150 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/keyboard"
+	"termbridge/internal/text/keys"
+)
+
+// keyLimit keeps a call's pauses well inside its time.
+const keyLimit = 500
+
+// Control sends one control character. It needs no turn, so it gets past calls that are waiting.
+func (m *Manager) Control(ctx context.Context, name, letter string) (Result, error) {
+	key, err := keys.Control(letter)
+	if err != nil {
+		return Result{}, err
+	}
+	input := keyboard.Input{Tool: "send_control_character", Keys: []string{key}, Names: "ctrl+" + strings.ToLower(letter)}
+	in := toType
+	if m.confined() {
+		in = toFollow
+		if !input.OnlyInterrupts() {
+			return Result{}, errors.New("this server can only interrupt its own commands; use the letter C")
+		}
+	}
+	return m.do(ctx, name, in, Wait{}, func(ctx context.Context, c *call) (r Result, err error) {
+		if c.turn, err = c.keyboard.Reach(ctx, c.deadline); err != nil {
+			return r, err
+		}
+		if last := c.turn.Seen.Ledger.Last; m.confined() && (!last.Open() || !m.allows(last)) {
+			return r, errors.New("no command of this server's is running, so nothing was sent")
+		}
+		if err := c.press(ctx, input); err != nil {
+			return r, err
+		}
+		if c.turn.Held != nil {
+			c.describeHeld(&r)
+		}
+		const leaving = "\x03\x04\x1a\x1c" // Ctrl-C, D, Z and \ are sent to get back to the shell
+		if strings.Contains(leaving, key) {
+			c.tell(func(t *told) { t.inProgram = false })
+		}
+		return r, nil
+	})
+}
+
+// SendKeys types text and named keys, and returns what came of them once the screen has settled.
+func (m *Manager) SendKeys(ctx context.Context, name, text string, names []string) (Result, error) {
+	if text == "" && len(names) == 0 {
+		return Result{}, errors.New("give text, keys or both")
+	} else if len(names) > keyLimit {
+		return Result{}, fmt.Errorf("%d keys are past the limit of %d; put plain characters in text", len(names), keyLimit)
+	}
+	encoded, err := keys.Encode(names, false)
+	if err := errors.Join(err, checkText(text)); err != nil {
+		return Result{}, err
+	}
+	return m.do(ctx, name, toType, Wait{}, func(ctx context.Context, c *call) (r Result, err error) {
+		if c.turn, err = c.keyboard.Reach(ctx, c.deadline); err != nil {
+			return r, err
+		}
+		input := keyboard.Input{Tool: "send_keys", Text: text, Keys: encoded, Names: strings.Join(names, " ")}
+		if other, _ := keys.Encode(names, true); !slices.Equal(other, encoded) && c.wantsAppCursor(ctx) {
+			input.Keys = other
+		}
+		s := step{Input: input, before: c.turn.Seen, told: c.knows()}
+		if r, s.after, err = c.pressAndShow(ctx, input); err == nil {
+			c.showAnswer(ctx, &r, s)
+		}
+		return r, err
+	})
+}
+
+// wantsAppCursor says which of an arrow's two codes to send. Where the terminal does not
+// tell, programs that use the alternate screen nearly always ask for the second.
+func (c *call) wantsAppCursor(ctx context.Context) bool {
+	screen, err := c.monitor.Screen(ctx)
+	return err == nil && (screen.AppCursor || screen.Cursor == nil && screen.Alternate && !c.turn.Seen.AtPrompt())
+}
+
+// missedEnd reports whether the program that the agent means to type into has ended unknown to it. The shell would run the answer.
+func (c *call) missedEnd() bool {
+	o := c.turn.Seen
+	return o.Free() && !o.Ledger.Last.Open() && c.knows().inProgram
+}
+
+// press types keys, with the turn.
+func (c *call) press(ctx context.Context, input keyboard.Input) error {
+	if c.missedEnd() && !input.OnlyInterrupts() {
+		return &keyboard.Refusal{Cause: keyboard.JobEnded}
+	}
+	err := c.turn.Press(ctx, input)
+	if c.turn.Typed {
+		c.tell(func(t *told) { t.Noticed, t.question = "", "" }) // the next question may look like the last
+	}
+	return err
+}
+
+// pressAndShow returns the screen once it has settled, with the end of the command if the keys ended it.
+func (c *call) pressAndShow(ctx context.Context, input keyboard.Input) (Result, sight, error) {
+	before := c.turn.Seen.Ledger.Last
+	err := c.press(ctx, input)
+	refusal, refused := errors.AsType[*keyboard.Refusal](err)
+	cutShort := refused && refusal.Cause == keyboard.JobEnded && c.turn.Typed
+	if err != nil && !cutShort {
+		return Result{}, sight{}, err
+	}
+	r, o, err := c.settledScreen(ctx)
+	if err != nil {
+		return r, o, err
+	}
+	last := o.Ledger.Last
+	switch {
+	case last.State() == Finished && (last.ID > before.ID || before.Open()):
+		r.State, r.Exit, r.CommandID, r.Host = Finished, last.Exit, last.ID, last.Host
+		r.Took, r.untimed = last.Took, last.Untimed
+	case c.turn.Held != nil:
+		c.describeHeld(&r)
+	}
+	if cutShort {
+		r.hint("The program ended before the last of your input, which was not typed.")
+	}
+	c.hintWatching(&r, o.Status)
+	return r, o, nil
+}
+
+// reportEnded refuses keys that were meant for a program which has ended, and gives that end.
+func (c *call) reportEnded(ctx context.Context) (Result, error) {
+	st, command, err := c.current(ctx)
+	if err != nil {
+		return Result{}, err
+	}
+	r := Result{State: Idle, Cwd: st.Shell.Cwd}
+	if command.ID != 0 && !command.Reported {
+		w := waiter{call: c, command: command, seen: c.turn.Seen}
+		if r, err = w.report(ctx, st, decide.Verdict{}); err != nil {
+			return r, err
+		}
+	}
+	c.tell(func(t *told) { t.inProgram = false })
+	r.NotTyped = true
+	r.hint("Nothing was typed: the program that this was for has ended, and the local shell would have run it.")
+	return r, nil
+}

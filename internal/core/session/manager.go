@@ -1,0 +1,162 @@
+// Package session serves the tools: it chooses the terminal that a call goes to, runs the one wait loop, and
+// puts the outcome into a Result. It is written once, over terminal.Terminal. It decides through package
+// observe, remembers through package ledger, and can type only through package keyboard.
+package session
+
+import (
+	"crypto/rand"
+	"sync"
+	"time"
+
+	"termbridge/internal/core/keyboard"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
+	"termbridge/internal/guard/audit"
+	"termbridge/internal/guard/mask"
+	"termbridge/internal/text/excerpt"
+	"termbridge/internal/text/transcript"
+)
+
+// Options are a server's settings.
+type Options struct {
+	Dirs     home.Dirs
+	Hold     time.Duration
+	MaxWait  time.Duration // DefaultMaxWait if zero
+	Confirm  bool
+	NoMask   bool
+	ReadOnly bool // never open a terminal, never type
+	// OnlyFrom, if not empty, confines waiting, reading and interrupting to commands from these tool groups.
+	OnlyFrom []string
+	// System is the real one if nil.
+	System monitor.System
+}
+
+// A Manager serves the tools. Making one touches no terminal.
+type Manager struct {
+	backend terminal.Backend
+	opts    Options
+	log     *audit.Log
+	id      string // names this server in ledgers
+	started time.Time
+	asking  chan struct{} // held while the back end is asked for the focus
+	masks   mask.Shown
+
+	// mu is never held while a terminal is asked anything, so one that hangs holds up no other.
+	mu       sync.Mutex
+	sessions map[string]*session
+	held     *session
+	lapsed   bool // the hold on it has run out
+	// announced is the session that the agent believes it is typing in.
+	announced *session
+	calls     int // under way
+	lastCall  time.Time
+}
+
+// New returns a Manager for the terminals of a back end.
+func New(backend terminal.Backend, opts Options) *Manager {
+	if opts.MaxWait == 0 {
+		opts.MaxWait = DefaultMaxWait
+	}
+	if opts.System == nil {
+		opts.System = monitor.OS{}
+	}
+	return &Manager{
+		backend: backend, opts: opts, log: audit.Open(opts.Dirs.Log()),
+		id: rand.Text()[:8], started: time.Now(), asking: make(chan struct{}, 1), sessions: map[string]*session{},
+	}
+}
+
+// Close lets go of the back end. Sessions live on.
+func (m *Manager) Close() error { return m.backend.Close() }
+
+// Fit masks a text that did not come from a terminal, and cuts it to room characters.
+func (m *Manager) Fit(text string, room int) excerpt.Excerpt {
+	e := m.cutter(room).Ends(transcript.Of(text), 0)
+	m.masks.Add(e.Masked)
+	return e
+}
+
+func (m *Manager) cutter(room int) excerpt.Cutter {
+	return excerpt.Cutter{Room: room, NoMask: m.opts.NoMask}
+}
+
+// A session is a terminal, and what this server has told the agent about it.
+type session struct {
+	m *Manager
+	terminal.Info
+	monitor  *monitor.Monitor
+	book     *ledger.Book
+	keyboard *keyboard.Keyboard
+
+	mu   sync.Mutex
+	told told
+}
+
+// told is what the agent knows of a session.
+type told struct {
+	// command is the last one that was reported, and Bookmark how much of it.
+	command int
+	ledger.Bookmark
+	// verbose is the last command whose progress was cut short.
+	verbose int
+	lines   lastLines
+	// rows is the last screen that was read for the agent. answered is set if only the answer to keys was taken from it.
+	rows     []string
+	answered bool
+	// question is Bookmark.Noticed for a job of the user's.
+	question string
+	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
+	inProgram     bool
+	background    background
+	cwd, firstCwd string
+	end           bool // that the session has ended
+	howToWatch    bool
+	notice        bool
+}
+
+// adopt returns the session of a terminal. This is the only place where the Terminal itself is handled.
+func (m *Manager) adopt(t terminal.Terminal) *session {
+	info := t.Info()
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if s := m.sessions[info.ID]; s != nil && s.monitor.View == t {
+		return s
+	}
+	book := ledger.Open(info, ledger.Options{Dirs: m.opts.Dirs, Log: m.log, NoMask: m.opts.NoMask})
+	s := &session{m: m, Info: info, book: book, monitor: &monitor.Monitor{View: t, Book: book, System: m.opts.System}}
+	s.keyboard = keyboard.New(t, s.monitor, keyboard.Options{
+		Server: m.id, Confirm: m.opts.Confirm, ReadOnly: m.opts.ReadOnly, Rules: m.opts.Dirs.Rules(), Masks: &m.masks,
+	})
+	m.sessions[info.ID] = s
+	return s
+}
+
+// knows returns what the agent has been told.
+func (s *session) knows() told {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.told
+}
+
+// tell changes that.
+func (s *session) tell(change func(*told)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(&s.told)
+}
+
+func (s *session) noteCwd(cwd string) {
+	s.tell(func(t *told) {
+		if cwd != "" {
+			t.cwd = cwd
+		}
+		if t.firstCwd == "" {
+			t.firstCwd = cwd
+		}
+	})
+}
+
+// begin moves the bookmark to the start of a command.
+func (t *told) begin(command int) { t.command, t.Bookmark = command, ledger.Bookmark{} }

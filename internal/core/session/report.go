@@ -1,0 +1,160 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/guard/audit"
+	"termbridge/internal/guard/mask"
+	"termbridge/internal/shell"
+)
+
+// describe returns the status line of a command.
+func (s *session) describe(command ledger.Record, st terminal.Status) Result {
+	r := Result{State: command.State(), CommandID: command.ID, Took: command.Took, untimed: command.Untimed, Host: command.Host, Cwd: st.Shell.Cwd}
+	switch reviewed := command.Mode == shell.ModeConfirm; {
+	case r.State == Finished && command.Exit == nil && command.Length != nil:
+		r.Hint = "It was interrupted, and its status is not known."
+	case r.State == Finished:
+		r.Exit = command.Exit
+	case st.Closed:
+		r.State, r.Exit = Closed, st.Exit
+	case r.State == Rejected && reviewed && command.Interrupted:
+		r.Hint = "You withdrew it."
+	case r.State == Rejected && reviewed:
+		r.Hint = "The user declined it."
+	case r.State == Rejected:
+		r.Hint = "The shell did not run it: its syntax is wrong or incomplete."
+		r.hint("%s", s.m.Fit(s.Hook.Complaint(command.Token), hintRoom).Text)
+	case r.State == Idle:
+		r.Hint = "It started a shell, which is at its prompt."
+	case !command.Started.IsZero():
+		r.Took = time.Since(command.Started)
+	}
+	if ran := s.book.Edited(command); ran != "" && st.Shell.Command.Token == command.Token {
+		e := s.m.Fit(ran, 2000)
+		r.Ran, r.Masked = e.Text, e.Masked
+		r.hint("The user edited the command.")
+	}
+	return r
+}
+
+// report turns the end of a wait into a result. verdict is the last one, if the job goes on.
+func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
+	if w.command.ID == 0 {
+		return w.reportUsersJob(ctx, st, verdict)
+	}
+	r := w.describe(w.command, st)
+	if r.State == Running {
+		w.describeJob(&r, verdict)
+	}
+	w.hintWatching(&r, st)
+	o, err := w.output(ctx, w.command, st)
+	if errors.Is(err, terminal.ErrClosed) && !st.Closed {
+		st.Closed = true
+		return w.report(ctx, st, verdict)
+	} else if err != nil {
+		return r, err
+	}
+	defer o.Close()
+	if r.Reason == ReasonFullscreen || r.Matched && w.view.Alternate {
+		screen, err := w.monitor.Screen(ctx)
+		w.showScreen(&r, screen)
+		w.showTail(ctx, &r)
+		w.tell(func(t *told) { t.lines = lastLines{} })
+		w.bookmark(st, r, verdict)
+		return r, err
+	}
+	w.showOutput(ctx, &r, o, w.command.Seen.Resume(o.Text), r.State == Waiting || verdict.Guess)
+	w.bookmark(st, r, verdict)
+	return r, nil
+}
+
+// describeJob says what a job that goes on is doing.
+func (w *waiter) describeJob(r *Result, verdict decide.Verdict) {
+	r.State, r.Reason, r.Matched = cmp.Or(verdict.State, Running), Reason(verdict.Need), verdict.Matched
+	r.Program = w.seen.Front.Program()
+	if r.Reason == ReasonApproval {
+		r.Rule = w.command.Rule
+	}
+	r.hint("%s", w.m.advice(verdict))
+	if w.outrun {
+		r.hint("until was too slow to be matched against all of the output; use a simpler regex.")
+	}
+}
+
+// bookmark notes what was returned. If the ledger cannot be written, the worst is text that a later server returns again.
+func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) {
+	command := &w.command
+	goesOn := r.State == Running || r.State == Waiting
+	command.Reported, command.Noticed = !goesOn, cmp.Or(verdict.Notice, command.Noticed)
+	_, _ = w.book.Update(st.Shell, func(l *ledger.Ledger) {
+		if l.Last.Token == command.Token {
+			l.Last.Bookmark = command.Bookmark
+		}
+	})
+	if st.Closed && command.Open() {
+		w.book.Log(audit.Entry{CommandID: command.ID, State: string(Closed), Exit: st.Exit})
+	}
+	if goesOn {
+		w.keyboard.Shown(w.seen)
+	}
+	w.tell(func(t *told) {
+		if command.ID >= t.command {
+			t.command, t.Bookmark = command.ID, command.Bookmark
+			t.inProgram = goesOn && !w.seen.Free() && r.Reason != ReasonApproval || command.Remote && !st.Shell.AtPrompt
+		}
+	})
+}
+
+// reportUsersJob reports on a job that is not the agent's, of which only the screen is known.
+func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
+	r := Result{State: Idle, Cwd: w.seen.Cwd()}
+	if st.Closed {
+		return Result{State: Closed, Exit: st.Exit}, nil
+	}
+	w.tell(func(t *told) { t.question, t.inProgram = verdict.Notice, t.inProgram && verdict.State != Idle })
+	if verdict.State == Idle {
+		if w.sawJob && w.seen.Occupant == decide.Hooked {
+			w.describeUsersEnd(ctx, &r, w.seen.Shell)
+		}
+		return r, nil
+	}
+	if verdict.Notice == "" && !verdict.Matched {
+		r.State, r.Program = Running, w.seen.Front.Program()
+		return r, nil
+	}
+	w.describeJob(&r, verdict)
+	screen, err := w.monitor.Screen(ctx)
+	w.showScreen(&r, screen)
+	if t := w.knows(); t.answered && slices.Equal(t.rows, screen.Rows) {
+		r.keepRows(len(screen.Rows) - 1) // the answer was just returned
+	}
+	w.showTail(ctx, &r)
+	w.shown(w.seen, screen)
+	return r, err
+}
+
+// shown notes that the agent is being given this screen.
+func (s *session) shown(o decide.Observation, screen terminal.Screen) {
+	s.keyboard.Shown(o)
+	inProgram := !o.Free() && (o.Ledger.Last.Open() && !o.Ledger.Last.AwaitsApproval() || decide.Interactive(o, screen))
+	s.tell(func(t *told) { t.inProgram, t.rows, t.answered = inProgram, screen.Rows, false })
+}
+
+func (s *session) showScreen(r *Result, screen terminal.Screen) {
+	rows := screen.Rows
+	if !s.m.opts.NoMask {
+		var masked int
+		rows, masked = mask.Rows(rows) // a secret may wrap
+		r.Masked += masked
+	}
+	r.show(s.m.Fit(strings.Join(rows, "\n"), r.room()))
+}

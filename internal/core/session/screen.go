@@ -1,0 +1,112 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/guard/mask"
+)
+
+// ReadScreen returns what a person sees, and what the session is doing.
+func (m *Manager) ReadScreen(ctx context.Context, name string) (Result, error) {
+	return m.read(ctx, name, toRead, func(ctx context.Context, c *call) (Result, error) {
+		r, _, err := c.snapshot(ctx)
+		return r, err
+	})
+}
+
+// ReadTail returns the last n lines as the result's Text.
+func (m *Manager) ReadTail(ctx context.Context, name string, n int) (Result, error) {
+	if n < 0 {
+		return Result{}, fmt.Errorf("linesOfOutput is %d; give 1 or more", n)
+	}
+	return m.read(ctx, name, toRead, func(ctx context.Context, c *call) (Result, error) {
+		if n == 0 {
+			return Result{}, nil
+		}
+		o, lookErr := c.monitor.Look(ctx)
+		// A few more lines than were asked for show whether the first ones are part of a private key.
+		const above = 100
+		lines, err := c.monitor.Tail(ctx, min(n, 1<<20)+above)
+		if err == nil && lookErr == nil {
+			c.shown(o, terminal.Screen{LastLine: strings.Join(lines[max(len(lines)-1, 0):], "")})
+		}
+		if !m.opts.NoMask {
+			text, masked := mask.Secrets(strings.Join(lines, "\n"))
+			m.masks.Add(masked)
+			lines = strings.Split(text, "\n")
+		}
+		return Result{Text: m.Fit(strings.Join(lines[max(len(lines)-n, 0):], "\n"), ResultLimit-hintRoom).Text}, err
+	})
+}
+
+// awaitFirstPrompt keeps the first read of a new session from being blank.
+func (s *session) awaitFirstPrompt(ctx context.Context) error {
+	if time.Since(s.Born) > decide.SettleLimit {
+		return nil
+	}
+	_, _, err := s.monitor.AwaitScreen(ctx, decide.SettleLimit, func(screen terminal.Screen) bool { return len(screen.Rows) > 0 })
+	return err
+}
+
+// A sight is one look at a session, with its screen.
+type sight struct {
+	decide.Observation
+	screen terminal.Screen
+}
+
+// snapshot takes one look at the session and its screen, for the agent.
+func (s *session) snapshot(ctx context.Context) (Result, sight, error) {
+	now, err := s.monitor.Sight(ctx)
+	if err != nil {
+		return Result{}, sight{}, err
+	}
+	o, screen := now.Seen, now.Screen
+	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program, Cwd: o.Cwd()}
+	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {
+		r.Hint = s.m.advice(decide.Verdict{Activity: now.Activity})
+	}
+	if last := o.Ledger.Last; last.Open() && r.State != Idle {
+		r.CommandID = last.ID
+	}
+	if r.Reason == ReasonApproval {
+		r.Rule = o.Ledger.Last.Rule
+	}
+	if c := screen.Cursor; c != nil {
+		r.Cursor = fmt.Sprintf("%d,%d", c.Row+1, c.Column+1)
+	}
+	var rows []string
+	for _, row := range screen.Highlighted {
+		rows = append(rows, strconv.Itoa(row+1))
+	}
+	r.Highlighted = strings.Join(rows, ",")
+	s.showScreen(&r, screen)
+	s.shown(o, screen)
+	return r, sight{o, screen}, nil
+}
+
+// settledScreen is snapshot once a program has redrawn after keys.
+func (s *session) settledScreen(ctx context.Context) (r Result, o sight, err error) {
+	start := time.Now()
+	for still := start; ; {
+		if err := monitor.Sleep(ctx, decide.RedrawGap(s.Poll)); err != nil {
+			return r, o, err
+		}
+		previous := r
+		if r, o, err = s.snapshot(ctx); err != nil {
+			return r, o, err
+		}
+		if r != previous {
+			still = time.Now()
+		}
+		if decide.Redrawn(o.Observation, r.State, time.Since(still), time.Since(start)) {
+			return r, o, nil
+		}
+	}
+}

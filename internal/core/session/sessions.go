@@ -1,0 +1,112 @@
+package session
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
+	"termbridge/internal/guard/audit"
+	"termbridge/internal/shell"
+)
+
+// List describes every session, a line each.
+func (m *Manager) List(ctx context.Context) (string, error) {
+	listings, err := m.backend.List(ctx)
+	if err != nil {
+		return "", err
+	} else if len(listings) == 0 {
+		return "No session is open; the first command opens one.", nil
+	}
+	held := m.heldID()
+	var lines []string
+	for _, l := range listings {
+		lines = append(lines, logfmtLine("session", label(l.ID, l.Name), "title", l.Title, "cwd", l.Cwd, "program", l.Program,
+			"active", l.Active, "held", l.ID == held && !l.Active, "caller", l.Caller))
+	}
+	return m.Fit(strings.Join(lines, "\n"), ResultLimit).Text, nil
+}
+
+// Open starts a session for the agent. Calls that name no session go on where they were.
+func (m *Manager) Open(ctx context.Context, opts terminal.OpenOptions) (Result, error) {
+	if opts.Name == active {
+		return Result{}, errors.New(`"active" always means the focused session; choose another name`)
+	}
+	var err error
+	if opts.Cwd, err = m.folder(ctx, opts.Cwd); err != nil {
+		return Result{}, err
+	}
+	t, err := m.backend.Open(ctx, opts)
+	if err != nil {
+		return Result{}, err
+	}
+	id := m.adopt(t).ID
+	return m.do(ctx, id, toRead, Wait{}, func(ctx context.Context, c *call) (Result, error) {
+		o, err := c.monitor.Settle(ctx, c.deadline)
+		if err != nil {
+			return Result{}, err
+		}
+		r := Result{State: Idle, Cwd: o.Cwd()}
+		if !o.AtPrompt() {
+			r, _, err = c.snapshot(ctx)
+		} else if opts.Cwd != "" && !sameFolder(r.Cwd, opts.Cwd) {
+			r, err = c.changeFolder(ctx, opts.Cwd)
+		}
+		r.hint("Pass session=%s to use it.", c.label())
+		c.hintWatching(&r, o.Status)
+		return r, err
+	})
+}
+
+// changeFolder is for a new session that could not be started in its folder.
+func (c *call) changeFolder(ctx context.Context, dir string) (Result, error) {
+	if err := c.acquire(ctx); err != nil {
+		return Result{}, err
+	}
+	cd := func(p Place) (string, error) { return shell.Cd(p.Kind, dir), nil }
+	r, err := c.run(ctx, Run{Compose: cd, Tool: "open_session", plumbing: true})
+	if r.State == Finished && r.Exit != nil && *r.Exit == 0 {
+		r = Result{State: Idle, Cwd: r.Cwd}
+	}
+	return r, err
+}
+
+// folder resolves open_session's cwd, which may be relative to the current session's.
+func (m *Manager) folder(ctx context.Context, dir string) (string, error) {
+	if dir == "" {
+		return "", nil
+	}
+	var base string
+	if !filepath.IsAbs(dir) {
+		place, _ := m.Locate(ctx, "") // it has a folder even when it fails
+		base = place.Cwd
+	}
+	return home.Folder(base, dir)
+}
+
+func sameFolder(a, b string) bool {
+	x, errA := os.Stat(a)
+	y, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(x, y)
+}
+
+// CloseSession ends a session that was opened for the agent.
+func (m *Manager) CloseSession(ctx context.Context, name string) (Result, error) {
+	if name == "" {
+		return Result{}, errors.New("name the session to close; list_sessions shows them")
+	}
+	return m.do(ctx, name, toFollow, Wait{}, func(ctx context.Context, c *call) (Result, error) {
+		if !c.Agents {
+			return Result{}, fmt.Errorf("session %s is the user's own, so only they can close it", c.ID)
+		}
+		if err := c.keyboard.MayAct(ctx); err != nil {
+			return Result{}, err
+		}
+		c.book.Log(audit.Entry{Tool: "close_session", Text: "(closed the session)", State: string(Closed)})
+		return Result{State: Closed}, c.monitor.Kill(ctx)
+	})
+}

@@ -1,0 +1,80 @@
+package session
+
+import (
+	"cmp"
+	"context"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/text/excerpt"
+	"termbridge/internal/text/transcript"
+)
+
+// A View says how much of a command's output a result is to hold.
+type View struct {
+	// Tail, if set, is how many of the last lines.
+	Tail *int
+	// Room, if set, is the most characters. With JSON set they are counted as in a JSON string.
+	Room int
+	JSON bool
+}
+
+// Excerpt returns the part of a program's output, from an offset on, that a result holds.
+func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v View) excerpt.Excerpt {
+	c := m.cutter(v.Room)
+	c.JSON = v.JSON
+	if v.Tail != nil {
+		return c.Tail(ctx, t, from, *v.Tail)
+	}
+	return c.Output(ctx, t, from)
+}
+
+// showOutput puts a command's output, from an offset on, into r, and moves the command's bookmark to its end.
+// If the command asks something, or may, the text ends with its prompt even if that was returned before.
+func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64, asks bool) {
+	prompt := o.lastLine()
+	promptAt := o.Size() - int64(len(prompt))
+	if asks {
+		from = min(from, promptAt)
+	}
+	v := w.shows
+	v.Room = min(r.room(), cmp.Or(v.Room, ResultLimit))
+	brief := v.Tail == nil && w.onlyProgress(*r)
+	if brief {
+		v.Room = min(v.Room, excerpt.BriefRoom)
+	}
+	e := w.m.Excerpt(ctx, o.Text, from, v)
+	r.show(e)
+	switch {
+	case e.MoreProblems:
+		r.hint("More errors or warnings are omitted; read_command_output pages and searches all of it.")
+	case e.Gaps > 0:
+		r.hint("read_command_output pages and searches all of it.")
+	}
+	if from == 0 || r.Text != "" || w.command.Phase.Done() {
+		w.hintLoss(r, o)
+	}
+	w.command.Seen = ledger.PositionAfter(o.live.Settled, o.live.Text)
+	w.tell(func(t *told) {
+		t.lines = lastLines{command: w.command.ID, prompt: prompt, promptAt: promptAt}
+		if brief && e.Gaps > 0 {
+			t.verbose = w.command.ID
+		}
+	})
+}
+
+// onlyProgress reports whether a result's text is worth no more than a glance: the caller is waiting for a
+// command's end and it goes on, or it has passed after printing more than a glance takes.
+func (w *waiter) onlyProgress(r Result) bool {
+	if r.State == Finished {
+		return r.Exit != nil && *r.Exit == 0 && w.knows().verbose == w.command.ID
+	}
+	return r.State == Running && w.until == nil && w.patient && w.timeUp()
+}
+
+// showTail cuts a screen in r to the last lines, if only those were asked for.
+func (w *waiter) showTail(ctx context.Context, r *Result) {
+	if n := w.shows.Tail; n != nil {
+		masked := excerpt.Cutter{Room: ResultLimit, NoMask: true}
+		r.show(masked.Tail(ctx, transcript.Of(r.Text), 0, *n))
+	}
+}

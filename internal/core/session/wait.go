@@ -1,0 +1,238 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+	"termbridge/internal/text/excerpt"
+)
+
+var errNotOurs = errors.New("this server may only follow a command that it started, and there is none in this session")
+
+// Await waits for the running command, and returns the output that was not yet returned.
+func (m *Manager) Await(ctx context.Context, name string, wait Wait) (Result, error) {
+	wait.Timeout = cmp.Or(wait.Timeout, new(DefaultAwait))
+	r, err := m.do(ctx, name, toFollow, wait, func(ctx context.Context, c *call) (Result, error) {
+		st, command, err := c.current(ctx)
+		switch {
+		case err != nil:
+			return Result{}, err
+		case !m.allows(command):
+			return Result{}, errNotOurs
+		case command.Reported && m.confined():
+			return Result{State: Idle}, nil
+		case command.Reported:
+			command = ledger.Record{}
+		}
+		w := waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.View}
+		return w.wait(ctx, st)
+	})
+	if errors.Is(err, terminal.ErrNotFound) {
+		return Result{State: Idle, Hint: "No session is open yet."}, nil
+	}
+	return r, err
+}
+
+// current returns the command that "the last command" means, with this server's bookmark.
+// That is this server's own last one, or else anyone's.
+func (s *session) current(ctx context.Context) (terminal.Status, ledger.Record, error) {
+	st, err := s.monitor.Now(ctx)
+	if err != nil {
+		return st, ledger.Record{}, err
+	}
+	l, err := s.book.Update(st.Shell, nil)
+	if err != nil && st.Closed {
+		return st, ledger.Record{}, nil // its folder may be gone
+	}
+	told := s.knows()
+	command, found := s.book.LookUp(l, told.command)
+	if !found || l.Last.Server == s.m.id && l.Last.ID > told.command {
+		return st, l.Last, err
+	}
+	command.Bookmark = told.Bookmark
+	return st, command, err
+}
+
+// confined reports whether this server lacks the terminal tools, and only follows its own commands.
+func (m *Manager) confined() bool { return len(m.opts.OnlyFrom) > 0 }
+
+func (m *Manager) allows(command ledger.Record) bool {
+	return !m.confined() || slices.Contains(m.opts.OnlyFrom, command.Group)
+}
+
+// A waiter follows one job until there is something to say.
+type waiter struct {
+	*call
+	// command is zero while the job is not the agent's, and there is only the screen to go by.
+	command ledger.Record
+	until   *excerpt.Matcher
+	shows   View
+
+	seen     decide.Observation // the last look
+	view     decide.View        // the last read
+	searched int64              // how far until has been looked for
+	outrun   bool               // the last search for it ran out of time
+	sawJob   bool
+}
+
+// wait is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
+func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
+	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, Noticed: w.command.Noticed}
+	if w.command.ID == 0 {
+		watch.Noticed = w.knows().question
+	}
+	nextLook := watch.Began.Add(decide.FirstLook(w.command))
+	for {
+		w.refresh(st)
+		var verdict decide.Verdict
+		var err error
+		switch now := time.Now(); {
+		case st.Closed, w.command.ID != 0 && !w.command.Open():
+			return w.report(ctx, st, verdict)
+		case decide.Incomplete(w.command):
+			return w.cancelIncomplete(ctx, st)
+		case !now.Before(nextLook), !now.Before(w.deadline), w.command.ID == 0 && st.Shell.AtPrompt && !w.seen.Shell.AtPrompt:
+			watch, verdict, err = w.step(ctx, watch, st)
+			nextLook = time.Now().Add(verdict.After)
+		}
+		switch {
+		case err != nil && !errors.Is(err, terminal.ErrClosed): // the next status tells of a closed session
+			return Result{}, err
+		case verdict.Matched, verdict.State == Idle:
+			return w.report(ctx, st, verdict)
+		}
+		seen := st.Shell.Seq
+		if st, err = w.monitor.Status(ctx, seen, max(min(time.Until(nextLook), time.Until(w.deadline)), 0)); err != nil {
+			return Result{}, err
+		}
+		// A look takes time. If the shell reported meanwhile, it may have seen half of the job and half of the prompt.
+		if verdict.Action == decide.Done && st.Shell.Seq == seen {
+			return w.report(ctx, st, verdict)
+		}
+	}
+}
+
+// refresh takes the command's progress from the ledger. If that cannot be written, the shell's own word serves.
+func (w *waiter) refresh(st terminal.Status) {
+	if !w.command.Open() {
+		return
+	}
+	if w.seen.At.IsZero() && st.Shell.Command.Token == w.command.Token {
+		w.command.Progress = st.Shell.Command // before the first look, the ledger has nothing to add
+		return
+	}
+	l, _ := w.book.Update(st.Shell, nil)
+	if stored, ok := w.book.LookUp(l, w.command.ID); ok && stored.Token == w.command.Token {
+		stored.Bookmark = w.command.Bookmark
+		w.command = stored
+	} else if st.Shell.Command.Token == w.command.Token {
+		w.command.Progress = st.Shell.Command
+	}
+}
+
+// step takes one look at a job that has not ended, and carries out what that calls for.
+func (w *waiter) step(ctx context.Context, watch decide.Watch, st terminal.Status) (decide.Watch, decide.Verdict, error) {
+	var err error
+	if w.seen, err = w.monitor.LookAt(ctx, st); err != nil {
+		return watch, decide.Verdict{}, err
+	}
+	w.sawJob = w.sawJob || !w.seen.Free() && w.seen.Occupant != decide.Settling
+	watch, verdict := watch.Step(w.seen, w.command, nil, time.Now())
+	if verdict.Action == decide.Read {
+		if w.view, err = w.read(ctx); err != nil {
+			return watch, decide.Verdict{}, err
+		}
+		watch, verdict = watch.Step(w.seen, w.command, &w.view, time.Now())
+	}
+	switch verdict.Action {
+	case decide.AskStatus:
+		err = w.endInterrupted(ctx)
+	case decide.Declined:
+		_, err = w.book.Update(st.Shell, (*ledger.Ledger).Abandon)
+	}
+	return watch, verdict, err
+}
+
+// read finds out what the job is showing.
+func (w *waiter) read(ctx context.Context) (v decide.View, err error) {
+	searching, cancel := context.WithDeadline(ctx, w.deadline.Add(searchGrace))
+	defer cancel()
+	if decide.ViewNeedsScreen(w.seen, w.command) {
+		screen, err := w.monitor.Screen(ctx)
+		if err != nil {
+			return v, err
+		}
+		v = decide.ViewOf(w.seen, w.command, screen)
+		if w.command.ID == 0 || v.Alternate {
+			if w.until != nil {
+				v.Matched, _ = w.until.Match(searching, []byte(strings.Join(screen.Rows, "\n"))) // out of time is no match
+			}
+			return v, nil
+		}
+	}
+	o, err := w.output(ctx, w.command, w.seen.Status)
+	if err != nil {
+		return v, err
+	}
+	defer o.Close()
+	line := o.lastLine()
+	v.Digest ^= crc32.ChecksumIEEE(fmt.Append(nil, o.Size(), o.live.Text))
+	v.Lines, v.BehindText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
+	if w.until != nil {
+		v.Matched, w.searched = w.until.Find(searching, o.Text, max(w.searched, w.command.Seen.Resume(o.Text)), o.live.Settled)
+		w.outrun = searching.Err() != nil
+	}
+	return v, nil
+}
+
+func (w *waiter) cancelIncomplete(ctx context.Context, st terminal.Status) (Result, error) {
+	st, err := w.keyboard.CancelIncomplete(ctx, st)
+	if err != nil {
+		return Result{}, err
+	}
+	w.refresh(st)
+	r, err := w.report(ctx, st, decide.Verdict{})
+	if !w.command.Started.IsZero() {
+		r.hint("The lines before its incomplete end did run.")
+	}
+	return r, err
+}
+
+// endInterrupted ends a marked command whose end mark an interrupt has dropped. The shell is asked for the status
+// if nothing has run since and its line is empty. Otherwise the status stays unknown: the line is the user's.
+func (w *waiter) endInterrupted(ctx context.Context) error {
+	o, err := w.output(ctx, w.command, w.seen.Status)
+	if err != nil {
+		return err
+	}
+	length, onlyPrompt := o.beforePrompt(w.seen.KnownPrompt())
+	o.Close()
+	change := func(apply func(*ledger.Record)) error {
+		_, err := w.book.Update(w.seen.Shell, func(l *ledger.Ledger) {
+			if l.Last.Token == w.command.Token && l.Last.Open() {
+				apply(&l.Last)
+			}
+		})
+		return err
+	}
+	first := false // among the calls that are waiting for it
+	err = change(func(r *ledger.Record) {
+		if r.Length == nil {
+			r.Length, first = &length, true
+		}
+	})
+	if err != nil || !first || onlyPrompt && w.keyboard.AskStatus(ctx, w.seen, w.command) {
+		return err
+	}
+	return change(func(r *ledger.Record) { r.Phase, r.Exit, r.Took = shell.Ended, nil, time.Since(r.Started) })
+}
