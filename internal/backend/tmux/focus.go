@@ -3,6 +3,7 @@ package tmux
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strings"
 )
@@ -16,13 +17,13 @@ type client struct {
 	focused  bool // its terminal has the focus, or does not say
 }
 
-// clients returns those that people use. It leaves out any with the no-output flag, such as our control client.
+// clients returns those that people use. It leaves out any with the no-output flag, which is a program's.
 func (d *driver) clients(ctx context.Context) (clients []client, _ error) {
-	replies, err := d.ask(ctx, command{"list-clients", "-F", "#{client_activity} #{session_id} #{client_flags} #{client_tty}"})
+	lines, err := d.list(ctx, "#{client_activity} #{session_id} #{client_flags} #{client_tty}", "list-clients")
 	if err != nil {
 		return nil, err
 	}
-	for _, line := range replies[0] {
+	for _, line := range lines {
 		fields := strings.SplitN(line, " ", 4)
 		if len(fields) < 4 {
 			continue
@@ -77,11 +78,13 @@ func (d *driver) session(ctx context.Context) (string, error) {
 		}
 		return personsClient(clients, followed).session, nil
 	}
-	replies, err := d.ask(ctx, command{"list-sessions", "-F", "#{session_activity} #{session_id}"})
+	lines, err := d.list(ctx, "#{session_activity} #{session_id}", "list-sessions")
 	if err != nil {
 		return "", err
+	} else if len(lines) == 0 {
+		return "", d.noServer()
 	}
-	_, session, _ := strings.Cut(latest(replies[0]), " ")
+	_, session, _ := strings.Cut(slices.Max(lines), " ") // Unix times all have ten digits, so they compare as text
 	return session, nil
 }
 
@@ -90,13 +93,13 @@ func (d *driver) Focused(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	replies, err := d.ask(ctx, command{"display-message", "-p", "-t", session + ":", paneFormat})
+	line, err := d.expand(ctx, session+":", paneFormat)
 	if err != nil {
 		return "", err
 	}
-	p, ok := d.parsePane(strings.Join(replies[0], "\n"))
+	p, ok := d.parsePane(line)
 	if !ok {
-		return "", errDetached // the session has just ended
+		return "", errors.New("the user's tmux session has just ended; try again")
 	}
 	return p.ID, nil
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"sync/atomic"
 
@@ -13,12 +12,6 @@ import (
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 )
-
-// maxKeys is more than the hook's key takes, and far less than tmux allows an argument.
-const maxKeys = 256
-
-// onlyKeys matches control keys and the sequences of special keys, with no text. No argument can hold a NUL.
-var onlyKeys = regexp.MustCompile(`^(?:\x1b\[[0-9;]*[~A-Z]|\x1bO[A-Z]|[\x01-\x1f\x7f])+$`)
 
 // A handle is one pane.
 type handle struct {
@@ -31,24 +24,26 @@ type handle struct {
 
 func (h *handle) Info() pane.Info { return h.info }
 
-// formatWith expands a format for the pane, after running any commands with it, whose lines it also returns.
-func (h *handle) formatWith(ctx context.Context, format string, commands ...command) (string, [][]string, error) {
-	// A later server on this socket has panes of the same numbers, but never with the same process.
-	identity := fmt.Sprintf("%s %d ", h.target, h.info.PID)
-	replies, err := h.ask(ctx, append(commands, command{"display-message", "-p", "-t", h.target, "#{pane_id} #{pane_pid} " + format})...)
-	if err != nil {
-		return "", nil, orClosed(err)
-	}
-	text, ok := strings.CutPrefix(strings.Join(replies[len(commands)], "\n"), identity)
+// identityFormat starts each format for a pane. A later server on this socket has panes
+// of the same numbers, but never with the same process.
+const identityFormat = "#{pane_id} #{pane_pid} "
+
+// identified returns an expansion without its identityFormat, or terminal.ErrClosed if that is another pane's.
+func (h *handle) identified(expansion string) (string, error) {
+	text, ok := strings.CutPrefix(expansion, fmt.Sprintf("%s %d ", h.target, h.info.PID))
 	if !ok {
-		return "", nil, terminal.ErrClosed
+		return "", terminal.ErrClosed
 	}
-	return text, replies, nil
+	return text, nil
 }
 
+// format expands a format for the pane.
 func (h *handle) format(ctx context.Context, format string) (string, error) {
-	text, _, err := h.formatWith(ctx, format)
-	return text, err
+	expansion, err := h.expand(ctx, h.target, identityFormat+format)
+	if err != nil {
+		return "", orClosed(err)
+	}
+	return h.identified(expansion)
 }
 
 func (h *handle) Exists(ctx context.Context) error {
@@ -63,14 +58,28 @@ func (h *handle) ReadScreen(ctx context.Context) (pane.Text, error) { return h.r
 
 // readFrom reads from a row as capture-pane -S names it: "0" is the top of the screen, and "-" that of the history.
 func (h *handle) readFrom(ctx context.Context, row string) (pane.Text, error) {
-	state, replies, err := h.formatWith(ctx,
-		"#{pane_width} #{pane_height} #{cursor_y} #{cursor_x} #{alternate_on} #{keypad_cursor_flag}",
-		command{"capture-pane", "-p", "-J", "-S", row, "-t", h.target})
+	const stateFormat = "#{pane_width} #{pane_height} #{cursor_y} #{cursor_x} #{alternate_on} #{keypad_cursor_flag} "
+	out, err := h.ask(ctx,
+		command{"capture-pane", "-p", "-J", "-S", row, "-t", h.target},
+		// The user's after-capture-pane hook may have printed below the text. After one row, that can be counted.
+		command{"list-commands", "-F", fenced(""), "capture-pane"},
+		command{"capture-pane", "-p", "-S", "0", "-E", "0", "-t", h.target},
+		display(h.target, identityFormat+stateFormat))
+	if err != nil {
+		return pane.Text{}, orClosed(err)
+	}
+	expansions, around := splitFenced(out)
+	if len(expansions) != 2 { // the server exited halfway
+		return pane.Text{}, terminal.ErrClosed
+	}
+	state, err := h.identified(expansions[1])
 	if err != nil {
 		return pane.Text{}, err
 	}
+	lines := strings.Split(strings.TrimSuffix(around[0], "\n"), "\n")
+	hookLines := strings.Count(around[1], "\n") - 2 // the fence and the row each end in one
 	view := &pane.View{}
-	text := pane.Text{Lines: replies[0], View: view}
+	text := pane.Text{Lines: lines[:max(len(lines)-max(hookLines, 0), 0)], View: view}
 	if _, err := fmt.Sscan(state, &text.Cols, &text.Rows, &view.Cursor.Row, &view.Cursor.Column, &view.Alternate, &view.AppCursor); err != nil {
 		return pane.Text{}, fmt.Errorf("tmux described the pane as %.80q: %w; run `termbridge doctor`", state, err)
 	}
@@ -100,13 +109,9 @@ func (h *handle) Type(ctx context.Context, keys string) error {
 	}
 	// Once keys are on their way, the caller must learn what came of them.
 	ctx = context.WithoutCancel(ctx)
-	// tmux keeps each command in its message log, so what could be a password goes by standard input.
-	if len(keys) <= maxKeys && onlyKeys.MatchString(keys) {
-		_, err = h.askOnce(ctx, command{"set-buffer", "-b", buffer, "--", keys}, paste)
-	} else {
-		_, err = h.run(ctx, keys, append([]string{"load-buffer", "-b", buffer, "-", ";"}, paste...)...)
-	}
-	if errors.Is(err, errDetached) || errors.Is(err, errSlow) {
+	// tmux keeps each command in its message log, so the keys, which could be a password, go by standard input.
+	_, err = h.send(ctx, request{commands: []command{{"load-buffer", "-b", buffer, "-"}, paste}, stdin: keys})
+	if errors.Is(err, errSlow) {
 		return pane.UncertainError{Err: err}
 	}
 	if err != nil {
@@ -118,11 +123,12 @@ func (h *handle) Type(ctx context.Context, keys string) error {
 // pasteCommand returns what pastes a buffer byte for byte, and deletes it.
 func (h *handle) pasteCommand(ctx context.Context, buffer string) (command, error) {
 	if h.usage.Load() == nil {
-		replies, err := h.ask(ctx, command{"list-commands", "-F", "#{command_list_usage}", "paste-buffer"})
+		out, err := h.ask(ctx, command{"list-commands", "-F", "#{command_list_usage}", "paste-buffer"})
 		if err != nil {
 			return nil, orClosed(err)
 		}
-		h.usage.Store(new(firstWord(strings.Join(replies[0], ""))))
+		switches, _, _ := strings.Cut(out, " ")
+		h.usage.Store(&switches)
 	}
 	flags := "-dr"
 	if strings.Contains(*h.usage.Load(), "S") { // from 3.7, control characters are spelled out without it
@@ -142,7 +148,7 @@ func (h *handle) Pipe(ctx context.Context, fifo string) error {
 	}
 	// tmux gives the command to strftime too.
 	line := strings.ReplaceAll(literal("exec cat >>"+shell.Quote(shell.POSIX, fifo)), "%", "%%")
-	_, err = h.askOnce(ctx, command{"pipe-pane", "-O", "-t", h.target, line})
+	_, err = h.ask(ctx, command{"pipe-pane", "-O", "-t", h.target, line})
 	return orClosed(err)
 }
 

@@ -15,10 +15,7 @@ import (
 // Open makes a split, or else a window in the person's session: tmux has nothing like an app's window.
 func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error) {
 	if beside, ok := opts.Beside.(*handle); ok {
-		id, err := d.create(ctx, beside.split(ctx), opts)
-		refused, _ := errors.AsType[refusal](err)
-		noRoom := strings.Contains(string(refused), "space") // then a window will do
-		if !noRoom {
+		if id, err := d.create(ctx, beside.target, beside.split(ctx), opts); !cannotSplit(err) {
 			return id, err
 		}
 	}
@@ -26,28 +23,34 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 	if err != nil {
 		return "", err
 	}
-	window := command{"new-window", "-t", session + ":"}
+	window := command{"new-window"}
 	if opts.Name != "" {
 		window = append(window, "-n", literal(opts.Name))
 	}
-	return d.create(ctx, window, opts)
+	return d.create(ctx, session+":", window, opts)
 }
 
-func (d *driver) create(ctx context.Context, c command, opts pane.OpenOptions) (string, error) {
+// cannotSplit reports whether tmux refused because the pane is too small or, from 3.7, floats.
+func cannotSplit(err error) bool {
+	refused, _ := errors.AsType[refusal](err)
+	return strings.Contains(string(refused), "space") || strings.Contains(string(refused), "floating")
+}
+
+func (d *driver) create(ctx context.Context, target string, c command, opts pane.OpenOptions) (string, error) {
 	// NoShareVariable keeps a startup file from making the pane a shared session, which the agent could not close.
-	c = append(c, "-P", "-F", paneFormat, "-e", holder.NoShareVariable+"=1", "-c", cmp.Or(literal(opts.Cwd), "#{pane_current_path}"))
+	c = append(c, "-t", target, "-P", "-F", fenced(paneFormat), "-e", holder.NoShareVariable+"=1", "-c", cmp.Or(literal(opts.Cwd), "#{pane_current_path}"))
 	if !opts.Focus {
 		c = append(c, "-d")
 	}
-	standIn, notice := d.standIn(ctx)
+	standIn, notice := d.standIn(ctx, target)
 	if standIn != "" {
 		c = append(c, "-e", "SHELL="+standIn, "--", standIn, "-l")
 	}
-	replies, err := d.askOnce(context.WithoutCancel(ctx), c)
+	out, err := d.send(context.WithoutCancel(ctx), request{commands: []command{c}, startsPane: true})
 	if err != nil {
 		return "", err
 	}
-	p, _ := d.parsePane(strings.Join(replies[0], "\n")) // the caller refuses an empty id
+	p, _ := d.parsePane(firstExpansion(out)) // the caller refuses an empty id
 	if notice != "" {
 		d.notices.Store(p.ID, notice)
 	}
@@ -55,12 +58,12 @@ func (d *driver) create(ctx context.Context, c command, opts pane.OpenOptions) (
 }
 
 // standIn returns a shell to run in place of the one that a new pane would start, if we cannot drive that.
-func (d *driver) standIn(ctx context.Context) (path, notice string) {
-	replies, err := d.ask(ctx, command{"display-message", "-p", "#{?default-command,#{default-command},#{default-shell}}"})
+func (d *driver) standIn(ctx context.Context, target string) (path, notice string) {
+	line, err := d.expand(ctx, target, "#{?default-command,#{default-command},#{default-shell}}")
 	if err != nil {
 		return "", "" // the caller's next request reports the same failure
 	}
-	for word := range strings.FieldsSeq(strings.Join(replies[0], " ")) {
+	for word := range strings.FieldsSeq(line) {
 		if shell.Foreign(filepath.Base(word)) {
 			return holder.StandIn(word)
 		}
@@ -70,7 +73,7 @@ func (d *driver) standIn(ctx context.Context) (path, notice string) {
 
 // split returns the command that splits the pane. -Z keeps a zoomed window so, but would zoom any other.
 func (h *handle) split(ctx context.Context) command {
-	c := command{"split-window", "-t", h.target}
+	c := command{"split-window"}
 	if zoomed, _ := h.format(ctx, "#{window_zoomed_flag}"); zoomed == "1" { // if the pane has gone, split-window says so
 		c = append(c, "-Z")
 	}

@@ -1,14 +1,12 @@
 package tmux
 
 import (
-	"bufio"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
-
-	"termbridge/internal/shell"
 )
 
 func TestSocketOf(t *testing.T) {
@@ -28,15 +26,16 @@ func TestSocketOf(t *testing.T) {
 	}
 }
 
-func TestReadBlockTakesAPanesTextAsText(t *testing.T) {
-	r := bufio.NewReader(strings.NewReader("%window-add @1\n%begin 9 7 1\n%end 9 6 1\n%exit\n\n%end 9 7 1\n%begin 9 8 0\nno\n%error 9 8 0\n%exit\n"))
-	var got string
-	for range 3 {
-		lines, asked, err := readBlock(r)
-		got += fmt.Sprintf("%q %v %v;", lines, asked, err)
-	}
-	if want := `["%end 9 6 1" "%exit" ""] true <nil>;[] false tmux: no;[] false ` + errDetached.Error() + ";"; got != want {
-		t.Errorf("got %s", got)
+func TestSplitFenced(t *testing.T) {
+	const folder = "/a $HOME ${b} \\$c $1\nd"
+	for release, printed := range map[string]string{
+		"3.3": fenced(folder),
+		"3.4": fence + `\$_/a \$HOME \${b} \\$c $1` + "\nd" + fence,
+	} {
+		got, around := splitFenced(printed + "\na hook's line\n" + printed + "\n")
+		if !slices.Equal(got, []string{folder, folder}) || around[1] != "\na hook's line\n" {
+			t.Errorf("tmux %s: got %q amid %q", release, got, around)
+		}
 	}
 }
 
@@ -64,22 +63,12 @@ func TestPersonsClient(t *testing.T) {
 	}
 }
 
-func TestOnlyKeysGoIntoTheMessageLog(t *testing.T) {
-	state := shell.State{Kind: shell.Bash, Hook: "1.2.e"}
-	for keys, want := range map[string]bool{
-		state.LoadKeys(): true, "\x03": true, "\x1bOA\r": true,
-		"y": false, "\x00": false, "\x15secret\r": false, "\x1b[200~secret\x1b[201~": false,
+func TestAWindowWillDoWhereAPaneCannotBeSplit(t *testing.T) {
+	for message, want := range map[refusal]bool{
+		"no space for new pane": true, "can't split a floating pane": true, "can't find pane: %9": false,
 	} {
-		if onlyKeys.MatchString(keys) != want {
-			t.Errorf("%q: want %v", keys, want)
-		}
-	}
-}
-
-func TestOlderThan(t *testing.T) {
-	for version, want := range map[string]bool{"2.9a": true, "3.1c": true, "3.2": false, "3.10": false, "4.0": false, "next-3.8": false} {
-		if olderThan(version, 3, 2) != want {
-			t.Errorf("%s: want %v", version, want)
+		if cannotSplit(message) != want {
+			t.Errorf("%s: want %v", message, want)
 		}
 	}
 }

@@ -3,153 +3,163 @@ package tmux
 import (
 	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"termbridge/internal/core/terminal"
 )
 
-// lingerTime is how long the control client stays after a request. While it does, tmux shows its session as attached.
-const lingerTime = 30 * time.Second
+// Each request starts tmux, as a script would. A client in control mode would be a few milliseconds
+// quicker, but tmux counts it as attached, and sends it the user's popups and switch-client.
 
-// A server is the connection to the tmux server on one socket, whichever is running there.
-type server struct {
-	Address
+const (
+	// replyTimeout is far more than tmux needs, unless it has been stopped.
+	replyTimeout = 5 * time.Second
+	// exitTimeout bounds the wait for a client's pipes to close. The server has them too, and may be stuck.
+	exitTimeout = time.Second
+)
 
-	turn    chan struct{} // held for a request; guards the rest
-	control *control
-	linger  *time.Timer
+var (
+	// errNoServer is a terminal.ErrNotFound. noServer adds what to do about it.
+	errNoServer = fmt.Errorf("%w: no tmux server is running", terminal.ErrNotFound)
+	errSlow     = errors.New("tmux did not answer in time; see that its server is not stopped, and try again")
+	errTooOld   = errors.New("termbridge needs tmux 3.2 or later; ask the user to upgrade it, or to use --backend auto and run `termbridge shell` in their pane")
+)
+
+// A refusal is tmux's own error for a command.
+type refusal string
+
+func (r refusal) Error() string { return "tmux: " + string(r) }
+
+// A command is one of tmux's, with its arguments as they are to arrive.
+type command []string
+
+// literal keeps text as it is in an argument where tmux expands formats.
+func literal(text string) string { return strings.ReplaceAll(text, "#", "##") }
+
+// A request is commands that tmux runs back to back, with no output from any pane between them.
+type request struct {
+	commands []command
+	stdin    string
+	// startsPane keeps our PATH from the client, since tmux would give it to the pane in place of the user's.
+	startsPane bool
 }
 
-func newServer(at Address) *server { return &server{Address: at, turn: make(chan struct{}, 1)} }
+func (r request) arguments() (args []string) {
+	for i, c := range r.commands {
+		if i > 0 {
+			args = append(args, ";")
+		}
+		for _, arg := range c {
+			if start, ok := strings.CutSuffix(arg, ";"); ok { // which would end the command
+				arg = start + `\;`
+			}
+			args = append(args, arg)
+		}
+	}
+	return args
+}
 
-// errNoServer is a terminal.ErrNotFound. noServer adds what to do about it.
-var errNoServer = fmt.Errorf("%w: no tmux server is running", terminal.ErrNotFound)
-
-func (s *server) noServer() error {
+func (a Address) noServer() error {
 	return fmt.Errorf("%w on %s; ask the user to start tmux and try again, or to give this server "+
-		"--backend auto, or TMUX if their tmux uses another socket", errNoServer, s.Socket)
+		"--backend auto, or TMUX if their tmux uses another socket", errNoServer, a.Socket)
 }
 
-// ask runs commands that may safely run twice, and returns the lines of each.
-func (s *server) ask(ctx context.Context, commands ...command) ([][]string, error) {
-	replies, err := s.askOnce(ctx, commands...)
-	if errors.Is(err, errDetached) { // the user has ended our session, or detached us
-		return s.askOnce(ctx, commands...)
-	}
-	return replies, err
+// ask runs commands, and returns what they printed.
+func (a Address) ask(ctx context.Context, commands ...command) (string, error) {
+	return a.send(ctx, request{commands: commands})
 }
 
-// askOnce runs commands that must not run twice. It starts the control client if there is none.
-func (s *server) askOnce(ctx context.Context, commands ...command) (_ [][]string, err error) {
-	select {
-	case s.turn <- struct{}{}:
-		defer func() { <-s.turn }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	if s.control == nil {
-		if s.control, err = s.attach(ctx); err != nil {
-			return nil, err
-		}
-		s.linger = time.AfterFunc(lingerTime, s.close)
-	}
-	s.linger.Reset(lingerTime)
-	replies, err := s.control.ask(ctx, commands)
-	if _, refused := errors.AsType[refusal](err); err != nil && !refused {
-		s.detach()
-	}
-	return replies, err
-}
-
-// attach joins the session that was last used. tmux's own choice would be
-// one that nobody is in, and joining that would make it the last used.
-func (s *server) attach(ctx context.Context) (*control, error) {
-	out, err := s.run(ctx, "", "list-sessions", "-F", "#{session_activity} #{session_id} #{version}")
-	if err != nil {
-		return nil, err
-	}
-	fields := strings.Fields(latest(strings.Split(strings.TrimSpace(out), "\n")))
-	if len(fields) < 2 {
-		return nil, s.noServer()
-	}
-	if version := strings.Join(fields[2:], ""); olderThan(version, 3, 2) {
-		return nil, fmt.Errorf("this is tmux %s, and termbridge needs 3.2 or later; ask the user to upgrade it, or to use --backend auto and run `termbridge shell` in their pane", version)
-	}
-	// Without -E and ignore-size, our environment and size would become the session's.
-	return startControl(s.command(context.Background(), "-N", "-C", "attach-session", "-E", "-f", "ignore-size,no-output", "-t", fields[1]))
-}
-
-// latest returns the last of the lines that start with the latest time.
-func latest(lines []string) (last string) {
-	for _, line := range lines {
-		if firstWord(line) >= firstWord(last) { // Unix times all have ten digits, so they compare as text
-			last = line
-		}
-	}
-	return last
-}
-
-func firstWord(line string) string {
-	word, _, _ := strings.Cut(line, " ")
-	return word
-}
-
-// olderThan is false for a version that has no number, such as a build of the main branch.
-func olderThan(version string, major, minor int) bool {
-	var haveMajor, haveMinor int
-	_, err := fmt.Sscanf(version, "%d.%d", &haveMajor, &haveMinor)
-	return err == nil && (haveMajor < major || haveMajor == major && haveMinor < minor)
-}
-
-// command has -u because a client outside a UTF-8 locale gets underscores for all but ASCII.
-func (s *server) command(ctx context.Context, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, s.Program, append([]string{"-u", "-S", s.Socket}, args...)...)
-	cmd.Env = append(os.Environ(), "TMUX=", "TMUX_PANE=") // or tmux would take us for a client inside itself
-	cmd.WaitDelay = exitTimeout
-	return cmd
-}
-
-// run starts tmux for one request.
-func (s *server) run(ctx context.Context, stdin string, args ...string) (string, error) {
-	if _, err := os.Stat(s.Socket); err != nil {
-		return "", s.noServer()
+func (a Address) send(ctx context.Context, r request) (string, error) {
+	if _, err := os.Stat(a.Socket); err != nil {
+		return "", a.noServer()
 	}
 	ctx, cancel := context.WithTimeoutCause(ctx, replyTimeout, errSlow)
 	defer cancel()
+	// Without -u, a client outside a UTF-8 locale gets underscores for all but ASCII. -N never starts a server.
+	cmd := exec.CommandContext(ctx, a.Program, append([]string{"-u", "-N", "-S", a.Socket}, r.arguments()...)...)
+	cmd.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "TMUX" || name == "TMUX_PANE" || (name == "PATH" && r.startsPane)
+	})
 	var stderr bytes.Buffer
-	cmd := s.command(ctx, args...)
-	cmd.Stdin, cmd.Stderr = strings.NewReader(stdin), &stderr
+	cmd.Stderr, cmd.WaitDelay = &stderr, exitTimeout
+	if r.stdin != "" {
+		cmd.Stdin = strings.NewReader(r.stdin)
+	}
 	out, err := cmd.Output()
 	message := strings.TrimSpace(stderr.String())
+	says := func(start string) bool { return strings.HasPrefix(message, start) }
 	switch {
 	case err == nil:
 		return string(out), nil
 	case ctx.Err() != nil:
 		return "", context.Cause(ctx)
-	case strings.HasPrefix(message, "no server running"), strings.HasPrefix(message, "server exited"):
-		return "", s.noServer()
+	case says("no server running"), says("server exited"), says("no current target"): // the last, from a server with no session
+		return "", a.noServer()
+	case strings.Contains(message, "usage: tmux"): // -N came with 3.2
+		return "", errTooOld
 	case message != "":
 		return "", refusal(message)
 	}
 	return "", fmt.Errorf("cannot run tmux: %w; see that it is on this server's PATH", err)
 }
 
-func (s *server) close() {
-	s.turn <- struct{}{}
-	defer func() { <-s.turn }()
-	s.detach()
+// fence goes round each expansion of a format. The user's tmux hooks can print between them,
+// and a folder's name can hold a newline. No pane's text can guess it.
+var fence = rand.Text()
+
+// dollarProbe shows whether tmux has put a backslash before what looks like a variable, as 3.4 does.
+const dollarProbe = "$_"
+
+var escapedDollar = regexp.MustCompile(`\\(\$[A-Za-z_{])`)
+
+// fenced returns a format whose expansions splitFenced can find.
+func fenced(format string) string { return fence + dollarProbe + format + fence }
+
+// splitFenced returns the expansions of fenced formats in out, and what was printed before, between and after them.
+func splitFenced(out string) (expansions, around []string) {
+	for i, part := range strings.Split(out, fence) {
+		if i%2 == 0 {
+			around = append(around, part)
+			continue
+		}
+		if strings.HasPrefix(part, `\`) {
+			part = escapedDollar.ReplaceAllString(part, "$1")
+		}
+		expansions = append(expansions, strings.TrimPrefix(part, dollarProbe))
+	}
+	return expansions, around
 }
 
-// detach ends the control client. The caller holds s.turn.
-func (s *server) detach() {
-	if s.control != nil {
-		s.linger.Stop()
-		s.control.close()
-		s.control = nil
+// list runs a command that takes -F, and returns the format's expansion for each item.
+func (a Address) list(ctx context.Context, format string, c ...string) ([]string, error) {
+	out, err := a.ask(ctx, append(c, "-F", fenced(format)))
+	expansions, _ := splitFenced(out)
+	return expansions, err
+}
+
+// display returns the command that expands a format for a target.
+func display(target, format string) command {
+	return command{"display-message", "-p", "-t", target, fenced(format)}
+}
+
+// expand returns a format's expansion for a target.
+func (a Address) expand(ctx context.Context, target, format string) (string, error) {
+	out, err := a.ask(ctx, display(target, format))
+	return firstExpansion(out), err
+}
+
+func firstExpansion(out string) string {
+	if expansions, _ := splitFenced(out); len(expansions) > 0 {
+		return expansions[0]
 	}
+	return ""
 }

@@ -20,8 +20,8 @@ import (
 	"termbridge/internal/files/home"
 )
 
-// poll is the shortest sensible gap between two reads of a pane.
-const poll = 10 * time.Millisecond
+// poll is the shortest sensible gap between two reads of a pane, each of which starts a process.
+const poll = 20 * time.Millisecond
 
 // Config is what New needs.
 type Config struct {
@@ -39,7 +39,7 @@ type Backend struct {
 
 // New returns a back end that starts nothing before its first call, and never starts a tmux server.
 func New(cfg Config) *Backend {
-	d := &driver{server: newServer(cfg.Address), root: cfg.Dirs.Panes()}
+	d := &driver{Address: cfg.Address, root: cfg.Dirs.Panes()}
 	_, inside, _ := strings.Cut(os.Getenv("TMUX"), ",")
 	d.callerServer, _, _ = strings.Cut(inside, ",")
 	d.callerPane = os.Getenv("TMUX_PANE")
@@ -77,7 +77,7 @@ func (b *Backend) Find(ctx context.Context, id string) (terminal.Terminal, error
 }
 
 type driver struct {
-	*server
+	Address
 	root string // of the panes' folders
 	// The MCP client's environment names this pane of the server with this pid.
 	callerServer, callerPane string
@@ -102,14 +102,14 @@ func (d *driver) parsePane(line string) (pane.Info, bool) {
 }
 
 func (d *driver) List(ctx context.Context) (panes []pane.Info, _ error) {
-	replies, err := d.ask(ctx, command{"list-panes", "-a", "-F", paneFormat})
+	lines, err := d.list(ctx, paneFormat, "list-panes", "-a")
 	if errors.Is(err, errNoServer) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
 	listed := map[string]bool{} // a window can be in several sessions
-	for _, line := range replies[0] {
+	for _, line := range lines {
 		if p, ok := d.parsePane(line); ok && !listed[p.ID] {
 			panes, listed[p.ID] = append(panes, p), true
 		}
@@ -122,12 +122,12 @@ func (d *driver) describe(ctx context.Context, number string) (pane.Info, error)
 	if _, err := strconv.ParseUint(number, 10, 32); err != nil {
 		return pane.Info{}, terminal.ErrClosed
 	}
-	replies, err := d.ask(ctx, command{"display-message", "-p", "-t", "%" + number, paneFormat})
+	line, err := d.expand(ctx, "%"+number, paneFormat)
 	if err != nil {
 		return pane.Info{}, orClosed(err)
 	}
 	// For a pane that is missing, this command describes another one or none.
-	p, ok := d.parsePane(strings.Join(replies[0], "\n"))
+	p, ok := d.parsePane(line)
 	if !ok || numberOf(p.ID) != number {
 		return pane.Info{}, terminal.ErrClosed
 	}
@@ -166,7 +166,4 @@ func (d *driver) Attach(ctx context.Context, id string) (pane.Handle, error) {
 	return &handle{driver: d, info: p, target: "%" + numberOf(id)}, nil
 }
 
-func (d *driver) Close() error {
-	d.close()
-	return nil
-}
+func (d *driver) Close() error { return nil }

@@ -21,7 +21,7 @@ func TestTmuxLeavesTheUsersSetUpAlone(t *testing.T) {
 	x.Do("pipe-pane", "-t", "%0", "cat >>~/logged", ";", "set-hook", "-g", "after-capture-pane", "display-message -p hooked")
 	setUp := func() string {
 		return x.Do("show", "-g", ";", "show", "-s", ";", "show", "-gw", ";", "show", "-t", "%0", ";", "show", "-w", "-t", "%0", ";",
-			"show-environment", "-t", "main", ";", "list-buffers", ";", "display", "-p", "-t", "main:", "#{pane_id} #{window_layout}")
+			"show-environment", "-t", "main", ";", "list-buffers", ";", "list-clients", "-F", "#{client_name}", ";", "display", "-p", "-t", "main:", "#{pane_id} #{window_layout}")
 	}
 	before := setUp()
 
@@ -48,6 +48,7 @@ func TestTmuxLeavesTheUsersSetUpAlone(t *testing.T) {
 		t.Fatal(err)
 	}
 	r.Call("open_session", args{"name": "api", "cwd": folder}).Want(t, "state=idle")
+	has(t, r.Call("list_sessions", nil).Raw, filepath.Base(folder))
 	r.Call("run_command", args{"session": "%2", "command": "pwd"}).WantText(t, folder)
 	if after := setUp(); after != before {
 		t.Errorf("tmux was set up as\n%s\nand is now\n%s", before, after)
@@ -67,13 +68,16 @@ func TestTmuxFollowsThePersonAndAvoidsTheClient(t *testing.T) {
 	x.Do("new-session", "-d", "-s", "other")
 	r.ok(where, "%0")
 	r.desk.Press("\x02)") // the next session
-	testenv.WaitFor(t, func() string { return x.Do("list-clients", "-F", "#{client_control_mode}#{session_name}") }, "0other")
+	testenv.WaitFor(t, func() string { return x.Do("list-clients", "-F", "#{session_name}") }, "other")
 	r.ok(where, "%1")
-	x.Do("kill-session", "-t", "main") // which the server's own client was attached to
+	x.Do("kill-session", "-t", "main")
 	r.ok(where, "%1")
+	x.Do("new-session", "-d", "-s", "third")
+	r.ok("tmux switch-client -t third", "") // this goes to the latest client, which must be the person's
+	r.ok(where, "%2")
 
 	r.desk.Runs("env -u TMUX_PANE " + testenv.Binary(t) + ` run --backend tmux 'echo "beside $TMUX_PANE"'`)
-	x.Sees("%1", "beside %2\n")
+	x.Sees("%2", "beside %3\n")
 }
 
 func TestTmuxWithoutAServer(t *testing.T) {
@@ -89,6 +93,9 @@ func TestTmuxWithoutAServer(t *testing.T) {
 	if out, err := h.Command("doctor", "--backend", "tmux").CombinedOutput(); err != nil || !strings.Contains(string(out), "ok    Shell in tmux") {
 		t.Errorf("doctor: %v\n%s", err, out)
 	}
+	x.Do("set-environment", "-g", "PATH", "/the/users:/usr/bin:/bin", ";", "set", "-g", "default-command", "bash")
+	opened := c.Call("open_session", nil).Status["session"]
+	c.Call("run_command", args{"session": opened, "command": `echo "$PATH"`}).WantText(t, "/the/users:/usr/bin:/bin")
 	x.Stop()
 	desk.StartTmux(t, h, "bash")
 	c.Call("run_command", args{"session": first, "command": "true"}).Want(t, "state=closed")

@@ -85,11 +85,11 @@ func (x *Tmux) Sees(target, want string) {
 	testenv.WaitFor(x.t, func() string { return x.Text(target) }, want)
 }
 
-// AwaitClients waits until so many people's clients are attached.
+// AwaitClients waits until so many clients are attached.
 func (x *Tmux) AwaitClients(n int) {
 	x.t.Helper()
 	testenv.Eventually(x.t, "tmux's clients", func() (string, bool) {
-		modes := x.Do("list-clients", "-F", "#{client_control_mode}")
-		return modes, strings.Count(modes, "0") == n
+		names := x.Do("list-clients", "-F", "#{client_name}")
+		return names, len(strings.Fields(names)) == n
 	})
 }
