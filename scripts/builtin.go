@@ -17,7 +17,7 @@ var scriptNames = map[string][]string{"install": {"install"}, "run": {"start", "
 // A site is the folder of the nearest project, with the scripts and tasks that are declared in it.
 type site struct {
 	folder
-	target   Target
+	target   shell.Target
 	kinds    []projectKind
 	files    []Package
 	problems []error
@@ -25,7 +25,7 @@ type site struct {
 
 // projectAt finds the nearest project at or above dir. The search ends there even if a key means
 // nothing in it: the tests of the project around it are not its tests.
-func projectAt(dir string, t Target) site {
+func projectAt(dir string, t shell.Target) site {
 	var nearest, looseTests site
 	for at := range upward(dir) {
 		s := siteAt(at, t)
@@ -51,7 +51,7 @@ func (s site) hasPythonTests() bool {
 	return s.has("test_*.py") || openFolder(s.path("tests")).has("test_*.py")
 }
 
-func siteAt(dir string, t Target) site {
+func siteAt(dir string, t shell.Target) site {
 	s := site{folder: openFolder(dir), target: t}
 	for _, kind := range projectKinds() {
 		if kind.is(s.folder) {
@@ -205,12 +205,12 @@ func through(program, rest cell) cell {
 func wrapper(tool, script, windowsScript string) cell {
 	return func(s site) string {
 		name := script
-		if s.target.windowsShell() {
+		if s.target.WindowsNative() {
 			name = windowsScript
 		}
 		for dir := range upward(s.dir) {
 			if exists(dir, name) {
-				return s.target.localProgram(s.dir, filepath.Join(dir, name))
+				return s.target.LocalProgram(s.dir, filepath.Join(dir, name))
 			}
 		}
 		return tool

@@ -102,7 +102,7 @@ func nodeInstall(s site) string {
 	if knownManager(s.dir) == "" && s.has("deno.lock") {
 		return ""
 	}
-	return s.target.managerProgram(managerFor(s.dir)) + " install"
+	return managerFor(s.dir).programIn(s.target) + " install"
 }
 
 // nodeDefault is for a command that one manager has even without a script.
@@ -111,7 +111,7 @@ func nodeDefault(m manager, rest cell) cell {
 		if managerFor(s.dir) != m {
 			return ""
 		}
-		return through(always(s.target.managerProgram(m)), rest)(s)
+		return through(always(m.programIn(s.target)), rest)(s)
 	}
 }
 

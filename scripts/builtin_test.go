@@ -74,7 +74,7 @@ func TestBuiltInCommands(t *testing.T) {
 		{files{"mise.toml": "[tools]"}, "npm install|npm start|npm test|npm run build"},
 	} {
 		root, app := inMonorepo(t, c.project)
-		menu, err := Config{Own: root}.Menu("default", Target{Cwd: filepath.Join(app, "deep")})
+		menu, err := Config{Own: root}.Menu("default", shell.Target{Cwd: filepath.Join(app, "deep")})
 		must(t, err)
 		lines := map[string]string{}
 		for _, command := range menu.Commands {
@@ -119,7 +119,7 @@ func TestPlansOfBuiltInAndStoredCommands(t *testing.T) {
 		{with(with(uvVenv, ".venv/bin/pip", ""), "requirements.txt", ""), "install", "", "pip install -r requirements.txt"},
 	} {
 		root, app := inMonorepo(t, c.project)
-		p, err := Config{From: []string{app}, Own: root}.Plan("x", c.key, strings.Fields(c.args), Options{Cwd: "app"}, Target{Kind: shell.Bash, Cwd: root})
+		p, err := Config{From: []string{app}, Own: root}.Plan("x", c.key, strings.Fields(c.args), Options{Cwd: "app"}, shell.Target{Kind: shell.Bash, Cwd: root})
 		if err != nil && !strings.Contains(err.Error(), c.want) || err == nil && p.Resolved != c.want {
 			t.Errorf("%v: got %q, %v; want %q", c.project, p.Resolved, err, c.want)
 		}
@@ -134,7 +134,7 @@ func TestPlansOfBuiltInAndStoredCommands(t *testing.T) {
 func TestWrappersOnWindows(t *testing.T) {
 	dir := tree(t, files{"build.gradle": "", "gradlew": "", "gradlew.bat": ""})
 	for kind, want := range map[shell.Kind]string{shell.Cmd: `.\gradlew.bat test`, shell.WindowsPS: `.\gradlew.bat test`, shell.Bash: "./gradlew test"} {
-		if p, err := (Config{Own: dir}).Plan("x", "test", nil, Options{}, Target{kind, dir, "windows"}); err != nil || p.Line != want {
+		if p, err := (Config{Own: dir}).Plan("x", "test", nil, Options{}, shell.Target{Kind: kind, Cwd: dir, GOOS: "windows"}); err != nil || p.Line != want {
 			t.Errorf("%s: got %q, %v", kind, p.Line, err)
 		}
 	}
@@ -161,7 +161,7 @@ func TestBuiltInCommandsWithRealPrograms(t *testing.T) {
 			testenv.Need(t, c.program)
 			root, app := inMonorepo(t, c.project)
 			runIn(t, shell.Bash, app, "", c.setUp+"true")
-			p, err := Config{Own: root}.Plan("x", c.key, nil, Options{Cwd: "app/deep"}, Target{Kind: shell.Bash, Cwd: root})
+			p, err := Config{Own: root}.Plan("x", c.key, nil, Options{Cwd: "app/deep"}, shell.Target{Kind: shell.Bash, Cwd: root})
 			must(t, err)
 			out, errs, exit := runIn(t, shell.Bash, root, filepath.Join(app, "bin"), p.Line)
 			if exit != c.exit || !strings.Contains(out+errs, c.want) || exists(root, "package-lock.json") {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"termbridge/internal/shell"
 )
 
 // ErrNoCommand means that a key is not stored, and has no meaning in the project at hand.
@@ -31,7 +33,7 @@ type Menu struct {
 }
 
 // Menu returns a project's stored commands laid over the built-in ones for t.Cwd.
-func (c Config) Menu(project string, t Target) (Menu, error) {
+func (c Config) Menu(project string, t shell.Target) (Menu, error) {
 	f, stored, err := c.stored(project)
 	if err != nil {
 		return Menu{}, err
@@ -82,11 +84,11 @@ func notRead(problems []error) string {
 
 // Check returns ErrNoCommand, or a file's fault, if a key cannot be run in dir.
 func (c Config) Check(project, key, dir string) error {
-	_, err := c.command(project, key, dir, Target{})
+	_, err := c.command(project, key, dir, shell.Target{})
 	return err
 }
 
-func (c Config) command(project, key, dir string, t Target) (command, error) {
+func (c Config) command(project, key, dir string, t shell.Target) (command, error) {
 	f, stored, err := c.stored(project)
 	if err != nil {
 		return command{}, err

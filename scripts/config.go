@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
 
 	"termbridge/internal/files/jsonfile"
+	"termbridge/internal/shell"
 )
 
 const (
@@ -209,8 +209,8 @@ func (c Config) table() (table, error) {
 // Translate rewrites a command for linux, darwin or windows (in cmd's syntax); "" is this
 // machine's system. It also returns the system that it wrote for.
 func (c Config) Translate(command, system string) (translated, used string, err error) {
-	d := dialect(cmp.Or(system, string(dialectOf(runtime.GOOS))))
-	if !slices.Contains([]dialect{linux, darwin, windows}, d) {
+	d := cmp.Or(column(system), shell.Target{Kind: shell.Cmd}.Commands())
+	if !slices.Contains([]column{linux, darwin, windows}, d) {
 		return "", "", fmt.Errorf("unknown os %.50q; use linux, darwin or windows", system)
 	}
 	if err := checkSource(command); err != nil {
@@ -223,10 +223,9 @@ func (c Config) Translate(command, system string) (translated, used string, err 
 	return t.translate(command, d), string(d), nil
 }
 
-// dialectOf counts the other Unixes as Linux.
-func dialectOf(goos string) dialect {
-	if d := dialect(goos); d == darwin || d == windows {
-		return d
+func checkSource(command string) error {
+	if len(command) > shell.MaxSource {
+		return fmt.Errorf("the command is longer than %d KB; put it in a script file", shell.MaxSource>>10)
 	}
-	return linux
+	return nil
 }

@@ -6,6 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"testing"
+
+	"termbridge/internal/shell"
 )
 
 func wantCommands(t *testing.T, c Config, project, want string) {
@@ -42,12 +44,12 @@ func TestAFileWithNpmsDefaultsOpensAndTheyCanBeDropped(t *testing.T) {
 	if removed, err := c.Remove("default", "test"); !removed || err != nil {
 		t.Errorf("removed=%v, %v", removed, err)
 	}
-	menu, err := c.Menu("app", Target{Cwd: dir})
+	menu, err := c.Menu("app", shell.Target{Cwd: dir})
 	if got := fmt.Sprint(menu.Commands, menu.BuiltIn, menu.Notes); err != nil ||
 		got != "[{install npm install} {test go test ./...} {build npm run build} {run npm start} {lint x}] [test] []" {
 		t.Errorf("got %s, %v", got, err)
 	}
-	menu, err = c.Menu("ap", Target{Cwd: dir})
+	menu, err = c.Menu("ap", shell.Target{Cwd: dir})
 	if got := fmt.Sprint(menu.Notes); err != nil || got != `[The project name "ap" is unknown: nothing is stored for it. Known projects: app.]` {
 		t.Errorf("got %s, %v", got, err)
 	}

@@ -164,33 +164,19 @@ func (m manager) runWords(name string, args []string) ([]string, error) {
 	return append(words, args...), nil
 }
 
-// managerProgram avoids npm.ps1 on Windows, which the default execution policy blocks.
-func (t Target) managerProgram(m manager) string {
-	if m == npm && t.Kind.IsPowerShell() && t.system() == windows {
-		return "npm.cmd"
+// programIn returns the manager's program as the target should call it.
+func (m manager) programIn(t shell.Target) string {
+	if m == npm {
+		return t.BatchFile(m.program())
 	}
 	return m.program()
 }
 
 // scriptWords returns the words after the manager's program that run a script of package.json with exactly args.
 func (s Script) scriptWords(m manager, args []string) ([]string, error) {
-	if len(args) > 0 && !takesArgs(s.body) {
+	if len(args) > 0 && !shell.TakesArgs(s.body) {
 		return nil, fmt.Errorf("the script %.100q does not end with a program, so it cannot take args; call it without them", s.Name)
 	}
 	words, err := m.runWords(s.Name, args)
 	return append([]string{"run"}, words...), err
-}
-
-// takesArgs reports whether words that a manager appends to a script's body are arguments.
-// After nothing, a separator, or an assignment they would be a command, and after a # they would be lost.
-func takesArgs(body string) bool {
-	if len(body) > maxSource {
-		return false
-	}
-	s := parse(body + " ARG")
-	if s.tree == nil { // a script for cmd
-		return canFollow(source{text: strings.TrimSpace(body)}, shell.Cmd)
-	}
-	call := s.lastCall()
-	return len(call) > 1 && call[len(call)-1].end == len(s.text)
 }

@@ -86,14 +86,14 @@ func TestRealManagers(t *testing.T) {
 			}{{"test", append(flags, awkwardArgs...)}, {"test", flags[3:]}, {"-x y", nil}, {"-x y", flags}} {
 				s, err := project.Script(c.name, "")
 				must(t, err)
-				line, err := s.Line(c.args, Target{Kind: shell.Bash, Cwd: dir})
+				line, err := s.Line(c.args, shell.Target{Kind: shell.Bash, Cwd: dir})
 				if m == yarn && c.name != "test" && c.args != nil {
 					wantError(t, err, "rename")
 					continue
 				}
 				must(t, err)
 				if slices.Equal(c.args, flags[3:]) { // the built-in command must pass them on as well
-					p, err := Config{}.Plan("x", "test", c.args, Options{Cwd: "p/a b"}, Target{Kind: shell.Bash, Cwd: dir})
+					p, err := Config{}.Plan("x", "test", c.args, Options{Cwd: "p/a b"}, shell.Target{Kind: shell.Bash, Cwd: dir})
 					must(t, err)
 					line = p.Line
 				}
@@ -122,7 +122,7 @@ func TestCallsThatWouldRunSomethingElse(t *testing.T) {
 		{"x", "a", `echo "`, `$(id)"`, "cannot take args"},
 	} {
 		dir := tree(t, files{c.lockfile: ""})
-		_, err := Script{Runner: NodeRunner, Name: c.name, body: c.body, dir: dir}.Line([]string{c.arg}, Target{Kind: shell.Bash, Cwd: dir})
+		_, err := Script{Runner: NodeRunner, Name: c.name, body: c.body, dir: dir}.Line([]string{c.arg}, shell.Target{Kind: shell.Bash, Cwd: dir})
 		wantError(t, err, c.want)
 	}
 }
@@ -133,7 +133,7 @@ func TestScriptLinesOnWindows(t *testing.T) {
 		shell.Cmd:       `npm run a -- "x & y" 5^%`,
 		shell.WindowsPS: `cmd /d /c npm.cmd run a '--' '"x & y"' '5^%'`,
 	} {
-		got, err := Script{Runner: NodeRunner, Name: "a", body: `set A=1&& .\bin\x`, dir: dir}.Line([]string{"x & y", "5%"}, Target{kind, dir, "windows"})
+		got, err := Script{Runner: NodeRunner, Name: "a", body: `set A=1&& .\bin\x`, dir: dir}.Line([]string{"x & y", "5%"}, shell.Target{Kind: kind, Cwd: dir, GOOS: "windows"})
 		if err != nil || got != want {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}

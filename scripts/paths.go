@@ -50,12 +50,3 @@ func within(dir, path string) bool {
 	rel, err := filepath.Rel(dir, path)
 	return err == nil && filepath.IsLocal(rel)
 }
-
-// shorten writes path from dir if it lies under it. The leading ./ keeps CDPATH and PATH out
-// of it, and a name such as -P from being a flag.
-func shorten(dir, path string) string {
-	if rel, err := filepath.Rel(dir, path); err == nil && filepath.IsLocal(rel) && rel != "." {
-		return "." + string(filepath.Separator) + rel
-	}
-	return path
-}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 	"strings"
 
@@ -14,21 +13,6 @@ import (
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 )
-
-// A Target is the shell that a line will be typed into.
-type Target struct {
-	Kind shell.Kind
-	Cwd  string // empty if it is not to be relied on
-
-	goos string // set by tests, to write for another system
-}
-
-func (t Target) system() dialect { return dialectOf(cmp.Or(t.goos, runtime.GOOS)) }
-
-// windowsShell reports whether the shell writes paths with backslashes.
-func (t Target) windowsShell() bool {
-	return t.system() == windows && (t.Kind == shell.Cmd || t.Kind.IsPowerShell())
-}
 
 // Options apply to one command.
 type Options struct {
@@ -50,11 +34,11 @@ type Plan struct {
 	args     []string
 	dir      string
 	venv     venv
-	target   Target
+	target   shell.Target
 }
 
 // Plan looks up a project's command, and writes it for the target.
-func (c Config) Plan(project, key string, args []string, o Options, t Target) (Plan, error) {
+func (c Config) Plan(project, key string, args []string, o Options, t shell.Target) (Plan, error) {
 	dir, err := home.Folder(t.Cwd, cmp.Or(o.Cwd, t.Cwd))
 	if err != nil {
 		return Plan{}, fmt.Errorf("cwd: %w", err)
@@ -86,7 +70,7 @@ func (c Config) Plan(project, key string, args []string, o Options, t Target) (P
 	return p, err
 }
 
-func plan(command string, rules table, args []string, o Options, t Target) (p Plan, err error) {
+func plan(command string, rules table, args []string, o Options, t shell.Target) (p Plan, err error) {
 	p = Plan{original: strings.TrimSpace(command), args: args, target: t}
 	if p.original == "" {
 		return p, errors.New("the command is empty; give it a value with setProjectCommand")
@@ -94,80 +78,42 @@ func plan(command string, rules table, args []string, o Options, t Target) (p Pl
 	if p.dir, err = home.Folder(t.Cwd, cmp.Or(o.Cwd, t.Cwd)); err != nil {
 		return p, fmt.Errorf("cwd: %w", err)
 	}
-	src := parse(p.original)
-	j := job{stderr: o.StderrFile}
-	if j.kind, err = t.runner(o.Shell, src); err != nil {
+	src := shell.ParseSource(p.original)
+	j := shell.Job{Stderr: o.StderrFile}
+	if j.Kind, err = t.Runner(o.Shell, src); err != nil {
 		return p, err
 	}
-	if j.env, err = variables(o.Env, j.kind); err != nil {
+	if j.Env, err = variables(o.Env, j.Kind); err != nil {
 		return p, err
 	}
-	if p.venv, err = chooseVenv(o, p.dir, src, t.system()); err != nil {
+	if p.venv, err = chooseVenv(o, p.dir, src, t); err != nil {
 		return p, err
 	}
-	j.command = p.original
+	j.Command = p.original
 	if o.ActivateVenv != "off" {
-		j.command = p.venv.keepPipInside(src, p.dir)
+		j.Command = p.venv.keepPipInside(src, p.dir)
 	}
-	j.command = t.translate(j.command, p.venv.keepRulesInside(rules, t.system()), j.kind)
-	j.shape = parse(j.command)
-	if p.Resolved, err = t.withArgs(j.shape, args, j.kind); err != nil {
+	runner := shell.Target{Kind: j.Kind, GOOS: t.GOOS}
+	j.Shape = shell.ParseSource(p.venv.keepRulesInside(rules, runner.Commands()).translate(j.Command, runner.Commands()))
+	if p.Resolved, err = runner.WithArgs(j.Shape, args); err != nil {
 		return p, err
 	}
-	j.command, j.dir, j.venv = p.Resolved, p.dir, p.venv
-	p.Line, err = t.line(j)
+	j.Command, j.Dir = p.Resolved, p.dir
+	j.Venv = shell.Venv{Dir: p.venv.dir, Bin: p.venv.bin, HasActivate: p.venv.has("activate")}
+	p.Line, err = t.Wrap(j)
 	return p, err
 }
 
-// runner returns the kind of shell that is to run the command.
-func (t Target) runner(option string, src source) (shell.Kind, error) {
-	switch option {
-	case "", "auto":
-		if t.Kind == shell.Fish && src.needsBourne() {
-			return shell.Bash, nil
-		}
-		return t.Kind, nil
-	case "bash":
-		return shell.Bash, nil
-	case "powershell":
-		switch {
-		case t.Kind.IsPowerShell():
-			return t.Kind, nil
-		case t.system() == windows:
-			return shell.WindowsPS, nil // the one that every Windows has
-		}
-		return shell.PowerShell, nil
-	case "cmd":
-		if t.system() != windows || t.Kind != shell.Cmd && !t.Kind.IsPowerShell() {
-			return "", errors.New("shell cmd needs a cmd or PowerShell session on Windows; use auto")
-		}
-		return shell.Cmd, nil
-	}
-	return "", fmt.Errorf("unknown shell %.50q; use auto, bash, powershell or cmd", option)
-}
-
-func (t Target) translate(command string, rules table, kind shell.Kind) string {
-	switch {
-	case t.system() != windows:
-		return rules.translate(command, t.system())
-	case kind == shell.Cmd:
-		return forCmd(rules.translate(command, windows))
-	case kind.IsPowerShell():
-		return rules.translate(command, powerShell)
-	}
-	return command // Git Bash has the Unix commands, and no python3
-}
-
-func variables(env map[string]string, kind shell.Kind) ([]variable, error) {
-	var vars []variable
+func variables(env map[string]string, kind shell.Kind) ([]shell.Variable, error) {
+	var vars []shell.Variable
 	for _, name := range slices.Sorted(maps.Keys(env)) {
 		if !syntax.ValidName(name) {
 			return nil, fmt.Errorf("env: %.100q is not a variable's name; use letters, digits and _", name)
 		}
-		if err := checkWord(env[name], kind); err != nil {
+		if err := shell.CheckWord(kind, env[name]); err != nil {
 			return nil, fmt.Errorf("env %s: %w", name, err)
 		}
-		vars = append(vars, variable{name, env[name]})
+		vars = append(vars, shell.Variable{Name: name, Value: env[name]})
 	}
 	return vars, nil
 }

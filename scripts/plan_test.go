@@ -57,7 +57,7 @@ func TestPlansInRealShells(t *testing.T) {
 				{"state", nil, Options{ActivateVenv: "on", VenvPath: "mine"}, sourced + "[0]"},
 				{`[[ -n $V ]] && show "${V}"`, awkwardArgs, Options{Shell: "bash", Env: env}, "[" + odd + "]" + bracketed(awkwardArgs) + "[0]"},
 			} {
-				p, err := plan(c.command, builtinTable(), c.args, c.o, Target{Kind: kind, Cwd: dir})
+				p, err := plan(c.command, builtinTable(), c.args, c.o, shell.Target{Kind: kind, Cwd: dir})
 				must(t, err)
 				script, want = script+p.Line+report+"\n", want+c.want+"<||>"
 			}
@@ -84,7 +84,7 @@ func TestOtherShellsOnRequest(t *testing.T) {
 		{shell.Bash, "Write-Output $env:V", Options{Shell: "powershell", Env: map[string]string{"V": "a b"}}},
 		{shell.Fish, `for x in a; do echo "${x} b"; done`, Options{}},
 	} {
-		p, err := plan(c.command, nil, nil, c.o, Target{Kind: c.kind, Cwd: dir})
+		p, err := plan(c.command, nil, nil, c.o, shell.Target{Kind: c.kind, Cwd: dir})
 		must(t, err)
 		if out, errs, _ := runIn(t, c.kind, dir, "", p.Line); out != "a b\n" {
 			t.Errorf("%s gave %q, %q", p.Line, out, errs)
@@ -98,7 +98,7 @@ func TestWindowsPowerShellLines(t *testing.T) {
 	t.Parallel()
 	dir := tree(t, files{"api/file": "", "bin/powershell": "#!/bin/sh\nexec pwsh \"$@\""})
 	o := Options{Cwd: "api", Env: map[string]string{"V": `a "b" c\"d\`}}
-	p, err := plan(`printenv V && sh -c "exit 7" && echo no`, nil, nil, o, Target{Kind: shell.WindowsPS, Cwd: dir})
+	p, err := plan(`printenv V && sh -c "exit 7" && echo no`, nil, nil, o, shell.Target{Kind: shell.WindowsPS, Cwd: dir})
 	must(t, err)
 	out, errs, exit := runIn(t, shell.PowerShell, dir, filepath.Join(dir, "bin"),
 		"$PSNativeCommandArgumentPassing = 'Legacy'; "+p.Line+"; exit $LASTEXITCODE")
@@ -140,7 +140,7 @@ func TestWhatTheWatcherSees(t *testing.T) {
 			`cmd /d /s /c ^"set VIRTUAL_ENV=DIR/.venv^&^& set ^"PATH=DIR/.venv/Scripts;^%PATH^%^" ^&^& python^"`},
 		{shell.Cmd, "windows", "ls", nil, Options{Shell: "powershell"}, `powershell -NoProfile -Command "Get-ChildItem` + keepStatus + ` "`},
 	} {
-		p, err := plan(c.command, builtinTable(), c.args, c.o, Target{c.kind, dir, c.goos})
+		p, err := plan(c.command, builtinTable(), c.args, c.o, shell.Target{Kind: c.kind, Cwd: dir, GOOS: c.goos})
 		if got := strings.ReplaceAll(p.Line, dir, "DIR"); err != nil || got != c.want {
 			t.Errorf("%s: got %s, %v\nwant %s", c.kind, got, err, c.want)
 		}
@@ -173,7 +173,7 @@ func TestPlansThatAreRefused(t *testing.T) {
 		{shell.PowerShell, "windows", "a", `\" &b`, Options{}, "cannot pass"},
 		{shell.PowerShell, "linux", "a", "--%", Options{}, "cannot pass"},
 	} {
-		p, err := plan(c.command, nil, []string{c.arg}, c.o, Target{c.kind, dir, c.goos})
+		p, err := plan(c.command, nil, []string{c.arg}, c.o, shell.Target{Kind: c.kind, Cwd: dir, GOOS: c.goos})
 		if wantError(t, err, c.want); err == nil {
 			t.Log(p.Line)
 		}

@@ -40,7 +40,7 @@ var symptoms = sync.OnceValue(func() (s struct{ python, node, program, absent, r
 // A failure is a plan that ran, with what came of it.
 type failure struct {
 	Plan
-	src    source
+	src    shell.Source
 	exit   int
 	output string
 	// A line such as `cd api && npm test` fails in another folder than the plan's.
@@ -50,10 +50,10 @@ type failure struct {
 
 // Suggest looks at a failure's status and output. It returns the zero value if it knows nothing.
 func (p Plan) Suggest(exit int, output string) Suggestion {
-	f := failure{Plan: p, src: parse(p.original), exit: exit, output: output, in: p.dir}
-	if calls := f.src.calls(); len(calls) > 1 && len(calls[0]) == 2 && calls[0][0].text == "cd" {
-		if dir, err := home.Folder(p.dir, unquoted(calls[0][1].text)); err == nil {
-			f.in, f.cd = dir, "cd "+calls[0][1].text
+	f := failure{Plan: p, src: shell.ParseSource(p.original), exit: exit, output: output, in: p.dir}
+	if calls := f.src.Calls(); len(calls) > 1 && len(calls[0]) == 2 && calls[0][0].Text == "cd" {
+		if dir, err := home.Folder(p.dir, unquoted(calls[0][1].Text)); err == nil {
+			f.in, f.cd = dir, "cd "+calls[0][1].Text
 		}
 	}
 	return cmp.Or(
@@ -79,18 +79,15 @@ func (f failure) run(why string, commands ...string) Suggestion {
 	if f.cd != "" {
 		commands = append([]string{f.cd}, commands...)
 	}
-	return f.line(why, parse(strings.Join(commands, " && ")))
+	return f.line(why, shell.ParseSource(strings.Join(commands, " && ")))
 }
 
 // line suggests an edited line for the plan's folder, which it names if the session is elsewhere.
-func (f failure) line(why string, s source, edits ...word) Suggestion {
-	if f.target.Kind == shell.WindowsPS {
-		edits = append(edits, withoutChains(s)...)
-	}
+func (f failure) line(why string, s shell.Source, edits ...shell.Word) Suggestion {
 	if f.dir != f.target.Cwd {
 		why += " Run the suggestion in " + f.dir + "."
 	}
-	return Suggestion{s.replace(edits), why}
+	return Suggestion{f.target.Write(s, edits...), why}
 }
 
 // captured returns the text of whichever group of the pattern matched.
@@ -113,11 +110,11 @@ func (f failure) refusal() Suggestion {
 	if f.exit == exitNotExecutable { // else the file that the output names is not one that was run
 		programs = append(programs, f.captured(symptoms().refusedFile))
 	}
-	for _, words := range f.src.calls() {
-		programs = append(programs, unquoted(words[0].text))
+	for _, words := range f.src.Calls() {
+		programs = append(programs, unquoted(words[0].Text))
 	}
 	for _, program := range programs {
-		if !strings.Contains(program, "/") || f.target.system() == windows {
+		if !strings.Contains(program, "/") || f.target.OnWindows() {
 			continue
 		}
 		path := program
@@ -125,7 +122,7 @@ func (f failure) refusal() Suggestion {
 			path = filepath.Join(f.in, path)
 		}
 		if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && info.Mode()&0o111 == 0 {
-			return f.run("The file lacks permission to be run.", "chmod +x "+f.quote(shorten(f.in, path)))
+			return f.run("The file lacks permission to be run.", "chmod +x "+f.quote(shell.Shorten(f.in, path)))
 		}
 	}
 	return Suggestion{"Check the owner and permissions of the path in the output, or use one inside the project. Ask the user before raising privileges.", why}
@@ -154,11 +151,11 @@ func (f failure) missingProgram() Suggestion {
 	m := managerFor(f.in)
 	for dir := range upward(f.in) {
 		if local := filepath.Join(dir, "node_modules", ".bin", name); exists(local) {
-			return Suggestion{"Call it as " + f.quote(shorten(f.in, local)) + ", which is not on PATH.", why}
+			return Suggestion{"Call it as " + f.quote(shell.Shorten(f.in, local)) + ", which is not on PATH.", why}
 		}
 		path := filepath.Join(dir, manifest)
 		notInstalled := !exists(dir, "node_modules") && holds(path, `ependencies"`) // of any kind, such as devDependencies
-		if name != m.program() && notInstalled && (f.src.runs(m.program()) || holds(path, `"`+name+`"`)) {
+		if name != m.program() && notInstalled && (runs(f.src, m.program()) || holds(path, `"`+name+`"`)) {
 			return f.run("The project's dependencies, which may provide "+name+", are not installed.", m.program()+" install")
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"termbridge/internal/shell"
 )
 
 var managerPrograms = []string{npm.program(), pnpm.program(), yarn.program(), bun.program()}
@@ -15,16 +17,16 @@ func (f failure) otherManager() Suggestion {
 		return Suggestion{}
 	}
 	// The args follow the last command, unless they are rewritten with it.
-	args, _ := f.target.placeArgs(f.src, f.args, f.target.Kind) // the plan has placed them once
-	var edits []word
+	args, _ := f.target.PlaceArgs(f.src, f.args) // the plan has placed them once
+	var edits []shell.Word
 	var why string
-	for _, words := range f.src.calls() {
+	for _, words := range f.src.Calls() {
 		used := programName(words[0])
 		if used == m.program() || !slices.Contains(managerPrograms, used) {
 			continue
 		}
-		given := texts(words[1:])
-		if slices.Equal(words, f.src.lastCall()) {
+		given := shell.Texts(words[1:])
+		if slices.Equal(words, f.src.LastCall()) {
 			given, args = append(given, f.quotedArgs()...), nil
 		}
 		if slices.Contains(given, "-g") || slices.Contains(given, "--global") { // it is not for the project
@@ -32,10 +34,10 @@ func (f failure) otherManager() Suggestion {
 		}
 		why = "This project uses " + m.program() + ", not " + used + "."
 		line := m.fromNpm(given)
-		if used != npm.program() || line == nil || !f.src.adjacent(words) {
+		if used != npm.program() || line == nil || !f.src.Adjacent(words) {
 			return Suggestion{"Write the command for " + m.program() + ", and store it with setProjectCommand.", why}
 		}
-		edits = append(edits, word{strings.Join(line, " "), words[0].start, words[len(words)-1].end})
+		edits = append(edits, shell.Word{Text: strings.Join(line, " "), Start: words[0].Start, End: words[len(words)-1].End})
 	}
 	if edits == nil {
 		return Suggestion{}
@@ -100,7 +102,7 @@ func (m manager) fromNpm(args []string) []string {
 
 // noPackage is the likely first failure in a client that starts sessions in the home folder.
 func (f failure) noPackage() Suggestion {
-	if _, err := FindPackage(f.in); err == nil || !f.src.runs(managerPrograms...) || !strings.Contains(f.output, manifest) {
+	if _, err := FindPackage(f.in); err == nil || !runs(f.src, managerPrograms...) || !strings.Contains(f.output, manifest) {
 		return Suggestion{}
 	}
 	return Suggestion{"Set options.cwd to the project's folder.", "There is no package.json in " + f.in + " or above."}

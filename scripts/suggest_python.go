@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"termbridge/internal/files/textfile"
+	"termbridge/internal/shell"
 )
 
 // absentModule returns the module that Python lacks, or that of one of its tools that the shell lacks.
@@ -18,7 +19,7 @@ func (f failure) absentModule() string {
 }
 
 func (f failure) pythonManager() Suggestion {
-	if !f.src.runs("python", "py", "pip") && f.absentModule() == "" || f.absentProgram() == "uv" {
+	if !runs(f.src, "python", "py", "pip") && f.absentModule() == "" || f.absentProgram() == "uv" {
 		return Suggestion{}
 	}
 	managed := func(tool, try string) Suggestion {
@@ -48,23 +49,19 @@ func (f failure) systemPython() Suggestion {
 
 // newVenv returns an environment that the next call would find, and the command that makes it.
 func (f failure) newVenv() (venv, string) {
-	v, _ := venvAt(filepath.Join(f.dir, ".venv"), f.target.system())
+	v, _ := venvAt(filepath.Join(f.dir, ".venv"), f.target)
 	return v, f.python(venv{}) + " -m venv " + f.path(f.dir, ".venv")
 }
 
 // python returns the words that start an environment's Python, or else the system's.
 func (f failure) python(v venv) string {
 	switch {
-	case v.bin == "" && f.target.system() == windows:
+	case v.bin == "" && f.target.OnWindows():
 		return "py"
 	case v.bin == "":
 		return "python3"
 	}
-	path := shorten(f.in, v.program("python"))
-	if quoted := f.quote(path); quoted == path || !f.target.Kind.IsPowerShell() {
-		return quoted
-	}
-	return "& " + f.quote(path)
+	return f.target.Program(shell.Shorten(f.in, v.program("python")))
 }
 
 // distribution returns the package that provides a module, for the common ones that differ.
@@ -104,7 +101,7 @@ func (f failure) pythonModule() Suggestion {
 			continue
 		}
 		all := "-r " + f.path(dir, "requirements.txt")
-		if f.venv.dir != "" || !f.src.runs(pythonTools...) {
+		if f.venv.dir != "" || !runs(f.src, pythonTools...) {
 			return f.run(why, f.pipInstall(all)...)
 		}
 		v, command := f.newVenv() // which works even where pip may not change the system's Python
@@ -120,7 +117,7 @@ func (f failure) pipInstall(what string) []string {
 	case f.venv.dir == "" || f.venv.has("pip") || f.venv.has("pip3"):
 		return []string{python + " -m pip install " + what}
 	case f.venv.madeByUv():
-		return []string{"uv pip install --python " + f.quote(shorten(f.in, f.venv.dir)) + " " + what}
+		return []string{"uv pip install --python " + f.quote(shell.Shorten(f.in, f.venv.dir)) + " " + what}
 	}
 	return []string{python + " -m ensurepip", python + " -m pip install " + what}
 }

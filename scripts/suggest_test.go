@@ -60,7 +60,7 @@ func TestSuggestions(t *testing.T) {
 		{nil, "x", "'x' is not recognized as an internal or external command", "Install x,"},
 		{nil, "x", "Error: EACCES: permission denied, open '/etc/x'", "Check the owner"},
 	} {
-		p, err := plan(c.command, builtinTable(), nil, Options{}, Target{Kind: shell.Bash, Cwd: tree(t, c.project)})
+		p, err := plan(c.command, builtinTable(), nil, Options{}, shell.Target{Kind: shell.Bash, Cwd: tree(t, c.project)})
 		must(t, err)
 		got := p.Suggest(1, c.output).Try
 		if advice := c.want != "" && unicode.IsUpper(rune(c.want[0])); got != c.want && (!advice || !strings.HasPrefix(got, c.want)) {
@@ -82,7 +82,7 @@ func TestSuggestionsKeepTheArgs(t *testing.T) {
 		{shell.Bash, "npm ci && node a.js", []string{"b c"}, "pnpm install --frozen-lockfile && node a.js 'b c'"},
 		{shell.WindowsPS, "npm i && npm test", []string{"--", "--watch"}, "pnpm install; if ($?) { pnpm run test --watch }"},
 	} {
-		p, err := plan(c.command, nil, c.args, Options{}, Target{Kind: c.kind, Cwd: dir})
+		p, err := plan(c.command, nil, c.args, Options{}, shell.Target{Kind: c.kind, Cwd: dir})
 		must(t, err)
 		if got := p.Suggest(1, "").Try; got != c.want {
 			t.Errorf("%s %q: got %q, want %q", c.command, c.args, got, c.want)
@@ -92,7 +92,7 @@ func TestSuggestionsKeepTheArgs(t *testing.T) {
 
 func TestASuggestionNamesItsFolder(t *testing.T) {
 	dir := tree(t, files{"api/bun.lock": ""})
-	p, err := plan("npm ci", nil, nil, Options{Cwd: "api"}, Target{Kind: shell.Bash, Cwd: dir})
+	p, err := plan("npm ci", nil, nil, Options{Cwd: "api"}, shell.Target{Kind: shell.Bash, Cwd: dir})
 	must(t, err)
 	if why := p.Suggest(1, "").Why; !strings.Contains(why, filepath.Join(dir, "api")) {
 		t.Errorf("got %q", why)
@@ -105,7 +105,7 @@ func TestSuggestionsFromRealFailures(t *testing.T) {
 			t.Parallel()
 			dir := tree(t, files{"go.sh": "echo ran", "sub/go.sh": "echo ran", "in ner.sh": "echo ran"})
 			suggest := func(command string) string {
-				p, err := plan(command, nil, nil, Options{}, Target{Kind: kind, Cwd: dir})
+				p, err := plan(command, nil, nil, Options{}, shell.Target{Kind: kind, Cwd: dir})
 				must(t, err)
 				_, errs, exit := runIn(t, kind, dir, filepath.Join(dir, "bin"), p.Line)
 				return p.Suggest(exit, errs).Try

@@ -6,23 +6,24 @@ import (
 	"strings"
 
 	"termbridge/internal/files/jsonfile"
+	"termbridge/internal/shell"
 )
 
-// A dialect is a column of the translation table.
-type dialect string
+// A column of the translation table is for one set of commands.
+type column = shell.CommandSet
 
 const (
-	linux      dialect = "linux"
-	darwin     dialect = "darwin"
-	windows    dialect = "windows" // cmd's syntax
-	powerShell dialect = "powershell"
+	linux      = shell.LinuxCommands
+	darwin     = shell.MacCommands
+	windows    = shell.CmdCommands
+	powerShell = shell.PowerShellCommands
 )
 
-// A rule says what a command's first words become in each dialect; one that is missing keeps them.
+// A rule says what a command's first words become in each column; one that is missing keeps them.
 // Most replacements are followed by the operands. One with a placeholder takes them in:
 // {each} repeats it for every operand, {list} is all of them with commas between, and
 // {sources} is such a list of all but the last, followed by the last.
-type rule map[dialect]string
+type rule map[column]string
 
 // A table has rules under their words, in lower case with single spaces.
 type table map[string]rule
@@ -64,8 +65,8 @@ func builtinTable() table {
 // cmdBuiltins exist only inside cmd, or mean something else in PowerShell.
 var cmdBuiltins = strings.Fields("assoc call copy del dir erase md mkdir mklink move rd ren rename rmdir start type ver")
 
-// replacement returns what a rule gives in a dialect, if anything.
-func (r rule) replacement(d dialect) (string, bool) {
+// replacement returns what a rule gives in a column, if anything.
+func (r rule) replacement(d column) (string, bool) {
 	text, ok := r[d]
 	if ok || d != powerShell {
 		return text, ok
@@ -92,7 +93,7 @@ func (t table) add(f *jsonfile.File) error {
 			return entry.Errorf(`%q should be an object, as in {"windows": "dir"}`, entry.Name)
 		}
 		key, r := strings.Join(strings.Fields(strings.ToLower(entry.Name)), " "), rule{}
-		for _, d := range []dialect{linux, darwin, windows, powerShell} {
+		for _, d := range []column{linux, darwin, windows, powerShell} {
 			value := entry.Get(string(d))
 			if text, ok := value.Text(); ok {
 				r[d] = strings.TrimSpace(text)
@@ -120,10 +121,10 @@ func upgrade(r, builtin rule) rule {
 }
 
 // match returns the rule for the most of these first words, and how many it takes.
-func (t table) match(words []word) (best rule, taken int) {
+func (t table) match(words []shell.Word) (best rule, taken int) {
 	for key, r := range t {
 		n := strings.Count(key, " ") + 1
-		if n > taken && n <= len(words) && strings.EqualFold(key, strings.Join(texts(words[:n]), " ")) {
+		if n > taken && n <= len(words) && strings.EqualFold(key, strings.Join(shell.Texts(words[:n]), " ")) {
 			best, taken = r, n
 		}
 	}

@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"termbridge/internal/shell"
 )
 
 // An argRule says which args reach a task as text. Several runners paste args into a line of
@@ -64,7 +66,7 @@ func refuseHolding(args []string, texts ...string) error {
 
 // appendedRule is for a line of shell to which the runner appends args in quotes.
 func appendedRule(line string) argRule {
-	if takesArgs(line) {
+	if shell.TakesArgs(line) {
 		return anyText
 	}
 	return noArgs
@@ -77,11 +79,11 @@ func pastedRule(script string) argRule {
 	if raw+quoted == 0 {
 		return anyText
 	}
-	if len(script) > maxSource || strings.Contains(script, "`") {
+	if len(script) > shell.MaxSource || strings.Contains(script, "`") {
 		return plainWords
 	}
 	rawInQuotes, quotedBare := 0, 0
-	parse(script).walk(func(n syntax.Node) {
+	shell.ParseSource(script).Walk(func(n syntax.Node) {
 		call, ok := n.(*syntax.CallExpr)
 		if !ok || len(call.Args) == 0 {
 			return

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"termbridge/internal/files/datafile"
+	"termbridge/internal/shell"
 )
 
 // miseConfigs are mise's files in a folder; a later one overrides an earlier.
@@ -148,7 +149,7 @@ func addMiseProgram(in *reading, path string, info fs.FileInfo, name string) {
 		in.problems = append(in.problems, err)
 	}
 	s := miseTask(name, settings)
-	s.Command, s.accepts = filepath.ToSlash(shorten(in.dir, path)), anyText.check
+	s.Command, s.accepts = filepath.ToSlash(shell.Shorten(in.dir, path)), anyText.check
 	in.add(s)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"termbridge/internal/files/datafile"
+	"termbridge/internal/shell"
 )
 
 const pyproject = "pyproject.toml"
@@ -165,9 +166,9 @@ func (p *poeTasks) rule(name string) (argRule, []string) {
 }
 
 // poeProgram finds a poe that is one of the project's dependencies, and so is not on PATH.
-func (t Target) poeProgram(f folder) string {
-	if v := nearestVenv(f.dir, t.system()); v.has("poe") {
-		return t.localProgram(f.dir, v.program("poe"))
+func poeProgram(t shell.Target, f folder) string {
+	if v := nearestVenv(f.dir, t); v.has("poe") {
+		return t.LocalProgram(f.dir, v.program("poe"))
 	}
 	if m := pythonManagerOf(f); m != "" && f.mentions("poethepoet", pyproject, "Pipfile") {
 		return m + " run poe"

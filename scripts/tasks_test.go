@@ -199,7 +199,7 @@ func lineFor(dir, name string, args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.Line(args, Target{Kind: shell.Bash, Cwd: dir})
+	return s.Line(args, shell.Target{Kind: shell.Bash, Cwd: dir})
 }
 
 func TestRealRunners(t *testing.T) {
@@ -368,7 +368,7 @@ func FuzzTaskFiles(f *testing.F) {
 		found, _ := tasksAbove([]string{dir})
 		for _, file := range found {
 			for _, s := range file.Scripts {
-				if _, err := s.Line([]string{"a b"}, Target{Kind: shell.Bash, Cwd: dir}); s.Name == "" || s.Runner == "make" && err == nil {
+				if _, err := s.Line([]string{"a b"}, shell.Target{Kind: shell.Bash, Cwd: dir}); s.Name == "" || s.Runner == "make" && err == nil {
 					t.Errorf("%s lists %q, and its args gave %v", file.Runner, s.Name, err)
 				}
 			}

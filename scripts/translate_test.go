@@ -9,7 +9,7 @@ import (
 )
 
 func TestTranslate(t *testing.T) {
-	for d, cases := range map[dialect]map[string]string{
+	for d, cases := range map[column]map[string]string{
 		windows: {
 			"ls":                              "dir",
 			"LS  -La src":                     "dir src",
@@ -48,8 +48,7 @@ func TestTranslate(t *testing.T) {
 }
 
 func forOldPowerShell(line string) string {
-	s := parse(line)
-	return s.replace(withoutChains(s))
+	return shell.Target{Kind: shell.WindowsPS}.Write(shell.ParseSource(line))
 }
 
 func TestPowerShellFormsDoTheSameWork(t *testing.T) {
@@ -88,7 +87,7 @@ func TestCommandMaps(t *testing.T) {
 	own := tree(t, files{mapFile: `{"base": {"ll": {"windows": "dir /w"}}}`})
 	for _, c := range []struct {
 		config     Config
-		d          dialect
+		d          column
 		line, want string
 	}{
 		{Config{[]string{project}, own}, linux, "git st -s; python", "git status -s; python"},
@@ -119,7 +118,7 @@ func FuzzTranslate(f *testing.F) {
 		f.Add(seed, "it's $(x)")
 	}
 	f.Fuzz(func(t *testing.T, line, arg string) {
-		if len(line) > maxSource {
+		if len(line) > shell.MaxSource {
 			t.Skip()
 		}
 		if got := (table{}).translate(line, windows); got != line {
@@ -127,19 +126,19 @@ func FuzzTranslate(f *testing.F) {
 		}
 		rules := builtinTable()
 		quoted := "echo " + shell.Quote(shell.Bash, line)
-		for _, d := range []dialect{linux, darwin, windows, powerShell} {
-			forOldPowerShell(forCmd(rules.translate(line, d)))
+		for _, d := range []column{linux, darwin, windows, powerShell} {
+			forOldPowerShell(shell.Target{Kind: shell.Cmd}.Write(shell.ParseSource(rules.translate(line, d))))
 			if got := rules.translate(quoted, d); got != quoted {
 				t.Fatalf("quoted text %q became %q", quoted, got)
 			}
 		}
 		once := rules.translate(line, linux)
-		if twice := rules.translate(once, linux); twice != once || len(parse(once).calls()) != len(parse(line).calls()) {
+		if twice := rules.translate(once, linux); twice != once || len(shell.ParseSource(once).Calls()) != len(shell.ParseSource(line).Calls()) {
 			t.Fatalf("%q became %q, then %q", line, once, twice)
 		}
 		// An argument never adds a command.
-		if with, err := (Target{}).withArgs(parse(line), []string{arg}, shell.Bash); err == nil && parse(with).tree != nil {
-			if len(parse(with).calls()) != len(parse(line).calls()) {
+		if with, err := (shell.Target{Kind: shell.Bash}).WithArgs(shell.ParseSource(line), []string{arg}); err == nil && shell.ParseSource(with).Calls() != nil {
+			if len(shell.ParseSource(with).Calls()) != len(shell.ParseSource(line).Calls()) {
 				t.Fatalf("%q with %q became %q", line, arg, with)
 			}
 		}

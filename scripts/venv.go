@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"termbridge/internal/files/home"
+	"termbridge/internal/shell"
 )
 
 // A venv is a Python virtual environment, or the zero value for none.
@@ -16,22 +17,22 @@ type venv struct{ dir, bin string }
 var pythonTools = strings.Fields("python pip uvicorn pytest flask django django-admin poetry pipenv py")
 
 // programName reduces a command's first word to what it runs: python3.12 and Python.exe are python.
-func programName(w word) string {
-	return strings.TrimRight(strings.TrimSuffix(strings.ToLower(w.text), ".exe"), "0123456789.")
+func programName(w shell.Word) string {
+	return strings.TrimRight(strings.TrimSuffix(strings.ToLower(w.Text), ".exe"), "0123456789.")
 }
 
 // runs reports whether one of the line's commands is one of these programs.
-func (s source) runs(programs ...string) bool {
-	return slices.ContainsFunc(s.calls(), func(words []word) bool { return slices.Contains(programs, programName(words[0])) })
+func runs(s shell.Source, programs ...string) bool {
+	return slices.ContainsFunc(s.Calls(), func(words []shell.Word) bool { return slices.Contains(programs, programName(words[0])) })
 }
 
-func chooseVenv(o Options, dir string, src source, system dialect) (venv, error) {
+func chooseVenv(o Options, dir string, src shell.Source, t shell.Target) (venv, error) {
 	switch o.ActivateVenv {
 	case "on":
 	case "off":
 		return venv{}, nil
 	case "", "auto":
-		if !src.runs(pythonTools...) {
+		if !runs(src, pythonTools...) {
 			return venv{}, nil
 		}
 	default:
@@ -39,22 +40,22 @@ func chooseVenv(o Options, dir string, src source, system dialect) (venv, error)
 	}
 	if o.VenvPath != "" {
 		path, err := home.Folder(dir, o.VenvPath)
-		if v, ok := venvAt(path, system); err == nil && ok {
+		if v, ok := venvAt(path, t); err == nil && ok {
 			return v, nil
 		}
 		return venv{}, fmt.Errorf("venvPath: %.500s is not a virtual environment (looked from %s); make one with python -m venv", o.VenvPath, dir)
 	}
-	v := nearestVenv(dir, system)
+	v := nearestVenv(dir, t)
 	if v.dir == "" && o.ActivateVenv == "on" {
 		return venv{}, fmt.Errorf("there is no .venv, venv or env in %s or above; give venvPath, or make one with python -m venv .venv", dir)
 	}
 	return v, nil
 }
 
-func nearestVenv(dir string, system dialect) venv {
+func nearestVenv(dir string, t shell.Target) venv {
 	for at := range upward(dir) {
 		for _, name := range []string{".venv", "venv", "env"} {
-			if v, ok := venvAt(filepath.Join(at, name), system); ok {
+			if v, ok := venvAt(filepath.Join(at, name), t); ok {
 				return v
 			}
 		}
@@ -62,9 +63,9 @@ func nearestVenv(dir string, system dialect) venv {
 	return venv{}
 }
 
-func venvAt(dir string, system dialect) (venv, bool) {
+func venvAt(dir string, t shell.Target) (venv, bool) {
 	v := venv{dir, filepath.Join(dir, "bin")}
-	if system == windows {
+	if t.OnWindows() {
 		v.bin = filepath.Join(dir, "Scripts")
 	}
 	return v, v.has("activate") || v.has("python") || v.has("python3") || exists(dir, "pyvenv.cfg")
@@ -82,23 +83,23 @@ func (v venv) madeByUv() bool {
 
 // keepPipInside rewrites each pip that the environment lacks, as uv's do. The shell would go on
 // along PATH to the system's, and change that Python instead.
-func (v venv) keepPipInside(src source, dir string) string {
-	var edits []word
-	for _, words := range src.calls() {
+func (v venv) keepPipInside(src shell.Source, dir string) string {
+	var edits []shell.Word
+	for _, words := range src.Calls() {
 		pip := words[0]
 		switch {
-		case programName(pip) != "pip" || v.has(pip.text):
+		case programName(pip) != "pip" || v.has(pip.Text):
 			continue
 		case v.has("pip"):
-			pip.text = "pip"
+			pip.Text = "pip"
 		case v.madeByUv() || v.dir == "" && isUvProject(dir):
-			pip.text = "uv pip"
+			pip.Text = "uv pip"
 		case v.dir != "":
-			pip.text = "python -m pip"
+			pip.Text = "python -m pip"
 		}
 		edits = append(edits, pip)
 	}
-	return src.replace(edits)
+	return src.Replace(edits)
 }
 
 func isUvProject(dir string) bool {
@@ -111,10 +112,10 @@ func isUvProject(dir string) bool {
 }
 
 // keepRulesInside drops the rules that would lead out of the environment, as python to py does.
-func (v venv) keepRulesInside(rules table, system dialect) table {
+func (v venv) keepRulesInside(rules table, c column) table {
 	rules = maps.Clone(rules)
 	for _, program := range []string{"python", "pip"} {
-		if v.has(program) && !v.has(rules[program][system]) {
+		if text, _ := rules[program].replacement(c); v.has(program) && !v.has(text) {
 			delete(rules, program)
 		}
 	}

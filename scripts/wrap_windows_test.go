@@ -40,7 +40,7 @@ func TestPlansInCmd(t *testing.T) {
 		"folder":       {self + " show", words, Options{Cwd: "my api", Env: map[string]string{"V": "a&b"}}, "my api|a&b|" + bracketed(words)},
 	} {
 		t.Run(name, func(t *testing.T) {
-			p, err := plan(c.command, nil, c.args, c.o, Target{Kind: shell.Cmd, Cwd: dir})
+			p, err := plan(c.command, nil, c.args, c.o, shell.Target{Kind: shell.Cmd, Cwd: dir})
 			must(t, err)
 			cmd := exec.Command("cmd")
 			cmd.Dir, cmd.SysProcAttr = dir, &syscall.SysProcAttr{CmdLine: `cmd /d /s /c "` + p.Line + `"`}

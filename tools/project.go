@@ -14,6 +14,7 @@ import (
 
 	"termbridge/internal/core/session"
 	"termbridge/internal/files/home"
+	"termbridge/internal/shell"
 	"termbridge/internal/text/excerpt"
 	"termbridge/scripts"
 )
@@ -77,7 +78,7 @@ func (r *registry) getProjectCommands() server.ServerTool {
 				return reply{}, fmt.Errorf("cwd: %w", err)
 			}
 			dir = cmp.Or(dir, place.Cwd)
-			menu, err := r.configFrom(dir).Menu(a.ProjectName, scripts.Target{Kind: place.Kind, Cwd: dir})
+			menu, err := r.configFrom(dir).Menu(a.ProjectName, shell.Target{Kind: place.Kind, Cwd: dir})
 			if err != nil {
 				return reply{}, err
 			}

@@ -18,6 +18,7 @@ import (
 	"termbridge/internal/core/session"
 	"termbridge/internal/files/home"
 	"termbridge/internal/files/textfile"
+	"termbridge/internal/shell"
 	"termbridge/internal/text/excerpt"
 	"termbridge/internal/text/transcript"
 	"termbridge/scripts"
@@ -122,7 +123,7 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 			if a.Options.SplitStderr {
 				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
 			}
-			plan, err = r.configFrom(dir).Plan(a.ProjectName, a.CommandKey, a.Args, o, scripts.Target{Kind: place.Kind, Cwd: place.Cwd})
+			plan, err = r.configFrom(dir).Plan(a.ProjectName, a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
 			return plan.Line, err
 		},
 	})

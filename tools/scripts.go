@@ -14,6 +14,7 @@ import (
 
 	"termbridge/internal/core/session"
 	"termbridge/internal/files/home"
+	"termbridge/internal/shell"
 	"termbridge/scripts"
 )
 
@@ -141,14 +142,14 @@ func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, f
 		return reply{}, err
 	}
 	var script scripts.Script
-	var target scripts.Target
+	var target shell.Target
 	run.Group = groupScripts
 	run.Compose = func(place session.Place) (line string, err error) {
 		script, err = find(place.Cwd)
 		if err != nil {
 			return "", err
 		}
-		target = scripts.Target{Kind: place.Kind, Cwd: place.Cwd}
+		target = shell.Target{Kind: place.Kind, Cwd: place.Cwd}
 		if g.confined {
 			// A shell's idea of its folder outlives a rename, so the line names the package's in full.
 			target.Cwd = ""

@@ -45,6 +45,7 @@ func KindOf(program string) Kind {
 // A dialect is all that differs between shells. Each has a file of its own, and code
 // outside this package reaches it through a Kind, without asking which one that is.
 type dialect interface {
+	wrapper
 	traits() Traits
 	// quote returns word, which holds no NUL, as one argument that is taken literally.
 	quote(word string) string

@@ -8,12 +8,12 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/keyboard"
 	"termbridge/internal/files/home"
-	"termbridge/scripts"
+	"termbridge/internal/shell"
 )
 
 // inFolder has an offer's command run in the folder cwd, and leave the shell's own as it was.
 func inFolder(offer keyboard.Offer, cwd string, o decide.Observation) (_ keyboard.Offer, err error) {
-	target := scripts.Target{Kind: o.Kind}
+	target := shell.Target{Kind: o.Kind}
 	switch remote := o.Occupant == decide.Remote; {
 	case remote && strings.HasPrefix(cwd, "~"):
 		return offer, errors.New("cwd: ~ is not known on the other machine; give the whole path")

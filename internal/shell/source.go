@@ -1,53 +1,42 @@
-package scripts
+package shell
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
-
-	"termbridge/internal/shell"
 )
 
-// maxSource bounds the shell parser, which recurses. A call's arguments are not parsed.
-const maxSource = 64 << 10
-
-func checkSource(command string) error {
-	if len(command) > maxSource {
-		return fmt.Errorf("the command is longer than %d KB; put it in a script file", maxSource>>10)
-	}
-	return nil
-}
-
-// A source is a command line with its syntax tree. Lines for cmd, fish and PowerShell are read
+// A Source is a command line with its syntax tree. Lines for cmd, fish and PowerShell are read
 // as bash too, which agrees with them on words, quotes and separators often enough.
-type source struct {
+type Source struct {
 	text string
 	tree *syntax.File // nil if it could not be parsed
 	// windowsOnly is set if the tree is right only where a backslash escapes nothing.
 	windowsOnly bool
 }
 
-func parse(text string) source {
+// ParseSource reads a line. One that cannot be parsed has no commands, and is never edited.
+func ParseSource(text string) Source {
 	// The second try is for Windows paths, as in "C:\dir\". Both keep every offset.
 	plain := strings.ReplaceAll(text, "\r\n", " \n")
 	for i, try := range []string{plain, strings.ReplaceAll(plain, `\`, "/")} {
-		if tree, err := shell.Parse(try, syntax.LangBash); err == nil {
-			return source{text, tree, i > 0 || strings.HasSuffix(text, `\`)}
+		if tree, err := Parse(try, syntax.LangBash); err == nil {
+			return Source{text, tree, i > 0 || strings.HasSuffix(text, `\`)}
 		}
 	}
-	return source{text: text}
+	return Source{text: text}
 }
 
 // has reports whether any node passes the test.
-func (s source) has(test func(syntax.Node) bool) (found bool) {
-	s.walk(func(n syntax.Node) { found = found || test(n) })
+func (s Source) has(test func(syntax.Node) bool) (found bool) {
+	s.Walk(func(n syntax.Node) { found = found || test(n) })
 	return found
 }
 
-func (s source) walk(visit func(syntax.Node)) {
+// Walk visits every node.
+func (s Source) Walk(visit func(syntax.Node)) {
 	if s.tree != nil {
 		syntax.Walk(s.tree, func(n syntax.Node) bool {
 			if n != nil {
@@ -58,29 +47,29 @@ func (s source) walk(visit func(syntax.Node)) {
 	}
 }
 
-// A word is a stretch of a source, with its quotes.
-type word struct {
-	text       string
-	start, end int
+// A Word is a stretch of a Source, with its quotes.
+type Word struct {
+	Text       string
+	Start, End int
 }
 
-func (s source) word(n syntax.Node) word {
+func (s Source) word(n syntax.Node) Word {
 	end := min(int(n.End().Offset()), len(s.text))
 	start := min(int(n.Pos().Offset()), end)
-	return word{s.text[start:end], start, end}
+	return Word{s.text[start:end], start, end}
 }
 
-func (s source) words(call *syntax.CallExpr) []word {
-	words := make([]word, len(call.Args))
+func (s Source) words(call *syntax.CallExpr) []Word {
+	words := make([]Word, len(call.Args))
 	for i, arg := range call.Args {
 		words[i] = s.word(arg)
 	}
 	return words
 }
 
-// calls returns the words of each simple command.
-func (s source) calls() (calls [][]word) {
-	s.walk(func(n syntax.Node) {
+// Calls returns the words of each simple command.
+func (s Source) Calls() (calls [][]Word) {
+	s.Walk(func(n syntax.Node) {
 		if call, ok := n.(*syntax.CallExpr); ok && len(call.Args) > 0 {
 			calls = append(calls, s.words(call))
 		}
@@ -88,8 +77,8 @@ func (s source) calls() (calls [][]word) {
 	return calls
 }
 
-// lastCall returns the words of the command that the line ends with, or nil if it ends otherwise.
-func (s source) lastCall() []word {
+// LastCall returns the words of the command that the line ends with, or nil if it ends otherwise.
+func (s Source) LastCall() []Word {
 	if s.tree == nil || len(s.tree.Stmts) == 0 {
 		return nil
 	}
@@ -110,11 +99,11 @@ func (s source) lastCall() []word {
 
 // only returns the line's one statement, unless there is more to it, such as a comment, a
 // final & or a here-document. Text can safely follow such a line.
-func (s source) only() *syntax.Stmt {
+func (s Source) only() *syntax.Stmt {
 	if s.tree == nil || len(s.tree.Stmts) != 1 || strings.Contains(s.text, "\n") {
 		return nil
 	}
-	if stmt := s.tree.Stmts[0]; !stmt.Semicolon.IsValid() && s.word(stmt).text == s.text {
+	if stmt := s.tree.Stmts[0]; !stmt.Semicolon.IsValid() && s.word(stmt).Text == s.text {
 		return stmt
 	}
 	return nil
@@ -122,7 +111,7 @@ func (s source) only() *syntax.Stmt {
 
 // isPlainCall reports whether the line is one command that reads no variable, so that
 // assignments in front of it mean the same as exported ones.
-func (s source) isPlainCall() bool {
+func (s Source) isPlainCall() bool {
 	stmt := s.only()
 	if stmt == nil || stmt.Negated {
 		return false
@@ -137,14 +126,14 @@ var statefulCommands = strings.Fields(`. alias bind builtin cd chdir command emu
 	trap ulimit umask unalias unset unsetopt`)
 
 // isStateful reports whether the line might leave its shell changed.
-func (s source) isStateful() bool {
+func (s Source) isStateful() bool {
 	return s.tree == nil || s.has(func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.CallExpr:
 			if len(n.Args) == 0 {
 				return true
 			}
-			name := strings.ToLower(s.word(n.Args[0]).text)
+			name := strings.ToLower(s.word(n.Args[0]).Text)
 			return slices.Contains(statefulCommands, strings.Trim(name, `\'"`)) || strings.HasPrefix(name, "$")
 		case *syntax.DeclClause, *syntax.FuncDecl, *syntax.ForClause, *syntax.LetClause, *syntax.ArithmCmd:
 			return true
@@ -154,7 +143,7 @@ func (s source) isStateful() bool {
 }
 
 // needsBourne reports whether the line has syntax that fish lacks.
-func (s source) needsBourne() bool {
+func (s Source) needsBourne() bool {
 	return s.has(func(n syntax.Node) bool {
 		switch n := n.(type) {
 		case *syntax.Subshell, *syntax.Block, *syntax.IfClause, *syntax.ForClause, *syntax.WhileClause,
@@ -173,35 +162,36 @@ func (s source) needsBourne() bool {
 	})
 }
 
-// replace puts each word's text in the place that the word gives. Insertions at one place keep their
+// Replace puts each word's text in the place that the word gives. Insertions at one place keep their
 // order. Where two overlap, the first wins.
-func (s source) replace(edits []word) string {
-	slices.SortStableFunc(edits, func(a, b word) int { return cmp.Or(a.start-b.start, a.end-b.end) })
+func (s Source) Replace(edits []Word) string {
+	slices.SortStableFunc(edits, func(a, b Word) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
 	var b strings.Builder
 	done := 0
 	for _, edit := range edits {
-		if edit.start >= done {
-			b.WriteString(s.text[done:edit.start] + edit.text)
-			done = edit.end
+		if edit.Start >= done {
+			b.WriteString(s.text[done:edit.Start] + edit.Text)
+			done = edit.End
 		}
 	}
 	return b.String() + s.text[done:]
 }
 
-// adjacent reports whether only space lies between these words, and no redirection.
-func (s source) adjacent(words []word) bool {
+// Adjacent reports whether only space lies between these words, and no redirection.
+func (s Source) Adjacent(words []Word) bool {
 	for i := 1; i < len(words); i++ {
-		if words[i].start < words[i-1].end || strings.Trim(s.text[words[i-1].end:words[i].start], " \t") != "" {
+		if words[i].Start < words[i-1].End || strings.Trim(s.text[words[i-1].End:words[i].Start], " \t") != "" {
 			return false
 		}
 	}
 	return true
 }
 
-func texts(words []word) []string {
+// Texts returns the text of each word.
+func Texts(words []Word) []string {
 	out := make([]string, len(words))
 	for i, w := range words {
-		out[i] = w.text
+		out[i] = w.Text
 	}
 	return out
 }
