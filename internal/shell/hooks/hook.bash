@@ -199,12 +199,17 @@ __tb_watch_edits() {
   __tb_confirm=1
 }
 
+# Reads the next command into its caller's _token, _mode and _text.
+__tb_read() {
+  { IFS=' ' builtin read -r _token _mode && IFS='' builtin read -rd '' _text; } <"$__tb_dir/command"
+}
+
 # $1 is a key that the line editor was holding when ours came. A $(...) in here would cut the next line short in bash 5.2.
 __tb_load() {
   builtin local _token='' _mode _text
   __tb_resume_preexec
   [[ -z ${READLINE_LINE-} ]] || __tb_tidy_line
-  { IFS=' ' builtin read -r _token _mode && IFS='' builtin read -rd '' _text; } <"$__tb_dir/command" || _token=''
+  __tb_read || _token=''
   if [[ -z $_token || $_token == "$__tb_seen" ]]; then
     __tb_then 972 ''
   elif [[ -z ${READLINE_LINE-} && $__tb_retried != "$_token" && ${PROMPT_COMMAND[*]-} != *__tb_prompt* ]] && ((!__tb_more)); then

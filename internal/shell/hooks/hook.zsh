@@ -193,23 +193,28 @@ __tb_after() {
   fi
 }
 
+# The part of the start that needs the session's folder, $1.
+__tb_start_files() {
+  builtin local lock alive=$1/alive.$$ # exec frees this lock, and so shows that the hook is gone
+  { builtin zmodload -F zsh/system b:zsystem && : >>$alive && builtin zsystem flock -t 0 -f lock $alive } 2>/dev/null ||
+    command rm -f $alive
+  builtin trap >|$1/traps.$$
+  [[ $(<$1/traps.$$) == *ERR* ]] || __tb_trapping=1
+  command rm -f $1/traps.$$
+}
+
 __tb_start() {
   builtin emulate -L zsh
   builtin zmodload zsh/datetime zsh/parameter
   builtin typeset -g __tb_dir=$1 __tb_nonce=$2 __tb_hook=$$.$RANDOM.e __tb_open=1 __tb_ready='' __tb_seen='' \
     __tb_token='' __tb_mode='' __tb_since='' __tb_options='' __tb_undo='' __tb_chars='' __tb_code=''
   builtin export TERMBRIDGE_HOOK=$__tb_hook
-  builtin local lock alive=$1/alive.$$ # exec frees this lock, and so shows that the hook is gone
-  { builtin zmodload -F zsh/system b:zsystem && : >>$alive && builtin zsystem flock -t 0 -f lock $alive } 2>/dev/null ||
-    command rm -f $alive
   __tb_history_add hook
   builtin zle -N __tb_load
   builtin zle -N __tb_after
   __tb_tap_start 2>/dev/null
   __tb_repair
-  builtin trap >|$1/traps.$$
-  [[ $(<$1/traps.$$) == *ERR* ]] || __tb_trapping=1
-  command rm -f $1/traps.$$
+  __tb_start_files $1
 }
 
 # Called by contact.zsh. What is pushed on the buffer stack starts the next line.
