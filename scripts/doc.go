@@ -1,8 +1,5 @@
-// Package scripts works out what to type for a project's commands, its package.json scripts and
-// the tasks of other runners. It never runs anything.
+// Package scripts holds the two packages that work out what to type in a project. Neither runs anything.
 //
-// A Config holds the stored commands and the translation table; Config.Plan turns a key into a
-// Plan, falling back on the built-in command of the nearest project. A Project holds scripts and
-// tasks; Project.Script finds one, and Script.Line writes the call to its runner. Both write for
-// a Target, a shell at its prompt, and both leave that shell as they found it.
+// tasks reads what a project declares for its runners: package.json, a Makefile, a justfile and the like.
+// commands builds on it, and turns a key such as "test" into a stored or a built-in command.
 package scripts

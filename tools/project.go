@@ -16,7 +16,7 @@ import (
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/excerpt"
-	"termbridge/scripts"
+	"termbridge/scripts/commands"
 )
 
 // echoRoom is the most characters of a name or a command that a result repeats.
@@ -42,12 +42,12 @@ func keyParam(name string) mcp.ToolOption {
 }
 
 // configFrom looks from dir, then from the server's working directory, then in the user's own folder.
-func (r *registry) configFrom(dir string) scripts.Config {
+func (r *registry) configFrom(dir string) commands.Config {
 	wd, _ := os.Getwd() // it may be gone, and is then passed over
-	return scripts.Config{From: []string{dir, wd}, Own: r.Dirs.Config}
+	return commands.Config{From: []string{dir, wd}, Own: r.Dirs.Config}
 }
 
-func (r *registry) sessionConfig(ctx context.Context, name string) (scripts.Config, error) {
+func (r *registry) sessionConfig(ctx context.Context, name string) (commands.Config, error) {
 	place, err := r.Sessions.Locate(ctx, name)
 	return r.configFrom(place.Cwd), err
 }
@@ -101,7 +101,7 @@ func (r *registry) getProjectCommands() server.ServerTool {
 }
 
 // A commandList is a JSON object that keeps the file's order.
-type commandList []scripts.Command
+type commandList []commands.Command
 
 func (l commandList) MarshalJSON() ([]byte, error) {
 	members := make([]string, len(l))
@@ -128,7 +128,7 @@ func (r *registry) setProjectCommand() server.ServerTool {
 			}
 			config, err := r.sessionConfig(ctx, a.Session)
 			if err == nil {
-				err = config.Set(a.ProjectName, scripts.Command{Key: a.Key, Line: a.Value})
+				err = config.Set(a.ProjectName, commands.Command{Key: a.Key, Line: a.Value})
 			}
 			return reply{text: encode(result{a.ProjectName, a.Key, r.echo(a.Value)})}, err
 		}, projectParam(), keyParam("key"), mcp.WithString("value", mcp.Required(), mcp.Description("The command")), sessionParam())

@@ -21,7 +21,7 @@ import (
 	"termbridge/internal/shell"
 	"termbridge/internal/text/excerpt"
 	"termbridge/internal/text/transcript"
-	"termbridge/scripts"
+	"termbridge/scripts/commands"
 )
 
 const (
@@ -108,11 +108,11 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 	if err != nil {
 		return r.notExecuted(err), nil
 	}
-	o := scripts.Options{
+	o := commands.Options{
 		Shell: a.Options.Shell, ActivateVenv: a.Options.ActivateVenv, VenvPath: a.Options.VenvPath, Cwd: a.Options.Cwd, Env: a.Options.Env,
 	}
 	wait.Room, wait.JSON = outputRoom, true
-	var plan scripts.Plan
+	var plan commands.Plan
 	result, err := r.Sessions.Run(ctx, session.Run{
 		Session: a.Session, Wait: wait, Tool: "executeCommand", Group: groupProject,
 		Compose: func(place session.Place) (string, error) {
@@ -145,13 +145,13 @@ func (a executeArgs) dir(place session.Place) (string, error) {
 // notExecuted keeps to JSON, which callers parse. As in smart-shell-mcp, an unknown key is an answer and no tool error.
 func (r *registry) notExecuted(err error) reply {
 	e := execution{ErrorCode: codeFailed, Message: r.echo(err.Error())}
-	if errors.Is(err, scripts.ErrNoCommand) {
+	if errors.Is(err, commands.ErrNoCommand) {
 		e.ErrorCode = codeNotFound
 	}
 	return reply{encode(e), e.ErrorCode == codeFailed}
 }
 
-func (r *registry) describeExecution(ctx context.Context, res session.Result, plan scripts.Plan, stderrFile string, v session.View) execution {
+func (r *registry) describeExecution(ctx context.Context, res session.Result, plan commands.Plan, stderrFile string, v session.View) execution {
 	resolved := r.Sessions.Fit(plan.Resolved, echoRoom)
 	e := execution{
 		Stdout: res.Text, ExitCode: res.Exit, ResolvedCommand: resolved.Text,

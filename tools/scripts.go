@@ -15,7 +15,8 @@ import (
 	"termbridge/internal/core/session"
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
-	"termbridge/scripts"
+	"termbridge/scripts/commands"
+	"termbridge/scripts/tasks"
 )
 
 // A scriptGroup is the scripts tools, with the package that the server started in.
@@ -30,15 +31,15 @@ type scriptGroup struct {
 func (r *registry) addScriptTools(ctx context.Context) (err error) {
 	g := &scriptGroup{registry: r, confined: !r.has(groupTerminal) && !r.has(groupProject)}
 	if r.Package != "" {
-		if g.start, err = scripts.PackageAt(r.Package); err != nil {
+		if g.start, err = tasks.PackageAt(r.Package); err != nil {
 			return err
 		}
 	} else if wd, err := os.Getwd(); err == nil {
-		g.start, _ = scripts.FindPackage(wd) // without one, the tools still follow the session
+		g.start, _ = tasks.FindPackage(wd) // without one, the tools still follow the session
 	}
 	r.add(g.listScripts(), g.runScript())
 	if g.start != "" && !r.ReadOnly {
-		scripts.Watch(ctx, g.start, g.refresher())
+		tasks.Watch(ctx, g.start, g.refresher())
 	}
 	return nil
 }
@@ -60,10 +61,10 @@ func packageParam() mcp.ToolOption {
 }
 
 // project returns what a call may list or run: one package, if it names one.
-func (g *scriptGroup) project(cwd, dir, packageName string) (scripts.Project, error) {
+func (g *scriptGroup) project(cwd, dir, packageName string) (tasks.Project, error) {
 	from, err := home.Folder(cwd, dir)
 	if err != nil && dir != "" {
-		return scripts.Project{}, fmt.Errorf("dir: %w", err)
+		return tasks.Project{}, fmt.Errorf("dir: %w", err)
 	}
 	open := g.openProject
 	if g.confined {
@@ -78,24 +79,24 @@ func (g *scriptGroup) project(cwd, dir, packageName string) (scripts.Project, er
 
 // openProject returns the project at dir. If the call did not name dir, it falls back on the
 // start-up package, and then on the server's working directory.
-func (g *scriptGroup) openProject(dir string, named bool) (scripts.Project, error) {
+func (g *scriptGroup) openProject(dir string, named bool) (tasks.Project, error) {
 	if named {
-		return scripts.OpenProject(dir, "")
+		return tasks.OpenProject(dir, "")
 	}
-	project, err := scripts.OpenProject(dir, g.start)
-	if wd, _ := os.Getwd(); errors.Is(err, scripts.ErrNoPackage) && wd != "" && !home.Nowhere(wd) {
-		if startUp, startErr := scripts.OpenProject(wd, ""); startErr == nil {
+	project, err := tasks.OpenProject(dir, g.start)
+	if wd, _ := os.Getwd(); errors.Is(err, tasks.ErrNoPackage) && wd != "" && !home.Nowhere(wd) {
+		if startUp, startErr := tasks.OpenProject(wd, ""); startErr == nil {
 			return startUp, nil
 		}
 	}
 	return project, err
 }
 
-func (g *scriptGroup) openConfined(dir string, named bool) (scripts.Project, error) {
+func (g *scriptGroup) openConfined(dir string, named bool) (tasks.Project, error) {
 	if g.start == "" {
-		return scripts.Project{}, errors.New("with --tools scripts only the start-up package's scripts can run, and there is none; ask the user to add its path to termbridge's arguments")
+		return tasks.Project{}, errors.New("with --tools scripts only the start-up package's scripts can run, and there is none; ask the user to add its path to termbridge's arguments")
 	}
-	project, err := scripts.OpenConfined(g.start)
+	project, err := tasks.OpenConfined(g.start)
 	if err == nil && !project.Enter(dir) && named {
 		err = fmt.Errorf("with --tools scripts only %s and its workspaces can be used; leave dir out", project.Root)
 	}
@@ -118,22 +119,22 @@ func (g *scriptGroup) runScript() server.ServerTool {
 			if err != nil {
 				return reply{}, err
 			}
-			return g.run(ctx, session.Run{Session: a.Session, Wait: wait, Tool: "run_script"}, a.Args, func(cwd string) (scripts.Script, error) {
+			return g.run(ctx, session.Run{Session: a.Session, Wait: wait, Tool: "run_script"}, a.Args, func(cwd string) (tasks.Script, error) {
 				project, err := g.project(cwd, a.Dir, a.Package)
 				if err != nil {
-					return scripts.Script{}, err
+					return tasks.Script{}, err
 				}
 				return project.Script(a.Name, a.Runner)
 			})
 		},
 		mcp.WithString("name", mcp.Required()), argsParam(), packageParam(),
-		mcp.WithString("runner", mcp.Enum(scripts.Runners()...), mcp.Description("Only if names clash")),
+		mcp.WithString("runner", mcp.Enum(tasks.Runners()...), mcp.Description("Only if names clash")),
 		dirParam(), timeoutParam(), untilParam(), tailParam(), sessionParam())
 }
 
 // run calls find twice: to refuse a wrong name without opening a terminal, and again at the
 // prompt, since the session may have moved while the call waited for its turn.
-func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, find func(cwd string) (scripts.Script, error)) (reply, error) {
+func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, find func(cwd string) (tasks.Script, error)) (reply, error) {
 	place, err := g.Sessions.Locate(ctx, run.Session)
 	if err != nil {
 		return reply{}, err
@@ -141,7 +142,7 @@ func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, f
 	if _, err := find(place.Cwd); err != nil {
 		return reply{}, err
 	}
-	var script scripts.Script
+	var script tasks.Script
 	var target shell.Target
 	run.Group = groupScripts
 	run.Compose = func(place session.Place) (line string, err error) {
@@ -161,7 +162,7 @@ func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, f
 		result.Hint = sentences(result.Hint, script.Note)
 	}
 	if result.Exit != nil && *result.Exit != 0 {
-		result.Hint = sentences(result.Hint, script.MissingRunner(*result.Exit, result.Text, target))
+		result.Hint = sentences(result.Hint, commands.MissingRunner(script, *result.Exit, result.Text, target))
 	}
 	return status(result, err)
 }

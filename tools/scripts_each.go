@@ -11,7 +11,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"termbridge/internal/core/session"
-	"termbridge/scripts"
+	"termbridge/scripts/tasks"
 )
 
 const (
@@ -27,7 +27,7 @@ const (
 type scriptTool struct{ script, description string }
 
 // refresher returns the function that keeps one tool for each script of the start-up package.
-func (g *scriptGroup) refresher() func(scripts.Package, error) {
+func (g *scriptGroup) refresher() func(tasks.Package, error) {
 	// The terminal tools' names are reserved even if that group is off, so that a script's name does not depend on --tools.
 	all := &registry{Config: Config{Groups: []string{groupTerminal}}}
 	reserved := map[string]bool{}
@@ -35,7 +35,7 @@ func (g *scriptGroup) refresher() func(scripts.Package, error) {
 		reserved[t.Tool.Name] = true
 	}
 	var offered map[string]scriptTool
-	return func(p scripts.Package, err error) {
+	return func(p tasks.Package, err error) {
 		if err != nil {
 			log.Warn("the script tools stay as they were", "err", err)
 			return
@@ -77,7 +77,7 @@ func toolName(script string, taken map[string]bool) string {
 	return name
 }
 
-func (g *scriptGroup) describeScript(s scripts.Script, tool string) string {
+func (g *scriptGroup) describeScript(s tasks.Script, tool string) string {
 	text := "npm script: " + g.Sessions.Fit(s.Command, descriptionRoom).Text
 	if tool != s.Name {
 		text += fmt.Sprintf(" (original name: %.*s)", descriptionRoom, s.Name)
@@ -94,13 +94,13 @@ func (g *scriptGroup) toolFor(name string, t scriptTool) server.ServerTool {
 		Args []string `json:"args"`
 	}
 	return newTool(name, t.description, runs, func(ctx context.Context, a args) (reply, error) {
-		return g.run(ctx, session.Run{Session: a.Session, Tool: name}, a.Args, func(string) (scripts.Script, error) {
+		return g.run(ctx, session.Run{Session: a.Session, Tool: name}, a.Args, func(string) (tasks.Script, error) {
 			// The file is read again: the list of tools may be a moment behind it.
-			p, err := scripts.ReadPackage(g.start)
+			p, err := tasks.ReadPackage(g.start)
 			if err != nil {
-				return scripts.Script{}, err
+				return tasks.Script{}, err
 			}
-			return scripts.Project{Workspace: scripts.Workspace{Root: p.Dir(), Packages: []scripts.Package{p}}}.Script(t.script, "")
+			return tasks.Project{Workspace: tasks.Workspace{Root: p.Dir(), Packages: []tasks.Package{p}}}.Script(t.script, "")
 		})
 	}, argsParam(), sessionParam())
 }

@@ -14,7 +14,7 @@ import (
 
 	"termbridge/internal/core/session"
 	"termbridge/internal/text/excerpt"
-	"termbridge/scripts"
+	"termbridge/scripts/tasks"
 )
 
 const (
@@ -57,7 +57,7 @@ func (g *scriptGroup) listScripts() server.ServerTool {
 // A scriptList writes a project's scripts within the limit of a result. It shortens each package by
 // itself, since one cut through the whole would leave scripts under the wrong heading.
 type scriptList struct {
-	project scripts.Project
+	project tasks.Project
 	fit     func(text string, room int) excerpt.Excerpt // masks and shortens
 }
 
@@ -89,12 +89,12 @@ func (l scriptList) text(ctx context.Context, search *regexp.Regexp) (string, er
 }
 
 // matching keeps the scripts that match, or whose package does, and the packages that still have one.
-func (l scriptList) matching(ctx context.Context, packages []scripts.Package, search *regexp.Regexp) (kept []scripts.Package) {
+func (l scriptList) matching(ctx context.Context, packages []tasks.Package, search *regexp.Regexp) (kept []tasks.Package) {
 	// Matching what is shown keeps a search from spelling out a masked secret.
 	matches := func(text string) bool { return ctx.Err() == nil && search.MatchString(l.show(text, scriptRoom)) }
 	for _, p := range packages {
-		if search != nil && (p.Runner != scripts.NodeRunner || !matches(l.project.Label(p))) {
-			p.Scripts = slices.DeleteFunc(slices.Clone(p.Scripts), func(s scripts.Script) bool {
+		if search != nil && (p.Runner != tasks.NodeRunner || !matches(l.project.Label(p))) {
+			p.Scripts = slices.DeleteFunc(slices.Clone(p.Scripts), func(s tasks.Script) bool {
 				return !matches(s.Name) && !matches(s.Command) && (s.Description == "" || !matches(s.Description))
 			})
 		}
@@ -106,7 +106,7 @@ func (l scriptList) matching(ctx context.Context, packages []scripts.Package, se
 }
 
 // shortened gives up detail until the list fits: first the members' commands, and last their names.
-func (l scriptList) shortened(own, members []scripts.Package, room int) string {
+func (l scriptList) shortened(own, members []tasks.Package, room int) string {
 	const hint = "\nShortened to fit; set package or search to see more."
 	if text, fits := l.sections(own, withCommands, members, withCommands, room); fits {
 		return text
@@ -134,7 +134,7 @@ func (l scriptList) shortened(own, members []scripts.Package, room int) string {
 }
 
 // sections writes each package under its heading, and gives up as soon as they pass the room.
-func (l scriptList) sections(own []scripts.Package, ownDetail detail, members []scripts.Package, memberDetail detail, room int) (string, bool) {
+func (l scriptList) sections(own []tasks.Package, ownDetail detail, members []tasks.Package, memberDetail detail, room int) (string, bool) {
 	var lines []string
 	add := func(line string) {
 		lines = append(lines, line)
@@ -165,9 +165,9 @@ func (l scriptList) sections(own []scripts.Package, ownDetail detail, members []
 }
 
 // heading names a package's folder in full where there is room, and otherwise from the workspace's root.
-func (l scriptList) heading(p scripts.Package, shown detail) string {
+func (l scriptList) heading(p tasks.Package, shown detail) string {
 	switch {
-	case p.Runner != scripts.NodeRunner:
+	case p.Runner != tasks.NodeRunner:
 		return l.show(fmt.Sprintf("runner %s (%s)", p.Runner, p.Path), scriptRoom)
 	case shown == withCommands || p.Dir() == l.project.Root:
 		return l.show(fmt.Sprintf("package %s (%s)", l.project.Label(p), p.Dir()), scriptRoom)
@@ -175,7 +175,7 @@ func (l scriptList) heading(p scripts.Package, shown detail) string {
 	return l.show(fmt.Sprintf("package %s (%s)", l.project.Label(p), l.project.Folder(p)), scriptRoom)
 }
 
-func (l scriptList) scriptLine(s scripts.Script) string {
+func (l scriptList) scriptLine(s tasks.Script) string {
 	line := strings.TrimSuffix("  "+l.show(s.Name, nameRoom)+": "+l.show(s.Command, scriptRoom), " ")
 	if s.Description != "" {
 		line += "  # " + l.show(s.Description, scriptRoom)
@@ -183,7 +183,7 @@ func (l scriptList) scriptLine(s scripts.Script) string {
 	return line
 }
 
-func scriptNames(p scripts.Package) []string {
+func scriptNames(p tasks.Package) []string {
 	names := make([]string, len(p.Scripts))
 	for i, s := range p.Scripts {
 		names[i] = s.Name

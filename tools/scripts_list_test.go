@@ -11,7 +11,7 @@ import (
 	"termbridge/internal/core/session"
 	"termbridge/internal/text/excerpt"
 	"termbridge/internal/text/transcript"
-	"termbridge/scripts"
+	"termbridge/scripts/tasks"
 )
 
 // monorepoList lists a workspace of packages pN, whose scripts are pN-sM, and one package that has none.
@@ -38,7 +38,7 @@ func monorepoList(t *testing.T, packages, scriptsEach int, search string) string
 			t.Fatal(err)
 		}
 	}
-	project, err := scripts.OpenProject(dir, "")
+	project, err := tasks.OpenProject(dir, "")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"termbridge/internal/cli/install"
-	"termbridge/scripts"
+	"termbridge/scripts/tasks"
 )
 
 func newInstallCommand(s *settings) *cobra.Command {
@@ -95,7 +95,7 @@ func newInstaller(cmd *cobra.Command, s *settings, args []string) (install.Insta
 	}
 	client, err := install.FindClient(name)
 	if err != nil {
-		if _, notPackage := scripts.PackageAt(name); notPackage == nil && cmd.Name() == "install" {
+		if _, notPackage := tasks.PackageAt(name); notPackage == nil && cmd.Name() == "install" {
 			err = fmt.Errorf("name the client before the package, as in: termbridge install %s %s", install.DefaultClient, name)
 		}
 		return install.Installer{}, err
@@ -135,7 +135,7 @@ func (s *settings) serverArgs(flags *pflag.FlagSet, packages []string) (args []s
 		}
 	})
 	for _, path := range packages {
-		manifest, err := scripts.PackageAt(path) // as the server will
+		manifest, err := tasks.PackageAt(path) // as the server will
 		if err != nil {
 			return nil, err
 		}

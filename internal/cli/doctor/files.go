@@ -9,7 +9,8 @@ import (
 	"runtime"
 
 	"termbridge/internal/files/home"
-	"termbridge/scripts"
+	"termbridge/scripts/commands"
+	"termbridge/scripts/tasks"
 )
 
 func checkState(dirs home.Dirs) []finding {
@@ -61,7 +62,7 @@ func checkProject(dir string, dirs home.Dirs) []finding {
 	if _, err := os.ReadDir(dir); err != nil && home.PrivacyDenied(dir, err.Error()) {
 		return []finding{{failed, "This folder", err.Error(), home.PrivacyAdvice}}
 	}
-	config := scripts.Config{From: []string{dir}, Own: dirs.Config}
+	config := commands.Config{From: []string{dir}, Own: dirs.Config}
 	commands, translations := config.Files()
 	_, _, mapErr := config.Translate("ls", "")
 	return append([]finding{
@@ -78,13 +79,13 @@ func configFinding(path, content string, err error) finding {
 
 func checkPackage(dir string) []finding {
 	const subject = "package.json"
-	path, err := scripts.FindPackage(dir)
-	if errors.Is(err, scripts.ErrNoPackage) {
+	path, err := tasks.FindPackage(dir)
+	if errors.Is(err, tasks.ErrNoPackage) {
 		return []finding{{verdict: skipped, subject: subject, detail: "none at or above " + dir}}
 	}
-	var workspace scripts.Workspace
+	var workspace tasks.Workspace
 	if err == nil {
-		workspace, err = scripts.Open(path)
+		workspace, err = tasks.Open(path)
 	}
 	var count int
 	for _, p := range workspace.Packages {

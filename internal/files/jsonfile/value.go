@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // maxEntries is the most members or elements of one value that are listed or edited.
@@ -173,3 +174,6 @@ func (v Value) Decode(into any) error {
 func (v Value) Errorf(format string, args ...any) error {
 	return v.source.errorAt(v.start, fmt.Sprintf(format, args...))
 }
+
+// IsComment spots the keys that people use for notes in JSON.
+func IsComment(name string) bool { return strings.HasPrefix(name, "//") }
