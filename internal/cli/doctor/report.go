@@ -59,7 +59,7 @@ func (r *report) add(findings ...finding) {
 }
 
 func (r *report) println(format string, args ...any) {
-	line, _ := mask.Secrets(fmt.Sprintf(format, args...))
+	line, _ := mask.Masker{}.Text(fmt.Sprintf(format, args...))
 	if r.home != nil {
 		line = r.home.ReplaceAllString(line, "~$1")
 	}

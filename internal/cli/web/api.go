@@ -60,7 +60,7 @@ func (s *Server) serveScreen(w http.ResponseWriter, r *http.Request) {
 	id := r.FormValue("session")
 	f := frameOf(id, s.board.withID(id))
 	s.frames.add(f)
-	reply(w, f.draw(f.liveStart(), s.board.NoMask))
+	reply(w, f.draw(f.liveStart(), s.board.secrets.Masker()))
 }
 
 // serveHistory sends all of the frame that a page is showing, or else of the present one.
@@ -71,7 +71,7 @@ func (s *Server) serveHistory(w http.ResponseWriter, r *http.Request) {
 	if !kept {
 		f = frameOf(id, s.board.withID(id))
 	}
-	reply(w, f.draw(0, s.board.NoMask))
+	reply(w, f.draw(0, s.board.secrets.Masker()))
 }
 
 // A commandList is that of one session.

@@ -30,6 +30,7 @@ const (
 type board struct {
 	Config
 	agent    agentLog
+	secrets  *mask.Store
 	revision atomic.Int64
 	loads    atomic.Int64 // counts the times that a page was loaded
 	running  sync.WaitGroup
@@ -47,7 +48,7 @@ type board struct {
 
 func newBoard(cfg Config) *board {
 	return &board{
-		Config: cfg, agent: agentLog{log: audit.Open(cfg.Dirs.Log())}, found: map[string]bool{},
+		Config: cfg, secrets: mask.Open(cfg.Dirs, cfg.NoMask), agent: agentLog{log: audit.Open(cfg.Dirs.Log())}, found: map[string]bool{},
 		panes: map[string]*paneFollower{}, tmux: map[tmux.Address]*tmux.Backend{}, shown: map[string]time.Time{},
 	}
 }
@@ -190,8 +191,8 @@ func (b *board) isShown(id string) bool {
 func (b *board) monitor(view terminal.View) *monitor.Monitor { return monitor.Onlooker(view, b.Dirs) }
 
 func (b *board) mask(text string) string {
-	if !b.NoMask {
-		text, _ = mask.Secrets(text)
+	if text != "" {
+		text, _ = b.secrets.Masker().Text(text)
 	}
 	return text
 }

@@ -54,12 +54,13 @@ func commandOf(c history.Command) command {
 }
 
 func (s *session) readCommands(ctx context.Context, m *monitor.Monitor) (commands []command, err error) {
-	h, err := history.Read(ctx, m, s.board.NoMask)
+	h, err := history.Read(ctx, m, s.board.secrets)
 	if err != nil {
 		return nil, err
 	}
+	masker := s.board.secrets.Masker()
 	for _, c := range h.Commands {
-		c.Cwd = s.board.mask(c.Cwd)
+		c.Cwd, _ = masker.Text(c.Cwd)
 		commands = append(commands, commandOf(c))
 	}
 	return commands, nil
@@ -83,7 +84,7 @@ func (s *session) writeOutput(ctx context.Context, id int, to io.Writer) error {
 	if m == nil {
 		m = s.remains(final)
 	}
-	h, err := history.Read(ctx, m, s.board.NoMask)
+	h, err := history.Read(ctx, m, s.board.secrets)
 	if errors.Is(err, terminal.ErrClosed) {
 		return errNotKept
 	} else if err != nil {

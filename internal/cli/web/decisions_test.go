@@ -11,6 +11,7 @@ import (
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/sys/tty"
 	"termbridge/internal/text/screen"
 )
@@ -22,7 +23,7 @@ func drawn(stream string, grid bool) []line {
 		_, _ = model.Write([]byte{b})
 	}
 	f := frame{lines: model.Styled(true, grid), cols: 30, rows: 5, grid: grid}
-	return f.draw(f.liveStart(), false).Lines
+	return f.draw(f.liveStart(), mask.Masker{}).Lines
 }
 
 func textOf(lines []line) string {
@@ -76,7 +77,7 @@ func TestSpans(t *testing.T) {
 			t.Errorf("%q: got %+v, want %+v", stream, got, want)
 		}
 	}
-	long := textOf(drawLines([]string{strings.Repeat("é", maxLine) + "end"}, 80, false))
+	long := textOf(drawLines([]string{strings.Repeat("é", maxLine) + "end"}, 80, mask.Masker{}))
 	if !strings.HasPrefix(long, "…é") || !strings.HasSuffix(long, "end") || len(long) > maxLine+len("…") {
 		t.Errorf("a long line became %d bytes: %.20q", len(long), long)
 	}

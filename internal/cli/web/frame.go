@@ -3,6 +3,8 @@ package web
 import (
 	"slices"
 	"sync"
+
+	"termbridge/internal/guard/mask"
 )
 
 const (
@@ -70,9 +72,9 @@ type drawing struct {
 	Grid     bool   `json:"grid"`
 }
 
-func (f frame) draw(first int, noMask bool) drawing {
+func (f frame) draw(first int, masker mask.Masker) drawing {
 	above := min(first, maskContext)
-	lines := drawLines(f.lines[first-above:], f.cols, noMask)[above:]
+	lines := drawLines(f.lines[first-above:], f.cols, masker)[above:]
 	return drawing{Revision: f.revision, First: first, Lines: lines, Cols: f.cols, Rows: f.rows, Grid: f.grid}
 }
 

@@ -37,15 +37,12 @@ type run struct {
 }
 
 // drawLines turns lines from screen.Styled, or plain ones, into the page's.
-func drawLines(styled []string, cols int, noMask bool) []line {
+func drawLines(styled []string, cols int, masker mask.Masker) []line {
 	runs, texts := make([][]run, len(styled)), make([]string, len(styled))
 	for i, text := range styled {
 		runs[i], texts[i] = parseRuns(text)
 	}
-	masked := texts
-	if !noMask {
-		masked = maskLines(texts, cols)
-	}
+	masked, _ := masker.Rows(texts, cols)
 	lines := make([]line, len(styled))
 	for i, text := range masked {
 		if ending, ok := strings.CutPrefix(texts[i], endingMark); ok {
@@ -71,28 +68,6 @@ func parseRuns(styled string) (runs []run, plain string) {
 		p, styled = parsePen(parameters), after
 	}
 	return runs, all.String()
-}
-
-// maskLines hides secrets as results do. A program that places its own text, as an
-// editor does, may have broken one at the screen's edge without a wrap that the terminal knows of.
-func maskLines(lines []string, cols int) []string {
-	// mask.Rows takes the widest rows to be full. So it is shown one that is, and none that is wider.
-	edge := []string{strings.Repeat("-", cols), ""}
-	rows := slices.Concat(edge, lines)
-	for i, row := range rows {
-		if screen.Width(row) > cols {
-			rows[i] = ""
-		}
-	}
-	rows, _ = mask.Rows(rows)
-	rows = rows[len(edge):]
-	for i, text := range lines {
-		if screen.Width(text) > cols {
-			rows[i] = text
-		}
-	}
-	text, _ := mask.Secrets(strings.Join(rows, "\n"))
-	return strings.Split(text, "\n")[:len(lines)]
 }
 
 // rewrite makes runs that read old read fresh. The start and the end that the two share keep their pens.

@@ -20,7 +20,7 @@ const (
 
 // retell makes up the screen of a session that ended before it could be followed.
 func (s *session) retell(ctx context.Context, remains *monitor.Monitor) (lines []string) {
-	h, err := history.Read(ctx, remains, s.board.NoMask)
+	h, err := history.Read(ctx, remains, s.board.secrets)
 	if err != nil {
 		return nil
 	}

@@ -51,13 +51,13 @@ type History struct {
 	Recording bool
 
 	monitor *monitor.Monitor
-	noMask  bool
+	secrets *mask.Store
 	status  terminal.Status
 	entries []ledger.Entry
 }
 
 // Read returns a session's history. It asks no more of the terminal than its Status.
-func Read(ctx context.Context, m *monitor.Monitor, noMask bool) (*History, error) {
+func Read(ctx context.Context, m *monitor.Monitor, secrets *mask.Store) (*History, error) {
 	st, err := m.Now(ctx)
 	if err != nil {
 		return nil, err
@@ -67,12 +67,15 @@ func Read(ctx context.Context, m *monitor.Monitor, noMask bool) (*History, error
 		return nil, err
 	}
 	entries, hooks := m.Book.Sequence(l)
-	h := &History{Recording: slices.Contains(hooks, st.Shell.Hook), monitor: m, noMask: noMask, status: st, entries: entries}
+	h := &History{Recording: slices.Contains(hooks, st.Shell.Hook), monitor: m, secrets: secrets, status: st, entries: entries}
+	masker := secrets.Masker()
 	for _, e := range entries {
 		// Keys that the agent sent to a prompt are a command only if they started one.
 		onlyKeys := e.Agent != nil && e.Agent.Mode == shell.ModeKeys && e.Agent.Started.IsZero()
 		if e.ID != 0 && !onlyKeys {
-			h.Commands = append(h.Commands, h.describe(e))
+			c := h.describe(e)
+			c.Text, c.Masked = masker.Text(c.Text)
+			h.Commands = append(h.Commands, c)
 		}
 	}
 	return h, nil
@@ -115,9 +118,6 @@ func (h *History) describe(e ledger.Entry) Command {
 		c.State = ledger.Closed
 	case r.AwaitsApproval():
 		c.State = ledger.Waiting
-	}
-	if !h.noMask {
-		c.Text, c.Masked = mask.Secrets(c.Text)
 	}
 	return c
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"termbridge/internal/core/ledger"
-	"termbridge/internal/guard/mask"
 	"termbridge/internal/text/transcript"
 )
 
@@ -36,7 +35,7 @@ func (h *History) Output(ctx context.Context, id int) (Output, error) {
 	return Output{Text: text, Gone: text.Size() == 0 && transcript.Pruned(h.monitor.Info().Dir, id)}, nil
 }
 
-// WriteOutput writes the whole of a command's output, masked unless the History was read without.
+// WriteOutput writes the whole of a command's output, masked.
 // A line in brackets stands for any part that was not kept.
 func (h *History) WriteOutput(ctx context.Context, id int, to io.Writer) error {
 	o, err := h.Output(ctx, id)
@@ -53,26 +52,18 @@ func (h *History) WriteOutput(ctx context.Context, id int, to io.Writer) error {
 	case o.Bypassed:
 		_, _ = w.WriteString("[Text written to /dev/tty may be missing.]\n")
 	}
-	var secrets mask.Lines
-	var line []byte
 	next := 0
-	for piece := range o.Pieces {
+	for piece := range h.secrets.Masker().Lines(o.Text) {
 		if piece.Line > next {
 			_, _ = fmt.Fprintf(w, "[Lines %d to %d were not kept.]\n", next+1, piece.Line)
-			line = line[:0]
 		}
-		line, next = append(line, piece.Bytes...), piece.Line
-		if piece.More {
-			continue
+		text, _ := piece.Masked()
+		if next = piece.Line; !piece.More {
+			text, next = text+"\n", next+1
 		}
-		text := string(line)
-		if !h.noMask {
-			text, _ = secrets.Mask(text)
-		}
-		if _, err := w.WriteString(text + "\n"); err != nil {
+		if _, err := w.WriteString(text); err != nil {
 			return err
 		}
-		line, next = line[:0], next+1
 	}
 	return w.Flush()
 }

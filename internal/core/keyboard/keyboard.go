@@ -35,7 +35,7 @@ type Options struct {
 	ReadOnly bool
 	// Rules is the path of the user's rules.
 	Rules string
-	Masks *mask.Shown
+	Masks *mask.Store
 }
 
 // A Keyboard is one server's means to type in one session.

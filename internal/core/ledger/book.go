@@ -16,6 +16,7 @@ import (
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/files/home"
 	"termbridge/internal/guard/audit"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
 )
 
@@ -30,9 +31,9 @@ const stuckLimit = 5 * time.Second
 
 // Options are the settings that all of a server's Books share.
 type Options struct {
-	Dirs   home.Dirs
-	Log    *audit.Log
-	NoMask bool
+	Dirs    home.Dirs
+	Log     *audit.Log
+	Secrets *mask.Store
 }
 
 // A Book is one server's way to a session's files.

@@ -6,7 +6,6 @@ import (
 	"github.com/charmbracelet/log"
 
 	"termbridge/internal/guard/audit"
-	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
 )
 
@@ -40,8 +39,8 @@ func (r Record) State() State {
 // Log adds an entry to the user's log. A log that cannot be written does not stop the work.
 func (b *Book) Log(e audit.Entry) {
 	e.Time, e.Session = time.Now(), b.session.ID
-	if !b.opts.NoMask {
-		e.Text, _ = mask.Secrets(e.Text)
+	if e.Text != "" {
+		e.Text, _ = b.opts.Secrets.Masker().Text(e.Text)
 	}
 	if err := b.opts.Log.Append(e); err != nil {
 		log.Warn("cannot write the log", "err", err)

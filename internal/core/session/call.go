@@ -78,7 +78,8 @@ func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act
 	}
 	c.mentionJobs(limited, &r)
 	c.annotate(&r)
-	m.masks.Add(r.Masked)
+	m.secrets.Shown(r.Masked)
+	m.secrets.Save(c.Dir)
 	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {
 		c.keyboard.NotePassword(limited, r.CommandID, r.Reason == ReasonPassword)
 	}

@@ -31,7 +31,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if err != nil {
 			return Result{}, err
 		}
-		h, err := history.Read(ctx, c.monitor, m.opts.NoMask)
+		h, err := history.Read(ctx, c.monitor, m.secrets)
 		if err != nil {
 			return Result{}, err
 		}
@@ -169,7 +169,7 @@ func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.Hi
 func (s *session) describeUsersEnd(ctx context.Context, r *Result, state shell.State) {
 	r.State, r.Exit, r.Took = Finished, state.Exit, state.Took
 	r.Hint = "That command was not yours; read_terminal_output shows it."
-	h, err := history.Read(ctx, s.monitor, s.m.opts.NoMask)
+	h, err := history.Read(ctx, s.monitor, s.m.secrets)
 	if err == nil && h.Recording {
 		if c, ok := h.JustEnded(state); ok {
 			r.Took = c.Took
@@ -181,7 +181,7 @@ func (s *session) describeUsersEnd(ctx context.Context, r *Result, state shell.S
 
 // withUserOutput is withOutput for an id that is not of a command of the agent's.
 func (c *call) withUserOutput(ctx context.Context, id int, use func(*session, *Result, output) error) (Result, error) {
-	h, err := history.Read(ctx, c.monitor, c.m.opts.NoMask)
+	h, err := history.Read(ctx, c.monitor, c.m.secrets)
 	if err != nil {
 		return Result{}, err
 	}

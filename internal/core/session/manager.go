@@ -41,7 +41,7 @@ type Manager struct {
 	id      string // names this server in ledgers
 	started time.Time
 	asking  chan struct{} // held while the back end is asked for the focus
-	masks   mask.Shown
+	secrets *mask.Store
 
 	// mu is never held while a terminal is asked anything, so one that hangs holds up no other.
 	mu       sync.Mutex
@@ -63,7 +63,7 @@ func New(backend terminal.Backend, opts Options) *Manager {
 		opts.System = monitor.OS{}
 	}
 	return &Manager{
-		backend: backend, opts: opts, log: audit.Open(opts.Dirs.Log()),
+		backend: backend, opts: opts, log: audit.Open(opts.Dirs.Log()), secrets: mask.Open(opts.Dirs, opts.NoMask),
 		id: rand.Text()[:8], started: time.Now(), asking: make(chan struct{}, 1), sessions: map[string]*session{},
 	}
 }
@@ -74,12 +74,12 @@ func (m *Manager) Close() error { return m.backend.Close() }
 // Fit masks a text that did not come from a terminal, and cuts it to room characters.
 func (m *Manager) Fit(text string, room int) excerpt.Excerpt {
 	e := m.cutter(room).Ends(transcript.Of(text), 0)
-	m.masks.Add(e.Masked)
+	m.secrets.Shown(e.Masked)
 	return e
 }
 
 func (m *Manager) cutter(room int) excerpt.Cutter {
-	return excerpt.Cutter{Room: room, NoMask: m.opts.NoMask}
+	return excerpt.Cutter{Room: room, Masker: m.secrets.Masker()}
 }
 
 // A session is a terminal, and what this server has told the agent about it.
@@ -124,10 +124,10 @@ func (m *Manager) adopt(t terminal.Terminal) *session {
 	if s := m.sessions[info.ID]; s != nil && s.monitor.View == t {
 		return s
 	}
-	book := ledger.Open(info, ledger.Options{Dirs: m.opts.Dirs, Log: m.log, NoMask: m.opts.NoMask})
+	book := ledger.Open(info, ledger.Options{Dirs: m.opts.Dirs, Log: m.log, Secrets: m.secrets})
 	s := &session{m: m, Info: info, book: book, monitor: &monitor.Monitor{View: t, Book: book, System: m.opts.System}}
 	s.keyboard = keyboard.New(t, s.monitor, keyboard.Options{
-		Server: m.id, Confirm: m.opts.Confirm, ReadOnly: m.opts.ReadOnly, Rules: m.opts.Dirs.Rules(), Masks: &m.masks,
+		Server: m.id, Confirm: m.opts.Confirm, ReadOnly: m.opts.ReadOnly, Rules: m.opts.Dirs.Rules(), Masks: m.secrets,
 	})
 	m.sessions[info.ID] = s
 	return s

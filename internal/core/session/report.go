@@ -5,14 +5,12 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/guard/audit"
-	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
 )
 
@@ -150,11 +148,5 @@ func (s *session) shown(o decide.Observation, screen terminal.Screen) {
 }
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {
-	rows := screen.Rows
-	if !s.m.opts.NoMask {
-		var masked int
-		rows, masked = mask.Rows(rows) // a secret may wrap
-		r.Masked += masked
-	}
-	r.show(s.m.Fit(strings.Join(rows, "\n"), r.room()))
+	r.show(s.fitRows(screen.Rows, len(screen.Rows), r.room()))
 }

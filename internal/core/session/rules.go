@@ -18,7 +18,7 @@ var errHoldsMask = errors.New("it holds " + mask.Placeholder + ", which stands f
 
 // CheckMask refuses text that would put a mask in the place of the secret that it hid.
 func (m *Manager) CheckMask(text string) error {
-	if m.masks.WritesBack(text) {
+	if m.secrets.WritesBack(text) {
 		return errHoldsMask
 	}
 	return nil

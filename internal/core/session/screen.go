@@ -10,7 +10,6 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/guard/mask"
 )
 
 // ReadScreen returns what a person sees, and what the session is doing.
@@ -37,12 +36,7 @@ func (m *Manager) ReadTail(ctx context.Context, name string, n int) (Result, err
 		if err == nil && lookErr == nil {
 			c.shown(o, terminal.Screen{LastLine: strings.Join(lines[max(len(lines)-1, 0):], "")})
 		}
-		if !m.opts.NoMask {
-			text, masked := mask.Secrets(strings.Join(lines, "\n"))
-			m.masks.Add(masked)
-			lines = strings.Split(text, "\n")
-		}
-		return Result{Text: m.Fit(strings.Join(lines[max(len(lines)-n, 0):], "\n"), ResultLimit-hintRoom).Text}, err
+		return Result{Text: c.fitRows(lines, n, ResultLimit-hintRoom).Text}, err
 	})
 }
 

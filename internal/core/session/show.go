@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"termbridge/internal/core/ledger"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/text/excerpt"
 	"termbridge/internal/text/transcript"
 )
@@ -74,7 +75,7 @@ func (w *waiter) onlyProgress(r Result) bool {
 // showTail cuts a screen in r to the last lines, if only those were asked for.
 func (w *waiter) showTail(ctx context.Context, r *Result) {
 	if n := w.shows.Tail; n != nil {
-		masked := excerpt.Cutter{Room: ResultLimit, NoMask: true}
+		masked := excerpt.Cutter{Room: ResultLimit, Masker: mask.Off}
 		r.show(masked.Tail(ctx, transcript.Of(r.Text), 0, *n))
 	}
 }

@@ -12,7 +12,6 @@ import (
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/guard/mask"
 )
 
 // streamGap is how often a long command's output is passed on. Lines that it redraws later are not.
@@ -106,18 +105,13 @@ func (m *Manager) copyOutput(ctx context.Context, w io.Writer, name string, id, 
 	next = from
 	_, err = m.withOutput(ctx, name, &id, func(_ *session, _ *Result, o output) error {
 		whole := o.LineAt(o.Size())
-		var secrets mask.Lines
-		for piece := range o.Pieces {
+		for piece := range m.secrets.Masker().Lines(o.Text) {
 			if piece.Line >= whole && !ended {
 				break
 			} else if piece.Line < from {
-				secrets.Skip(piece.Bytes)
 				continue
 			}
-			text := string(piece.Bytes)
-			if !m.opts.NoMask {
-				text, _ = secrets.Mask(text)
-			}
+			text, _ := piece.Masked()
 			if !piece.More {
 				text, next = text+"\n", piece.Line+1
 			}

@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"bytes"
 	"strings"
 )
 
@@ -28,17 +27,17 @@ var (
 )
 
 // mayNameValueBelow is a quick test, for the many lines that do not.
-func mayNameValueBelow(line []byte) bool {
-	colon := bytes.LastIndexByte(line, ':')
+func mayNameValueBelow(line string) bool {
+	colon := strings.LastIndexByte(line, ':')
 	if colon < 0 || len(line) > reach {
 		return false
 	}
-	before, after := bytes.TrimSuffix(line[:colon], []byte(`"`)), bytes.TrimSpace(line[colon+1:])
-	return bytes.HasSuffix(before, []byte("ame")) || bytes.HasSuffix(before, []byte("ey")) || len(after) > 0 && (after[0] == '|' || after[0] == '>')
+	before, after := strings.TrimSuffix(line[:colon], `"`), strings.TrimSpace(line[colon+1:])
+	return strings.HasSuffix(before, "ame") || strings.HasSuffix(before, "ey") || len(after) > 0 && (after[0] == '|' || after[0] == '>')
 }
 
-// advance takes the next line. It returns it masked, and how many secrets start on it.
-func (v *valueBelow) advance(line string) (string, int) {
+// advance takes the next line. It returns the secret in it, if there is one.
+func (v *valueBelow) advance(line string) []span {
 	text := strings.TrimSpace(line)
 	indent := len(line) - len(strings.TrimLeft(line, " "))
 	if v.expected == block && (indent > v.indent || text == "") {
@@ -48,31 +47,32 @@ func (v *valueBelow) advance(line string) (string, int) {
 	*v = valueBelow{indent: indent}
 	if previous.expected == valueField {
 		if at := valueLine().FindStringSubmatchIndex(line); at != nil && previous.isSecret(line[at[2]:at[3]]) {
-			return hide(line, []span{{at[2], at[3]}}), 1
+			return []span{{start: at[2], end: at[3]}}
 		}
 	}
-	if len(line) > reach || !mayNameValueBelow([]byte(line)) || hinted(line)&nameBit == 0 {
-		return line, 0
+	if len(line) > reach || !mayNameValueBelow(line) || hinted(line)&nameBit == 0 {
+		return nil
 	}
 	if m := nameField().FindStringSubmatch(line); m != nil {
 		v.expected, v.name = valueField, m[1]
 	} else if m := blockStart().FindStringSubmatch(line); m != nil && strengthOf(m[1]) != harmless {
 		v.expected, v.name = block, m[1]
 	}
-	return line, 0
+	return nil
 }
 
-func (v *valueBelow) blockLine(line, text string) (string, int) {
+func (v *valueBelow) blockLine(line, text string) []span {
 	// A block with spaces in it is a description, or has a private key's markers.
 	if strings.Contains(text, " ") || !v.isSecret(text) {
-		return line, 0
+		return nil
 	}
-	line = strings.Replace(line, text, Placeholder, 1)
+	start := strings.Index(line, text)
+	s := span{start: start, end: start + len(text)}
 	if v.counted {
-		return line, 0
+		s.part = continued
 	}
 	v.counted = true
-	return line, 1
+	return []span{s}
 }
 
 func (v *valueBelow) isSecret(value string) bool {

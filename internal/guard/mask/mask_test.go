@@ -10,6 +10,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"termbridge/internal/text/transcript"
 )
 
 // Secrets here are made up and put together in pieces, so that no scanner takes them for real.
@@ -54,10 +56,10 @@ var settings = map[string]string{
 
 func check(t *testing.T, text, want string, count int) {
 	t.Helper()
-	if got, n := Secrets(text); got != want || n != count {
+	if got, n := (Masker{}).Text(text); got != want || n != count {
 		t.Errorf("from %q got %d: %q, want %d: %q", text, n, got, count, want)
 	}
-	if again, n := Secrets(want); again != want || n != 0 {
+	if again, n := (Masker{}).Text(want); again != want || n != 0 {
 		t.Errorf("masking again found %d:\n%s", n, again)
 	}
 }
@@ -157,25 +159,37 @@ func TestRealKey(t *testing.T) {
 	check(t, text, strings.Replace(text, strings.Split(text, "\n")[1], Placeholder, 1), 1)
 }
 
-func TestPageThatStartsInsideAKey(t *testing.T) {
-	key, masked := keyLines(500, nil)
-	key, masked = append(key, filler(40)), append(masked, filler(40))
-	for skip := range len(key) - 2 {
-		var lines Lines
-		count := 0
-		for i, line := range key {
-			if i < skip {
-				lines.Skip([]byte(line))
-				continue
+// Lines masks a batch at a time. Each kind of secret that needs other lines is put across the end of a batch.
+func TestLinesAgreeWithText(t *testing.T) {
+	key, _ := keyLines(2400, nil)
+	for _, secret := range []string{
+		strings.Join(key[:40], "\n"), strings.Join(key[9:], "\n"), "- name: DB_PASSWORD\n  value: hunter2", tokens[2][:25] + "\n" + tokens[2][25:],
+	} {
+		for _, before := range []int{batchSize + surroundings, batchSize + 2*surroundings} {
+			plain := strings.Repeat(strings.Repeat("- ", 31)+".\n", (before-len(secret)/2)/64)
+			plain += strings.Repeat(" ", before-len(secret)/2-len(plain)) + "\n"
+			text := plain + secret + "\n" + plain
+			var got strings.Builder
+			count := 0
+			for line := range (Masker{}).Lines(transcript.Of(text)) {
+				masked, n := line.Masked()
+				got.WriteString(masked + "\n")
+				count += n
 			}
-			got, n := lines.Mask(line)
-			if count += n; got != masked[i] {
-				t.Errorf("after skipping %d, line %d is %q", skip, i, got)
+			if want, _ := (Masker{}).Text(text); got.String() != want || count != 1 {
+				t.Errorf("%.40q after %d bytes: counted %d in %q", secret, before, count, strings.Trim(got.String(), "-. \n"))
 			}
 		}
-		if count != 1 {
-			t.Errorf("after skipping %d, the count is %d", skip, count)
-		}
+	}
+}
+
+func TestTokenBrokenByAProgram(t *testing.T) {
+	long := "sk" + "-ant-api03-" + filler(90)
+	check(t, long[:80]+"\n"+long[80:]+" ok", "[masked]\n[masked] ok", 1)
+	check(t, long[:40]+"\n"+long[40:80]+"\n"+long[80:], "[masked]\n[masked]\n[masked]", 1)
+	check(t, "the id of the key is "+tokens[0][:18]+"\n"+tokens[0][18:], "the id of the key is [masked]\n[masked]", 1)
+	for _, next := range []string{"next", "README.md", "3f2a9c41d07be85566f1a2b3c4d5e6f708192a3b", "PORT=3000"} {
+		check(t, long+"\n"+next, "[masked]\n"+next, 1)
 	}
 }
 
@@ -190,14 +204,14 @@ func TestSecretWrappedOnAScreen(t *testing.T) {
 		for indent := 25; indent < 40; indent++ {
 			label := strings.Repeat("é", indent) + " "
 			rows := screen(label + token + " ok.")
-			got, count := Rows(rows)
+			got, count := (Masker{}).Rows(rows, 40)
 			if want := label + Placeholder + " ok.$"; strings.Join(got, "") != want || len(got) != len(rows) || count != 1 {
 				t.Fatalf("%q became %q, counting %d", rows, got, count)
 			}
 		}
 	}
 	rows := screen(strings.ReplaceAll(ordinary, "\n", " "))
-	if got, count := Rows(rows); !slices.Equal(got, rows) || count != 0 {
+	if got, count := (Masker{}).Rows(rows, 40); !slices.Equal(got, rows) || count != 0 {
 		t.Errorf("ordinary text became %q", got)
 	}
 }
@@ -211,14 +225,14 @@ func FuzzSecrets(f *testing.F) {
 		f.Add(fmt.Sprintf(format, secret))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		masked, count := Secrets(text)
+		masked, count := (Masker{}).Text(text)
 		if strings.Count(masked, "\n") != strings.Count(text, "\n") {
 			t.Fatalf("the lines changed: %q", masked)
 		}
 		if (count == 0) != (masked == text) && !strings.Contains(text, Placeholder) {
 			t.Fatalf("counted %d in %q", count, masked)
 		}
-		if again, n := Secrets(masked); again != masked || n != 0 {
+		if again, n := (Masker{}).Text(masked); again != masked || n != 0 {
 			t.Fatalf("%q became %q", masked, again)
 		}
 	})
@@ -234,7 +248,7 @@ func BenchmarkSecrets(b *testing.B) {
 			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
 				b.SetBytes(int64(len(text)))
 				for b.Loop() {
-					Secrets(text)
+					Masker{}.Text(text)
 				}
 			})
 		}

@@ -31,31 +31,36 @@ type keyBlock struct {
 	counted bool
 }
 
-// advance takes the next line. It returns it masked, and how many keys were first shown on it.
-func (k *keyBlock) advance(line string, shown bool) (string, int) {
-	count := 0
-	hide := func() string {
-		if shown && !k.counted {
-			k.counted = true
-			count++
+// hideKeys hides the private keys in rows, counting each on its first row, and returns what it hid.
+func hideKeys(rows []row) (material []string) {
+	var k keyBlock
+	for i := range rows {
+		r := &rows[i]
+		hide := func(text string) string {
+			if !k.counted {
+				k.counted = true
+				r.count++
+			}
+			material = append(material, strings.Fields(strings.ReplaceAll(text, `\n`, " "))...)
+			return Placeholder
 		}
-		return Placeholder
+		var markers [][]int
+		if strings.Contains(r.text, keyHint) {
+			markers = keyMarker().FindAllStringSubmatchIndex(r.text, -1)
+		}
+		switch {
+		case markers != nil:
+			r.text = k.markedLine(r.text, markers, hide)
+			material = append(material, hideHeadlessKey(rows[:i+1])...)
+		case k.open:
+			r.text = k.innerLine(r.text, hide)
+		}
 	}
-	var markers [][]int
-	if strings.Contains(line, keyHint) {
-		markers = keyMarker().FindAllStringSubmatchIndex(line, -1)
-	}
-	switch {
-	case markers != nil:
-		line = k.markedLine(line, markers, hide)
-	case k.open:
-		line = k.innerLine(line, hide)
-	}
-	return line, count
+	return material
 }
 
 // markedLine also hides key material beside a marker, since JSON and "echo $KEY" put a whole key on one line.
-func (k *keyBlock) markedLine(line string, markers [][]int, hide func() string) string {
+func (k *keyBlock) markedLine(line string, markers [][]int, hide func(string) string) string {
 	var out strings.Builder
 	done := 0
 	for _, m := range markers {
@@ -68,11 +73,11 @@ func (k *keyBlock) markedLine(line string, markers [][]int, hide func() string) 
 			*k = keyBlock{open: true, margin: before}
 		case done > 0 && k.open && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
 			if keyRun().MatchString(before) {
-				before = hide()
+				before = hide(before)
 			}
 		default:
 			if rest := strings.TrimRight(before, base64); keyRun().MatchString(before[len(rest):]) {
-				before = rest + hide()
+				before = rest + hide(before[len(rest):])
 			}
 		}
 		if !begins {
@@ -89,14 +94,14 @@ func (k *keyBlock) markedLine(line string, markers [][]int, hide func() string) 
 }
 
 // hideStretch hides the key material that text starts with.
-func hideStretch(text string, hide func() string) string {
+func hideStretch(text string, hide func(string) string) string {
 	if stretch := keyStretch().FindString(text); stretch != "" {
-		return hide() + text[len(stretch):]
+		return hide(stretch) + text[len(stretch):]
 	}
 	return text
 }
 
-func (k *keyBlock) innerLine(line string, hide func() string) string {
+func (k *keyBlock) innerLine(line string, hide func(string) string) string {
 	before, run, after := cutMaterial(line, k.margin)
 	switch {
 	case run == Placeholder:
@@ -105,7 +110,7 @@ func (k *keyBlock) innerLine(line string, hide func() string) string {
 		// Headers and an empty line come before the key, and tell nothing of it.
 	case len(run) >= longRun, isShortMaterial(run) && (k.last >= longRun || k.last > 0 && run[0] == '='): // PGP's checksum
 		k.last = len(run)
-		return before + hide() + after
+		return before + hide(run) + after
 	default:
 		*k = keyBlock{}
 	}
@@ -139,32 +144,29 @@ func cutMaterial(line, margin string) (before, run, after string) {
 	return before, body[len(before):], line[len(body):]
 }
 
-// maskHeadlessKeys works upwards from each END line, for a key whose BEGIN line was cut off.
-func maskHeadlessKeys(lines []string) (count int) {
-	for end, line := range lines {
-		if !strings.Contains(line, keyHint) {
-			continue
-		}
-		m := keyMarker().FindStringSubmatchIndex(line)
-		if m == nil || line[m[2]:m[3]] != "END" {
-			continue
-		}
-		hid, counted := false, strings.HasSuffix(line[:m[0]], Placeholder)
-		for i := end - 1; i >= 0 && !strings.Contains(lines[i], keyHint); i-- {
-			before, run, after := cutMaterial(lines[i], line[:m[0]])
-			if run == Placeholder {
-				counted = true
-				continue
-			}
-			// Only a key's last line, its checksum, and a line that was cut are short.
-			if len(run) < longRun && (!isShortMaterial(run) || i < end-2 && i > 0) {
-				break
-			}
-			lines[i], hid = before+Placeholder+after, true
-		}
-		if hid && !counted {
-			count++
-		}
+// hideHeadlessKey works upwards from the last row, if that ends a key whose BEGIN line was cut off.
+func hideHeadlessKey(rows []row) (material []string) {
+	end := len(rows) - 1
+	line := rows[end].text
+	m := keyMarker().FindStringSubmatchIndex(line)
+	if m == nil || line[m[2]:m[3]] != "END" {
+		return nil
 	}
-	return count
+	top, counted := end, strings.HasSuffix(line[:m[0]], Placeholder)
+	for i := end - 1; i >= 0 && !strings.Contains(rows[i].text, keyHint); i-- {
+		before, run, after := cutMaterial(rows[i].text, line[:m[0]])
+		if run == Placeholder {
+			counted = true
+			continue
+		}
+		// Only a key's last line, its checksum, and a line that was cut are short.
+		if len(run) < longRun && (!isShortMaterial(run) || i < end-2 && i > 0) {
+			break
+		}
+		rows[i].text, material, top = before+Placeholder+after, append(material, run), i
+	}
+	if top < end && !counted {
+		rows[top].count++
+	}
+	return material
 }

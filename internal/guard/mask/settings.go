@@ -60,7 +60,7 @@ func namedSecrets(line string) (spans []span) {
 			continue
 		}
 		if s.isSecret() {
-			spans = append(spans, span{found.start, found.start + len(s.value)})
+			spans = append(spans, span{start: found.start, end: found.start + len(s.value)})
 		} else if len(s.value) < reach {
 			continue // the value may hold a setting of its own
 		}
@@ -97,7 +97,7 @@ func readSetting(line string, start, end int) (setting, span) {
 		return s, span{}
 	}
 	at += s.readValue(line[at:])
-	return s, span{at, at + len(s.value)}
+	return s, span{start: at, end: at + len(s.value)}
 }
 
 // assigns rules out the separators that mostly mean something else.

@@ -76,14 +76,6 @@ func TestCodeAndPlaceholdersStayWhole(t *testing.T) {
 	}
 }
 
-func TestValueWhoseNameWasSkipped(t *testing.T) {
-	var lines Lines
-	lines.Skip([]byte("- name: DB_PASSWORD"))
-	if got, n := lines.Mask("  value: hunter2"); got != "  value: "+Placeholder || n != 1 {
-		t.Errorf("got %q, counting %d", got, n)
-	}
-}
-
 var tree = flag.String("tree", "", "a folder in which TestListMasks lists every line that is masked")
 
 // TestListMasks measures false masks. Whether each line that it lists holds a secret is for its reader to say.
@@ -100,7 +92,7 @@ func TestListMasks(t *testing.T) {
 		if err != nil || !utf8.Valid(data) {
 			return err
 		}
-		masked, _ := Secrets(string(data))
+		masked, _ := Masker{known: newKnown()}.Text(string(data))
 		before, after := strings.Split(string(data), "\n"), strings.Split(masked, "\n")
 		total += len(before) - 1
 		for i := range before {
@@ -117,9 +109,11 @@ func TestListMasks(t *testing.T) {
 	fmt.Printf("%d of %d lines were masked\n", changed, total)
 }
 
-func TestWidestRowDoesNotSwallowTheNext(t *testing.T) {
+func TestFullRowDoesNotSwallowTheNext(t *testing.T) {
 	for _, next := range []string{"PORT=3000", "  port: 3000", "$", "me@box:~$ "} {
-		rows, _ := Rows([]string{"DB_PASSWORD=" + filler(30), next})
-		check(t, strings.Join(rows, "\n"), "DB_PASSWORD="+Placeholder+"\n"+next, 1)
+		rows, count := Masker{}.Rows([]string{"DB_PASSWORD=" + filler(30), next}, 42)
+		if got := strings.Join(rows, "\n"); got != "DB_PASSWORD="+Placeholder+"\n"+next || count != 1 {
+			t.Errorf("counted %d in %q", count, got)
+		}
 	}
 }

@@ -63,47 +63,54 @@ var rules = [...]rule{
 // urlTemplate matches a variable, a template or stars where a URL's password would be.
 const urlTemplate = `:(?:\$[A-Z_][A-Z_0-9]*|[$#]?\{.*\}|\$\(.*\)|<.*>.*|%[sv]|\*+|x{4,})@`
 
-// maskLine hides the secrets that one line shows by their form or by their name.
-func maskLine(line string) (string, int) {
-	count := 0
-	found := hinted(line)
-	for left := found &^ nameBit; left != 0; left &= left - 1 {
-		var spans []span
-		r := &ruleIndex().rules[bits.TrailingZeros64(left)]
-		for _, match := range r.pattern().FindAllStringSubmatchIndex(line, -1) {
-			secret := span{match[len(match)-2], match[len(match)-1]}
-			if r.hides(line[match[0]:match[1]], line[secret.start:secret.end]) {
-				spans = append(spans, secret)
-			}
+// findSecrets returns the secrets that one line shows by their form or by their name, in order.
+// Each rule sees the line with what the earlier ones found hidden.
+func findSecrets(line string) (all []span) {
+	hints := hinted(line)
+	masked := line
+	add := func(found []span) {
+		if len(found) > 0 {
+			all = union(append(unmasked(found, all), all...))
+			masked = hide(line, all)
 		}
-		line = hide(line, spans)
-		count += len(spans)
 	}
-	if found&nameBit == 0 {
-		return line, count
+	for left := hints &^ nameBit; left != 0; left &= left - 1 {
+		add(ruleIndex().rules[bits.TrailingZeros64(left)].find(masked))
 	}
-	spans := namedSecrets(line)
-	return hide(line, spans), count + len(spans)
+	if hints&nameBit != 0 {
+		add(namedSecrets(masked))
+	}
+	return all
+}
+
+// unmasked moves spans that were found in a masked line to their places in the line itself. Both lists are in order.
+func unmasked(found, hidden []span) []span {
+	shift, passed := 0, 0
+	move := func(offset int) int {
+		for ; len(hidden) > 0 && hidden[0].start < offset+shift; hidden = hidden[1:] {
+			shift += hidden[0].end - hidden[0].start - len(Placeholder)
+			passed = hidden[0].end
+		}
+		return max(offset+shift, passed)
+	}
+	for i := range found {
+		found[i].start = move(found[i].start)
+		found[i].end = move(found[i].end)
+	}
+	return found
+}
+
+func (r *compiledRule) find(line string) (spans []span) {
+	for _, match := range r.pattern().FindAllStringSubmatchIndex(line, -1) {
+		secret := span{start: match[len(match)-2], end: match[len(match)-1]}
+		if r.hides(line[match[0]:match[1]], line[secret.start:secret.end]) {
+			spans = append(spans, secret)
+		}
+	}
+	return spans
 }
 
 func (r *compiledRule) hides(match, secret string) bool {
 	excepted := r.unless != nil && r.unless().MatchString(match)
 	return !excepted && !strings.Contains(secret, Placeholder) && (r.accept == nil || r.accept(secret))
-}
-
-// A span is where a secret lies in a line.
-type span struct{ start, end int }
-
-func hide(line string, spans []span) string {
-	if len(spans) == 0 {
-		return line
-	}
-	var masked strings.Builder
-	done := 0
-	for _, s := range spans {
-		masked.WriteString(line[done:s.start])
-		masked.WriteString(Placeholder)
-		done = s.end
-	}
-	return masked.String() + line[done:]
 }

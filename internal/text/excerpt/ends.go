@@ -14,7 +14,7 @@ import (
 // A Cutter makes excerpts of at most Room characters.
 type Cutter struct {
 	Room   int
-	NoMask bool
+	Masker mask.Masker
 	// JSON makes Ends, Output and Tail count the escapes that the text needs in a JSON string.
 	JSON bool
 }
@@ -54,7 +54,7 @@ func (c Cutter) whole(t *transcript.Text, from int64) (Excerpt, bool) {
 	if t.Size()-from > c.window() {
 		return Excerpt{}, false
 	}
-	text, masked := c.mask(Trim(t.Slice(from, t.Size())))
+	text, masked := c.Masker.Text(Trim(t.Slice(from, t.Size())))
 	return Excerpt{Text: text, Masked: masked}, c.length(text) <= c.Room
 }
 
@@ -114,13 +114,13 @@ func (c Cutter) fit(window string, room int, take func(string, int) (string, boo
 		raw, whole := take(window, n)
 		if !whole {
 			// Masked first, or the cut could leave half a secret unrecognised.
-			text, masked := c.mask(window)
+			text, masked := c.Masker.Text(window)
 			for n := room; c.length(text) > room; n = n * 3 / 4 {
 				text, _ = take(text, n)
 			}
 			return end{strings.ToValidUTF8(text, ""), len(raw), masked, true}
 		}
-		if text, masked := c.mask(raw); c.length(text) <= room {
+		if text, masked := c.Masker.Text(raw); c.length(text) <= room {
 			return end{text, len(raw), masked, false}
 		}
 	}
@@ -142,13 +142,6 @@ func lastChars(s string, n int) (string, bool) {
 		return s[i+1:], true
 	}
 	return s, false
-}
-
-func (c Cutter) mask(text string) (string, int) {
-	if c.NoMask {
-		return text, 0
-	}
-	return mask.Secrets(text)
 }
 
 // Trim drops the blank space that ends a text. A finished line keeps its spaces, which are a diff's.

@@ -82,7 +82,7 @@ func (k *keeper) add(p *problem, details int) {
 	}
 	// They are masked together and before any cut, so that no part of a secret goes unrecognised.
 	raw := k.text.Slice(p.from, p.to)
-	masked, secrets := k.mask(raw)
+	masked, secrets := k.Masker.Text(raw)
 	rawLines := strings.Split(raw, "\n")
 	for i, text := range strings.Split(masked, "\n") {
 		line := keptLine{line: p.line + i}

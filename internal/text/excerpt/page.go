@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -50,16 +49,7 @@ func (c Cutter) Page(ctx context.Context, t *transcript.Text, total int, q Query
 type pager struct {
 	Cutter
 	Excerpt
-	out     strings.Builder
-	secrets mask.Lines
-}
-
-func (p *pager) maskLine(line []byte) (string, int) {
-	text := strings.ToValidUTF8(string(line), "") // a gap can start inside a character
-	if !p.NoMask {
-		return p.secrets.Mask(text)
-	}
-	return text, 0
+	out strings.Builder
 }
 
 func (p *pager) lines(t *transcript.Text, first, total int, q Query) {
@@ -67,14 +57,13 @@ func (p *pager) lines(t *transcript.Text, first, total int, q Query) {
 	if q.Limit > 0 && q.Limit < total-first {
 		end = first + q.Limit
 	}
-	for piece := range t.Pieces {
+	for piece := range p.Masker.Lines(t) {
 		if piece.Line < first {
-			p.secrets.Skip(piece.Bytes)
 			continue
 		} else if piece.Line >= end {
 			return
 		}
-		text, masked := p.maskLine(piece.Bytes)
+		text, masked := piece.Masked()
 		if piece.Line == first {
 			passed := prefix(text, skip)
 			text, skip, column = text[len(passed):], skip-Length(passed), column+Length(passed)
@@ -105,21 +94,18 @@ func (p *pager) add(text string, masked int) {
 func (p *pager) search(ctx context.Context, t *transcript.Text, first int, q Query) {
 	m := NewMatcher(q.Search)
 	found, last := 0, -1
-	var overlap []byte // the end of the line's last piece, in which a match may start
-	for piece := range t.Pieces {
+	var overlap string // the end of the line's last piece, in which a match may start
+	for piece := range p.Masker.Lines(t) {
 		if piece.Line < first || piece.Line == last {
-			p.secrets.Skip(piece.Bytes)
-			overlap = nil
+			overlap = ""
 			continue
 		}
-		searched := piece.Bytes
-		if overlap != nil {
-			searched, overlap = append(overlap, searched...), nil
+		before := overlap
+		if overlap = ""; piece.More {
+			text, _ := piece.Masked()
+			overlap = strings.ToValidUTF8(text[max(len(text)-matchReach, 0):], "")
 		}
-		if piece.More {
-			overlap = slices.Clone(searched[transcript.Seam(searched[:len(searched)-matchReach]):])
-		}
-		text, masked, matched, err := p.match(ctx, m, searched)
+		text, masked, matched, err := match(ctx, m, piece, before)
 		if err != nil {
 			p.Stopped, p.Next = true, cmp.Or(p.Next, piece.Line+1)
 			return
@@ -148,14 +134,17 @@ func (p *pager) search(ctx context.Context, t *transcript.Text, first int, q Que
 	}
 }
 
-// match returns a line, masked, if it matches.
-func (p *pager) match(ctx context.Context, m *Matcher, line []byte) (text string, masked int, matched bool, err error) {
+// match returns a piece of a line, masked and behind the text before it, if that matches.
+func match(ctx context.Context, m *Matcher, piece mask.Line, before string) (text string, masked int, matched bool, err error) {
+	line := piece.Bytes
+	if before != "" {
+		line = append([]byte(before), line...)
+	}
 	if matched, err = m.Match(ctx, line); !matched {
-		p.secrets.Skip(line)
 		return "", 0, false, err
 	}
-	text, masked = p.maskLine(line)
-	if text != string(line) {
+	text, masked = piece.Masked()
+	if text = before + text; text != string(line) {
 		// Matching again after masking keeps a search from spelling out a secret.
 		matched, err = m.Match(ctx, []byte(text))
 	}

@@ -1,0 +1,259 @@
+package mask
+
+import (
+	"maps"
+	"math/bits"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const (
+	// pieceLength is the shortest piece of a known value that is hidden. Other text holds so much of a random value only by copying it.
+	pieceLength = 12
+	// longestValue keeps one huge value from pushing out the others.
+	longestValue = 8 << 10
+	// mostKnown bounds the fingerprints in memory, and in one session's file. It is some 4,000 values of 44 characters.
+	mostKnown = 128 << 10
+)
+
+// A fingerprint stands for one piece of a value. Its lowest bit is commonplace, and the rest a hash.
+// Fingerprints are stored, so the hash must never change.
+type fingerprint uint64
+
+// commonplace marks a piece that other text has too, as "sk-ant-api03" is. It is hidden only beside a piece that is not.
+const commonplace fingerprint = 1
+
+// A window is the last pieceLength bytes of a text.
+type window struct {
+	older  uint32
+	recent uint64
+}
+
+func (w *window) push(c byte) {
+	w.older, w.recent = w.older<<8|uint32(w.recent>>56), w.recent<<8|uint64(c)
+}
+
+func (w window) fingerprint() fingerprint {
+	high, low := bits.Mul64(w.recent^0x9e3779b97f4a7c15, uint64(w.older)^0xc2b2ae3d27d4eb4f)
+	return fingerprint(high^low) &^ commonplace
+}
+
+// fingerprints returns those of each piece of the values that look random.
+func fingerprints(values []string) (all []fingerprint) {
+	for _, value := range values {
+		if len(value) < pieceLength || len(value) > longestValue || !looksRandom(value) {
+			continue
+		}
+		random := make([]bool, len(value))
+		for s := range randomRuns(value) {
+			for i := s.start; i < s.end; i++ {
+				random[i] = true
+			}
+		}
+		var w window
+		for end := 1; end <= len(value); end++ {
+			w.push(value[end-1])
+			if start := end - pieceLength; start < 0 {
+				continue
+			} else if isPadding(value[start:end]) || !slices.Contains(random[start:end], true) {
+				all = append(all, w.fingerprint()|commonplace)
+			} else {
+				all = append(all, w.fingerprint())
+			}
+		}
+	}
+	return all
+}
+
+// isPadding reports whether a piece is mostly one character, as zeros are in hex and in base64.
+func isPadding(piece string) bool {
+	const most = pieceLength * 2 / 3
+	return strings.Count(piece, piece[pieceLength/2:][:1]) > most
+}
+
+// known is the values that have been seen to be secrets. It is safe for concurrent use.
+type known struct {
+	mu     sync.RWMutex
+	pieces map[fingerprint]knownPiece // without the commonplace bit
+	clock  int                        // counts the pieces that were added
+	// unsaved is what the patterns have found since it was last taken.
+	unsaved map[fingerprint]bool
+}
+
+type knownPiece struct {
+	added       int
+	commonplace bool
+}
+
+func newKnown() *known {
+	return &known{pieces: map[fingerprint]knownPiece{}, unsaved: map[fingerprint]bool{}}
+}
+
+func (k *known) learn(values []string) {
+	found := fingerprints(values)
+	k.add(found)
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, f := range found {
+		if len(k.unsaved) < mostKnown/2 {
+			k.unsaved[f] = true
+		}
+	}
+}
+
+func (k *known) takeUnsaved() []fingerprint {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	defer clear(k.unsaved)
+	return slices.Collect(maps.Keys(k.unsaved))
+}
+
+// add forgets the pieces that were seen longest ago, once there are too many.
+func (k *known) add(found []fingerprint) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for _, f := range found {
+		k.clock++
+		k.pieces[f&^commonplace] = knownPiece{k.clock, f&commonplace != 0}
+		if len(k.pieces) > mostKnown {
+			maps.DeleteFunc(k.pieces, func(_ fingerprint, p knownPiece) bool { return p.added < k.clock-mostKnown*3/4 })
+		}
+	}
+}
+
+// A place is an offset in one of the rows.
+type place struct{ row, at int }
+
+// A stretch is text that is all pieces of a known value, from its first byte to its last.
+type stretch struct {
+	first, last place
+	end         int  // counted in the bytes that were searched
+	telling     bool // not all of it is commonplace
+}
+
+// find marks each piece of a known value. A piece may go on in the next row, behind that row's gutter.
+func (k *known) find(rows []row) {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	if len(k.pieces) == 0 {
+		return
+	}
+	var w window
+	var places [16]place // of the window's bytes, by their number
+	var found stretch
+	searched, filled := 0, 0
+	for i := range rows {
+		text := rows[i].text
+		start, end := content(text)
+		if start == end {
+			filled = 0
+		}
+		for at := start; at < end; at++ {
+			if text[at] <= ' ' {
+				filled = 0
+				continue
+			}
+			w.push(text[at])
+			places[searched%len(places)] = place{i, at}
+			searched++
+			if filled++; filled < pieceLength {
+				continue
+			}
+			piece, ok := k.pieces[w.fingerprint()]
+			if !ok {
+				continue
+			}
+			if first := searched - pieceLength; first >= found.end {
+				found.mark(rows)
+				found = stretch{first: places[first%len(places)]}
+			}
+			found.last, found.end, found.telling = place{i, at}, searched, found.telling || !piece.commonplace
+		}
+	}
+	found.mark(rows)
+}
+
+// frame is what pagers and editors draw at a row's ends.
+const frame = " \t\r│┃↪↩"
+
+// content returns the part of a row between its gutter, which may hold a line number, and its frame.
+func content(text string) (start, end int) {
+	for start < len(text) && text[start] == ' ' {
+		start++
+	}
+	number := start
+	for number < len(text) && '0' <= text[number] && text[number] <= '9' {
+		number++
+	}
+	const longestNumber = 7
+	if number-start <= longestNumber && number < len(text) && (text[number] == ' ' || text[number] == '\t') {
+		start = number
+	}
+	if start < len(text) && isAlphanumeric(text[start]) && isAlphanumeric(text[len(text)-1]) {
+		return start, len(text) // the usual case, which the search for a frame would slow
+	}
+	rest := strings.TrimLeft(text[start:], frame)
+	start = len(text) - len(rest)
+	return start, start + len(strings.TrimRight(rest, frame))
+}
+
+func (s stretch) mark(rows []row) {
+	if !s.telling {
+		return
+	}
+	kind := whole
+	for i := s.first.row; i <= s.last.row; i++ {
+		text := rows[i].text
+		start, end := content(text)
+		if i == s.first.row {
+			start = s.first.at
+		}
+		if i == s.last.row {
+			end = s.last.at + 1
+		}
+		if !isChance(text, start, end) && !isPublicKey(rows, i, start) {
+			for start > 0 && isInsideCharacter(text[start]) {
+				start--
+			}
+			for end < len(text) && isInsideCharacter(text[end]) {
+				end++
+			}
+			rows[i].secrets, kind = append(rows[i].secrets, span{start, end, kind}), continued
+		}
+	}
+}
+
+func isInsideCharacter(c byte) bool { return c&0xc0 == 0x80 }
+
+// isChance reports whether a letter or two of a word only happen to be those that a value in the next row lacks.
+func isChance(text string, start, end int) bool {
+	inWord := start > 0 && isAlphanumeric(text[start-1]) || end < len(text) && isAlphanumeric(text[end])
+	return inWord && end-start <= 2
+}
+
+var (
+	sshKeyStart = lazy(`(?:ssh-|ecdsa-)\S+ (?:AAAA[A-Za-z0-9+/]*)?$`)
+	publicBegin = lazy(`-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----`)
+)
+
+// isPublicKey reports whether a place is in a public key or a certificate, which repeats a part of its private key.
+func isPublicKey(rows []row, i, at int) bool {
+	const longestKey, mostRows = 1500, 60
+	text := rows[i].text
+	if strings.Contains(text[max(at-longestKey, 0):min(at+len("AAAA"), len(text))], " AAAA") {
+		return sshKeyStart().MatchString(text[max(at-longestKey, 0):at])
+	}
+	for top := max(i-mostRows, 0); i > top && isKeyRow(rows[i].text); i-- {
+		if above := rows[i-1].text; !isKeyRow(above) {
+			return publicBegin().MatchString(above)
+		}
+	}
+	return false
+}
+
+func isKeyRow(text string) bool {
+	const pemWidth = 64
+	text = strings.TrimSpace(text)
+	return text != "" && len(text) <= pemWidth && strings.Trim(text, base64) == ""
+}

@@ -1,0 +1,202 @@
+package mask
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/log"
+	"github.com/natefinch/atomic"
+
+	"termbridge/internal/files/home"
+	"termbridge/internal/shell"
+)
+
+const (
+	// fingerprintsFile is in a session's folder, so it lasts as long as the output in which it hides values.
+	fingerprintsFile = "fingerprints"
+	fingerprintSize  = 8
+	// shownFile is in the state folder. It outlasts the sessions, as a model's memory of a mask does.
+	shownFile = "mask-shown"
+)
+
+// A Store is what is known of the user's secrets. It is shared, through the sessions' folders, with their other
+// servers and the watch page. It is safe for concurrent use. A nil Store knows and keeps nothing.
+type Store struct {
+	dirs  home.Dirs
+	off   bool
+	known *known
+
+	mu    sync.Mutex
+	read  map[string]version // by path
+	since int                // the clock of known when read was last empty
+	shown bool
+}
+
+// A version tells whether a file has changed.
+type version struct {
+	size    int64
+	written time.Time
+}
+
+// Open returns the user's Store, and reads nothing yet. With off, it hides and refuses nothing.
+func Open(dirs home.Dirs, off bool) *Store { return &Store{dirs: dirs, off: off, known: newKnown()} }
+
+// Masker returns a Masker that knows what every session has learned by now. Take one after reading the text that it is for.
+func (s *Store) Masker() Masker {
+	switch {
+	case s == nil:
+		return Masker{}
+	case s.off:
+		return Off
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.known.mu.RLock()
+	clock := s.known.clock
+	s.known.mu.RUnlock()
+	// A flood of new secrets must not push out those of the variables.
+	again := s.read == nil || clock-s.since > mostKnown/2
+	if again {
+		s.known.add(fingerprintsOfVariables(os.Environ())) // sessions inherit these, also those that have no hook
+	}
+	read := map[string]version{}
+	for _, dir := range s.folders() {
+		if path := filepath.Join(dir, fingerprintsFile); s.changed(path, read) {
+			s.known.add(readFingerprints(path))
+		}
+		if hook := (shell.Hook{Dir: dir}); s.changed(hook.VariablesFile(), read) || again {
+			s.Learn(dir, hook.Variables())
+		}
+	}
+	if s.read = read; again {
+		s.known.mu.RLock()
+		defer s.known.mu.RUnlock()
+		s.since = s.known.clock
+	}
+	return Masker{known: s.known}
+}
+
+func (s *Store) folders() (dirs []string) {
+	for _, root := range []string{s.dirs.Sessions(), s.dirs.Panes()} {
+		entries, _ := os.ReadDir(root) // missing until the first session
+		for _, entry := range entries {
+			if entry.IsDir() {
+				dirs = append(dirs, filepath.Join(root, entry.Name()))
+			}
+		}
+	}
+	return dirs
+}
+
+// changed reports whether a file differs from when it was last read, and notes in read how it is now.
+func (s *Store) changed(path string, read map[string]version) bool {
+	info, err := os.Stat(path)
+	if err != nil {
+		return false
+	}
+	read[path] = version{info.Size(), info.ModTime()}
+	return read[path] != s.read[path]
+}
+
+// Learn takes the values of those variables, each NAME=VALUE, whose names are secret. dir is their session's folder.
+func (s *Store) Learn(dir string, variables []string) {
+	if !s.off {
+		found := fingerprintsOfVariables(variables)
+		s.known.add(found)
+		save(dir, found)
+	}
+}
+
+func fingerprintsOfVariables(variables []string) []fingerprint {
+	within := newKnown() // a value may be a private key, a URL or JSON
+	for _, variable := range variables {
+		name, value, _ := strings.Cut(variable, "=")
+		if len(value) < pieceLength || hinted(name)&nameBit == 0 || strengthOf(strings.ToUpper(snakeCase(name))) == harmless {
+			continue
+		}
+		Masker{known: within}.Text(value)
+		if value = strings.TrimSpace(value); !strings.HasPrefix(value, `{"`) {
+			within.learn([]string{value})
+		}
+	}
+	return within.takeUnsaved()
+}
+
+// Save keeps the values that were found since the last Save in a session's folder.
+func (s *Store) Save(dir string) { save(dir, s.known.takeUnsaved()) }
+
+func save(dir string, found []fingerprint) {
+	if len(found) == 0 {
+		return
+	}
+	if err := addFingerprints(filepath.Join(dir, fingerprintsFile), found); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		log.Warn("cannot keep what masking has learned", "err", err)
+	}
+}
+
+// addFingerprints appends where it can, since other processes add to the file too.
+func addFingerprints(path string, found []fingerprint) error {
+	old := readFingerprints(path)
+	sorted := slices.Sorted(slices.Values(old))
+	var added []byte
+	for _, f := range found {
+		if _, has := slices.BinarySearch(sorted, f); !has {
+			added = binary.LittleEndian.AppendUint64(added, uint64(f))
+		}
+	}
+	if added == nil {
+		return nil
+	}
+	stored, _ := os.ReadFile(path) // missing at first
+	if torn := len(stored) % fingerprintSize; torn != 0 || len(stored)+len(added) > mostKnown*fingerprintSize {
+		all := append(stored[:len(stored)-torn], added...)
+		return atomic.WriteFile(path, bytes.NewReader(all[max(len(all)-mostKnown*3/4*fingerprintSize, 0):]))
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(added)
+	return errors.Join(err, file.Close())
+}
+
+func readFingerprints(path string) (all []fingerprint) {
+	stored, _ := os.ReadFile(path) // what cannot be read holds nothing
+	for ; len(stored) >= fingerprintSize; stored = stored[fingerprintSize:] {
+		all = append(all, fingerprint(binary.LittleEndian.Uint64(stored)))
+	}
+	return all
+}
+
+// Shown notes that a model was given a result that hid this many secrets.
+func (s *Store) Shown(count int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if count == 0 || s.shown {
+		return
+	}
+	s.shown = true
+	if err := errors.Join(os.MkdirAll(s.dirs.State, 0o700), os.WriteFile(filepath.Join(s.dirs.State, shownFile), nil, 0o600)); err != nil {
+		log.Warn("cannot note that a mask was shown", "err", err)
+	}
+}
+
+// WritesBack reports whether text holds a mask that may stand for a secret. What a model
+// read in one terminal, or from one server, it may type in another.
+func (s *Store) WritesBack(text string) bool {
+	if s == nil || s.off || !strings.Contains(text, Placeholder) {
+		return false
+	}
+	_, err := os.Stat(filepath.Join(s.dirs.State, shownFile))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.shown || err == nil
+}
