@@ -32,26 +32,39 @@ type attachment struct {
 	filter inputFilter
 	typed  time.Time
 
-	frames  [][]byte // to be sent; shared with other attachments
-	backlog int      // their size
-	behind  bool     // frames were dropped, so a snapshot is due
+	frames  []queuedFrame // to be sent
+	backlog int           // their size
+	behind  bool          // frames were dropped, so a snapshot is due
 	wake    chan struct{}
+	// fallback is the screen's answers to the queries in the output that is being rendered, if this terminal is to answer them.
+	fallback []byte
 }
 
-func (v *attachment) enqueue(f []byte) {
+type queuedFrame struct {
+	data     []byte // shared with other attachments
+	fallback []byte // for the program, if the frame is dropped and the terminal never sees its queries
+}
+
+// enqueue needs s.mu.
+func (s *session) enqueue(v *attachment, f []byte) {
+	v.frames, v.backlog, v.fallback = append(v.frames, queuedFrame{f, v.fallback}), v.backlog+len(f), nil
 	limit := maxBacklog
 	if v.Owner {
 		limit = maxOwnerBacklog
 	}
-	if v.behind || v.backlog+len(f) > limit {
-		v.skipAhead()
-		return
+	if v.behind || v.backlog > limit {
+		s.skipAhead(v)
 	}
-	v.frames, v.backlog = append(v.frames, f), v.backlog+len(f)
 	v.nudge()
 }
 
-func (v *attachment) skipAhead() {
+// skipAhead drops what a viewer has yet to be sent, and answers the queries in it. It needs s.mu.
+func (s *session) skipAhead(v *attachment) {
+	for _, f := range v.frames {
+		if f.fallback != nil {
+			s.keyboard.answer(f.fallback)
+		}
+	}
 	v.frames, v.backlog, v.behind = nil, 0, true
 	v.nudge()
 }
@@ -73,7 +86,7 @@ func (s *session) broadcast(k kind, body []byte) {
 		if f == nil {
 			f = frame(k, body)
 		}
-		v.enqueue(f)
+		s.enqueue(v, f)
 	}
 }
 
@@ -105,6 +118,7 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	<-gone
 
 	s.mu.Lock()
+	s.skipAhead(v)
 	s.attachments = slices.DeleteFunc(s.attachments, func(other *attachment) bool { return other == v })
 	s.attachmentsChanged()
 	abandoned := v.Owner && s.lastTypist() == nil
@@ -157,9 +171,9 @@ func (s *session) nextBatch(v *attachment) (batch net.Buffers) {
 		return batch
 	}
 	for size := 0; len(v.frames) > 0 && size < sendSize; {
-		f := v.frames[0]
+		f := v.frames[0].data
 		batch, size = append(batch, f), size+len(f)
-		v.frames[0], v.frames, v.backlog = nil, v.frames[1:], v.backlog-len(f)
+		v.frames[0], v.frames, v.backlog = queuedFrame{}, v.frames[1:], v.backlog-len(f)
 	}
 	return batch
 }
@@ -193,6 +207,7 @@ func (s *session) takeInput(r *bufio.Reader, v *attachment) {
 func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	v.filter.answering = v == s.answerer()
 	keys, typing := v.filter.pass(input)
 	if typing {
 		v.typed = time.Now()
@@ -200,10 +215,10 @@ func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 		s.fitTypist()
 	}
 	if len(keys) == 1 && v.backlog > interruptBacklog && s.console.Interrupts(keys[0]) {
-		v.skipAhead()
+		s.skipAhead(v)
 	}
 	if len(keys) > 0 && errors.Is(s.keyboard.press(keys), errUnread) {
-		v.enqueue(frame(kindPrinted, []byte("\a"))) // as a terminal does when its input is full
+		s.enqueue(v, frame(kindPrinted, []byte("\a"))) // as a terminal does when its input is full
 	}
 	s.noteKeys(keys)
 	return len(v.filter.held) > 0
@@ -246,6 +261,35 @@ func (s *session) lastTypist() (last *attachment) {
 	return last
 }
 
+// answerer returns the viewer whose terminal answers programs' queries, or nil if the screen does.
+// While another person's size is the session's, its answers would be wrong. It needs s.mu.
+func (s *session) answerer() *attachment {
+	for _, v := range s.attachments {
+		fits := v.Size == ptyproc.Size{} || v.Size.Cells() == s.size.Cells()
+		if v.Answers && !v.ReadOnly && fits {
+			return v
+		}
+	}
+	return nil
+}
+
+// answerQuery takes the screen's answer to a program's query. It needs s.mu.
+func (s *session) answerQuery(answer []byte) {
+	if cursorReport(answer) {
+		for _, v := range s.attachments {
+			v.filter.cursorQueries++
+		}
+	}
+	if typist := s.lastTypist(); typist != nil {
+		answer = typist.filter.colours.correct(answer)
+	}
+	if v := s.answerer(); v != nil && !v.behind {
+		v.fallback = append(v.fallback, answer...)
+		return
+	}
+	s.keyboard.answer(answer)
+}
+
 // attachmentsChanged needs s.mu.
 func (s *session) attachmentsChanged() {
 	if s.hasEnded() {
@@ -284,5 +328,6 @@ func usable(size ptyproc.Size) ptyproc.Size {
 	if size.Cols < 2 || size.Rows < 1 {
 		return ptyproc.Size{}
 	}
-	return ptyproc.Size{Cols: min(size.Cols, screen.MaxCols), Rows: min(size.Rows, screen.MaxRows)}
+	size.Cols, size.Rows = min(size.Cols, screen.MaxCols), min(size.Rows, screen.MaxRows)
+	return size
 }

@@ -33,9 +33,10 @@ func pattern(expr string) func([]byte) bool {
 	return func(p []byte) bool { return compiled().Match(p) }
 }
 
-// An inputFilter takes a terminal's replies out of its input. Every viewer's terminal
-// sees a program's queries, but the program must get one answer: the screen's.
+// An inputFilter tells a terminal's replies from its person's keys. Every viewer's terminal
+// sees a program's queries, but the program must get one answer.
 type inputFilter struct {
+	answering     bool   // this terminal gives that answer, so its replies are passed on
 	held          []byte // an unfinished sequence
 	pasting       bool
 	cursorQueries int // those that this terminal has yet to answer
@@ -64,6 +65,8 @@ func (f *inputFilter) pass(input []byte) (keys []byte, typing bool) {
 		} else if !f.isReply(token) {
 			f.pasting = string(token) == pasteStart
 			keys, typing = append(keys, token...), typing || !csiPointing(token)
+		} else if f.answering {
+			keys = append(keys, token...)
 		}
 	}
 	return keys, typing

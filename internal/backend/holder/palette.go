@@ -2,10 +2,6 @@ package holder
 
 import "bytes"
 
-// ColourQuery asks a terminal for its foreground and its background. A viewer that
-// sends it teaches the holder its colours before any program asks.
-const ColourQuery = "\x1b]10;?\a\x1b]11;?\a"
-
 var colourReply = pattern(`^\x1b\]1[01];rgba?:[[:xdigit:]/]{5,19}(?:\a|\x1b\\)$`)
 
 // colourStart is the length of a colour reply up to its value.

@@ -97,7 +97,7 @@ func openSession(spec Spec) (_ *session, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c, err := ptyproc.Start(ptyproc.Program{Path: spec.Shell, Args: args, Env: env, Dir: spec.Cwd}, s.size)
+	c, err := ptyproc.Start(ptyproc.Program{Path: spec.Shell, Args: args, Env: env, Dir: spec.Cwd, Settings: spec.Settings}, s.size)
 	if err != nil {
 		return nil, fmt.Errorf("%w; name another shell with --shell", err)
 	}
@@ -299,19 +299,6 @@ func (s *session) finishOutput() {
 	s.settled = s.output.Flush()
 	_ = s.output.Close() // the transcript itself records a loss
 	s.output = nil
-}
-
-// answerQuery takes the screen's answer to a program's query.
-func (s *session) answerQuery(answer []byte) {
-	if typist := s.lastTypist(); typist != nil {
-		answer = typist.filter.colours.correct(answer)
-	}
-	s.keyboard.answer(answer)
-	if cursorReport(answer) {
-		for _, attachment := range s.attachments {
-			attachment.filter.cursorQueries++
-		}
-	}
 }
 
 // status needs s.mu.

@@ -43,6 +43,8 @@ type Spec struct {
 	Shell    string       `json:"shell"` // default: $SHELL, or else the login shell
 	Cwd      string       `json:"cwd"`
 	Size     ptyproc.Size `json:"size"` // default: 120x40
+	// Settings are those of the starter's terminal, if the session is to have them.
+	Settings *ptyproc.Settings `json:"settings,omitempty"`
 	// Agents is set for the agent's session, whose shell is told nothing of its starter's terminal.
 	Agents bool `json:"agents,omitempty"`
 	// Owned is set when the starter's terminal is about to join as the Owner. If none does, the session ends.

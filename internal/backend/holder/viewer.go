@@ -20,6 +20,8 @@ type JoinOptions struct {
 	Size     ptyproc.Size `json:"size,omitzero"`
 	// Owner ends the session when this viewer goes, unless another has a keyboard.
 	Owner bool `json:"owner,omitempty"`
+	// Answers says that the viewer's terminal is to answer programs' queries, in place of the holder's screen.
+	Answers bool `json:"answers,omitempty"`
 	// Device is the path of the viewer's terminal, by which a pane is known to show this session.
 	Device string `json:"device,omitempty"`
 	// Unasked is for a window that termbridge opened. Nobody counts as being there until they type.
@@ -109,7 +111,7 @@ func (v *Viewer) Next() Event {
 	return Event{Kind: Ended, Exit: v.client.folder.ending(v.client.info.Born).Exit}
 }
 
-// Type sends what the viewer's terminal sent. The holder takes out its replies to queries.
+// Type sends what the viewer's terminal sent. Unless it is the one to answer queries, the holder takes out its replies.
 func (v *Viewer) Type(input []byte) {
 	for part := range slices.Chunk(input, sendSize) {
 		v.send(frame(kindKeys, part))

@@ -110,6 +110,9 @@ func TestStaysOut(t *testing.T) {
 			first := map[string]string{"fish": ".config/fish/conf.d/00-termbridge.fish", "bash": ".bashrc", "zsh": files[0]}[shell]
 			d.Runs("export TERMBRIDGE_NO_SHARE= TERMBRIDGE_RELAUNCHED=; source ~/" + first + "; " + where)
 			d.Sees("in <>")
+			inTmux := desk.Open(t, h, size, "env", "TMUX=/none,1,0", shell)
+			inTmux.Runs(where)
+			inTmux.Sees("in <>")
 			if _, err := os.Stat(h.Dirs.Sessions()); err == nil {
 				t.Error("a session was started")
 			}

@@ -9,8 +9,6 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/term"
-
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/cli/viewer"
 	"termbridge/internal/files/home"
@@ -39,9 +37,9 @@ func Start(ctx context.Context, dirs home.Dirs, sh Shell) error {
 	if !shareable || alreadyShared(ctx, dirs, caller) || exempt(ctx, dirs) {
 		return nil
 	}
-	cols, rows, _ := term.GetSize(int(os.Stderr.Fd())) // a terminal that does not know gets the default
 	return holder.Become(holder.Spec{
-		Dirs: dirs, Name: viewer.DefaultName, Numbered: true, Owned: true, Size: ptyproc.Size{Cols: cols, Rows: rows},
+		Dirs: dirs, Name: viewer.DefaultName, Numbered: true, Owned: true,
+		Size: ptyproc.SizeOf(os.Stderr), Settings: ptyproc.SettingsOf(os.Stderr),
 		Shell: executable(job[at]), Replaces: &shell.Start{Args: job[at].Args, Login: sh.Login},
 		Env: append(os.Environ(), "SHLVL="+strconv.Itoa(max(sh.Level-1, 0))),
 	})
@@ -55,7 +53,7 @@ func wanted(args []string, getenv func(string) string) bool {
 		return false
 	case getenv("TERM") == "dumb": // Emacs and the like, which talk to the shell themselves
 		return false
-	case set("TMUX") && set(holder.SessionVariable): // a tmux in a shared shell is followed to its panes
+	case set("TMUX"): // its panes are served as they are, and it would name termbridge as each one's program
 		return false
 	}
 	// nix-shell's file deletes itself, so a second shell could not read it.

@@ -13,7 +13,7 @@ func TestWanted(t *testing.T) {
 		want      bool
 	}{
 		{"-zsh", "", true},
-		{"bash --login -i", "TMUX=/tmp/s,1,0", true},
+		{"bash --login -i", "", true},
 		{"bash --rcfile start_test.go", "", true},
 		{"zsh", "TERMBRIDGE_SESSION=shell", true}, // in an editor that was started from a shared shell
 		{"zsh -ilc env", "", false},
@@ -24,7 +24,7 @@ func TestWanted(t *testing.T) {
 		{"zsh -il", "INTELLIJ_ENVIRONMENT_READER=true", false},
 		{"bash", "TERM=dumb", false},
 		{"bash", "TERMBRIDGE_NO_SHARE=1", false},
-		{"-bash", "TMUX=/tmp/s,1,0 TERMBRIDGE_SESSION=shell", false},
+		{"-bash", "TMUX=/tmp/s,1,0", false},
 	} {
 		getenv := func(name string) string { return desktop.Get(strings.Fields(c.env), name) }
 		if got := wanted(strings.Fields(c.args), getenv); got != c.want {

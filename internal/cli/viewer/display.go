@@ -34,6 +34,8 @@ type display struct {
 	painted bool // the terminal shows a painting of the mirror
 	// sequence is the stream since its last ESC, while that is kept from the terminal.
 	sequence []byte
+	// answer sends input as if from the terminal.
+	answer func([]byte)
 
 	nonce         string // signs the shell's reports
 	followsFolder bool
@@ -58,7 +60,7 @@ func (d *display) draw(e holder.Event) error {
 	var out []byte
 	switch {
 	case e.Kind == holder.Resized:
-		out = d.resizeSession(e.Size)
+		out = d.resizeSession(e.Size.Cells())
 	case e.Kind == holder.Snapshot:
 		out = d.startOver(e.Data)
 	case d.model != nil:
@@ -81,11 +83,18 @@ func (d *display) report(payload []byte) {
 	}
 }
 
+// answerUnseen takes the mirror's answer to a query. A terminal that is being painted never sees the query itself.
+func (d *display) answerUnseen(answer []byte) {
+	if d.needsPainting() && d.answer != nil {
+		d.answer(answer)
+	}
+}
+
 // startOver returns what takes the terminal from its present state to the snapshot's.
 func (d *display) startOver(snapshot []byte) []byte {
 	undo := d.undo()
 	d.painted = false
-	d.mirror = screen.New(d.session.Cols, d.session.Rows, screen.Hooks{OSC: d.report})
+	d.mirror = screen.New(d.session.Cols, d.session.Rows, screen.Hooks{OSC: d.report, Reply: d.answerUnseen})
 	d.model = screen.New(d.session.Cols, d.session.Rows, screen.Hooks{})
 	_, _ = d.mirror.Write(snapshot) // a screen takes anything
 	_, _ = d.model.Write(snapshot)

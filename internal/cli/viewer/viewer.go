@@ -7,9 +7,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/files/home"
+	"termbridge/internal/sys/ptyproc"
 )
 
 // DefaultName is that of the first shared session. Later ones are numbered.
@@ -29,6 +31,7 @@ func Shell(ctx context.Context, dirs home.Dirs, name, shell string) (status int,
 	}
 	session, err := holder.Start(ctx, holder.Spec{
 		Dirs: dirs, Name: cmp.Or(name, DefaultName), Numbered: name == "", Shell: shell, Size: terminalSize(), Owned: true,
+		Settings: ptyproc.SettingsOf(os.Stdin),
 	})
 	if errors.Is(err, holder.ErrTaken) {
 		return 0, fmt.Errorf("session %s is already open; join it with termbridge attach %[1]s, or choose another name", name)
@@ -51,8 +54,10 @@ func Become(ctx context.Context, dirs home.Dirs, name string) (status int, err e
 
 // own shows a session that lasts only as long as this terminal.
 func own(ctx context.Context, session *holder.Client, w window) (status int, err error) {
-	w.owns = true
-	w.viewer, err = session.Join(ctx, holder.JoinOptions{Size: terminalSize(), Owner: true, Device: holder.ThisCaller(nil).Device()})
+	w.viewer, err = session.Join(ctx, holder.JoinOptions{
+		Size: terminalSize(), Owner: true, Device: holder.ThisCaller(nil).Device(),
+		Answers: runtime.GOOS != "windows", // where the pseudoconsole, and no terminal, answers programs
+	})
 	if err != nil {
 		return 0, err
 	}

@@ -17,6 +17,7 @@ import (
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/sys/ptyproc"
 	"termbridge/internal/test/testenv"
+	"termbridge/internal/test/testenv/desk"
 	"termbridge/internal/text/screen"
 	"termbridge/pty"
 )
@@ -52,6 +53,55 @@ func TestQueryGetsOneAnswer(t *testing.T) {
 	d.Sees("asked")
 	d.Press("!")
 	d.Sees("1b 5b 30 6e 21")
+}
+
+func TestShellsOwnTerminalAnswers(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	// A line ends the reading, so a second answer would show.
+	h.Write("ask", `stty -echo; printf "$2"; echo "asked $1"; read -r answer; stty echo; printf '%s got <%s>\n' "$1" "$answer" | tr -d '\033'`)
+	d := openScripted(t, h, 80, 24, "shell")
+	// The desk knows none of these, so the test answers for it.
+	for name, c := range map[string]struct{ query, answer string }{
+		"keyboard": {`\033[?u`, "\x1b[?1u"},
+		"graphics": {`\033_Gi=1,a=q;\007\033[m`, "\x1b_Gi=1;OK\x1b\\"},
+		"cell":     {`\033[16t`, "\x1b[6;20;10t"},
+		"sixel":    {`\033[?2;1;0S`, "\x1b[?2;0;800;480S"},
+		"status":   {`\033]7501;?\007`, "\x1b]7501;?\x1b\\"},
+	} {
+		d.Runs("sh ask " + name + " '" + c.query + "'")
+		d.Sees("asked " + name)
+		d.Press(c.answer + "\r")
+		d.Sees(name + " got <" + strings.ReplaceAll(c.answer, "\x1b", "") + ">")
+	}
+
+	// At a guest's size, the first terminal would give wrong answers.
+	guest := openScripted(t, h, 60, 10, "attach")
+	guest.Runs(`sh ask size '\033[18t'`)
+	d.Sees("asked size")
+	guest.Sees("asked size")
+	guest.Press("\r")
+	guest.Sees("size got <[8;10;60t>")
+}
+
+func TestShellHasItsTerminalsSettingsAndPixels(t *testing.T) {
+	t.Parallel()
+	h := testenv.NewHome(t)
+	size := ptyproc.Size{Cols: 80, Rows: 24, Width: 800, Height: 480}
+	d := desk.Open(t, h, size, "sh", "-c", `stty -ixon erase ^H intr ^G; stty -g >before; exec "$0" shell`, testenv.Binary(t))
+	d.Runs(`stty -g | cmp - before && echo "sa"me`)
+	d.Sees("same")
+
+	sum, err := holder.Describe(t.Context(), h.Dirs, "shell")
+	check(t, err)
+	inner, err := os.OpenFile(sum.Device, os.O_RDONLY|syscall.O_NOCTTY, 0)
+	check(t, err)
+	defer func() { check(t, inner.Close()) }()
+	innerSize := func() string { return fmt.Sprint(ptyproc.SizeOf(inner)) }
+	testenv.WaitFor(t, innerSize, "{80 24 800 480}")
+	size.Width, size.Height = 960, 600 // a larger font
+	d.Console.Resize(size)
+	testenv.WaitFor(t, innerSize, "{80 24 960 600}")
 }
 
 func TestShellKeepsAFloodInScrollback(t *testing.T) {

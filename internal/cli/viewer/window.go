@@ -23,7 +23,6 @@ const (
 // A window is this process's terminal, showing one session.
 type window struct {
 	viewer     *holder.Viewer
-	owns       bool // the session was started in this terminal
 	detachable bool
 	notice     string
 	// followsFolder has the terminal learn the session's folder as it would its own shell's.
@@ -50,10 +49,7 @@ func atTerminal() bool {
 }
 
 // terminalSize is zero if there is no terminal, or it does not know.
-func terminalSize() ptyproc.Size {
-	cols, rows, _ := term.GetSize(int(os.Stdout.Fd()))
-	return ptyproc.Size{Cols: max(cols, 0), Rows: max(rows, 0)}
-}
+func terminalSize() ptyproc.Size { return ptyproc.SizeOf(os.Stdout) }
 
 // show joins the terminal to the session until either is done, and leaves the terminal as it was.
 func (w window) show() (outcome, error) {
@@ -63,8 +59,8 @@ func (w window) show() (outcome, error) {
 		fmt.Fprintln(os.Stderr, w.notice)
 	}
 	ends := make(chan outcome, 2)
-	d := newDisplay(os.Stdout, terminalSize(), w.notice)
-	d.nonce, d.followsFolder = w.viewer.Session().Hook.Nonce, w.followsFolder
+	d := newDisplay(os.Stdout, terminalSize().Cells(), w.notice)
+	d.nonce, d.followsFolder, d.answer = w.viewer.Session().Hook.Nonce, w.followsFolder, w.viewer.Type
 	if atTerminal() {
 		restore, err := makeRaw()
 		if err != nil {
@@ -72,9 +68,6 @@ func (w window) show() (outcome, error) {
 		}
 		defer restore()
 		go func() { ends <- w.relayInput() }()
-		if w.owns {
-			fmt.Print(holder.ColourQuery)
-		}
 	} else {
 		d.notice = ""
 	}
@@ -123,7 +116,7 @@ func (w window) relaySize(d *display, resized <-chan struct{}, done <-chan struc
 		// The first time, this catches a change from before we were watching.
 		size := terminalSize()
 		w.viewer.Resize(size)
-		d.resize(size)
+		d.resize(size.Cells())
 		select {
 		case <-resized:
 		case <-done:

@@ -1,6 +1,6 @@
 # Hands this terminal to a shared session. It acts only while the shell starts up, since
 # a file that is sourced by hand must not end a shell that is in use.
-if [[ $- == *i* && -t 0 && -t 1 && -t 2 && ${BASH_LINENO[*]: -1} == 0 && -z ${TERMBRIDGE_RELAUNCHED-} && -x @PROGRAM@ ]]; then
+if [[ $- == *i* && -t 0 && -t 1 && -t 2 && ${BASH_LINENO[*]: -1} == 0 && -z ${TERMBRIDGE_RELAUNCHED-}${TMUX-} && -x @PROGRAM@ ]]; then
   __tb_login=false
   if shopt -q login_shell; then __tb_login=true; fi
   if __tb_name=$(@START@ --pid $$ --level "${SHLVL-1}" --login=$__tb_login) && [[ $__tb_name ]]; then

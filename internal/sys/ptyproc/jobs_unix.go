@@ -45,6 +45,7 @@ func (c *unixConsole) HangUp() {
 		return // its pid may be another's by now
 	default:
 	}
+	c.undoCtrlS()
 	// The shell passes it on to its jobs, and the kernel to the foreground job when the shell exits.
 	send(c.pid, unix.SIGHUP, unix.SIGCONT)
 	select {
@@ -55,8 +56,14 @@ func (c *unixConsole) HangUp() {
 }
 
 func (c *unixConsole) Kill() {
+	c.undoCtrlS()
 	EndSession(c.pid)
 	c.HangUp() // in case processes cannot be listed
+}
+
+// undoCtrlS lets output flow again. On macOS a shell that exits waits for its output to drain, and not even SIGKILL frees it.
+func (c *unixConsole) undoCtrlS() {
+	c.control(func(int) { resumeOutput(int(c.slave.Fd())) })
 }
 
 // EndSession hangs up on a session's processes, kills those that stay, and reports whether all have ended.

@@ -4,11 +4,17 @@ package ptyproc
 
 import "termbridge/internal/sys/tty"
 
-// A Size is a terminal's, in cells.
+// A Size is a terminal's.
 type Size struct {
 	Cols int `json:"cols"`
 	Rows int `json:"rows"`
+	// Width and Height are in pixels, for programs that draw images. They are zero if unknown.
+	Width  int `json:"width,omitempty"`
+	Height int `json:"height,omitempty"`
 }
+
+// Cells returns the size without its pixels.
+func (s Size) Cells() Size { return Size{Cols: s.Cols, Rows: s.Rows} }
 
 // A Program is what a Console runs.
 type Program struct {
@@ -16,6 +22,8 @@ type Program struct {
 	Args []string // from argv[0]
 	Env  []string
 	Dir  string
+	// Settings, if not nil, are those that its terminal starts with.
+	Settings *Settings
 }
 
 // A Console is a pseudo-terminal with a program on it. One goroutine may read

@@ -51,7 +51,7 @@ func start(p Program, size Size) (_ Console, err error) {
 		return nil, err
 	}
 	c.Resize(size)
-	eraseWholeCharacters(int(c.slave.Fd()))
+	configure(c.slave, p.Settings)
 	cmd := &exec.Cmd{
 		Path: p.Path, Args: p.Args, Env: p.Env, Dir: p.Dir,
 		Stdin: c.slave, Stdout: c.slave, Stderr: c.slave,
@@ -80,14 +80,6 @@ func open() (master, slave *os.File, err error) {
 		return nil, nil, errors.Join(err, unix.Close(fd), slave.Close())
 	}
 	return os.NewFile(uintptr(fd), blocking.Name()), slave, nil
-}
-
-// eraseWholeCharacters makes Backspace in a cooked line take all the bytes of a UTF-8 character.
-func eraseWholeCharacters(fd int) {
-	if modes, err := unix.IoctlGetTermios(fd, getTermios); err == nil {
-		modes.Iflag |= unix.IUTF8
-		_ = unix.IoctlSetTermios(fd, setTermios, modes) // the terminal works without it
-	}
 }
 
 func (c *unixConsole) reap(cmd *exec.Cmd) {
@@ -151,7 +143,9 @@ func (c *unixConsole) DiscardInput() {
 func (c *unixConsole) Resize(size Size) {
 	c.control(func(fd int) {
 		// This fails only once the terminal is gone.
-		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{Col: uint16(size.Cols), Row: uint16(size.Rows)})
+		_ = unix.IoctlSetWinsize(fd, unix.TIOCSWINSZ, &unix.Winsize{
+			Col: uint16(size.Cols), Row: uint16(size.Rows), Xpixel: uint16(size.Width), Ypixel: uint16(size.Height),
+		})
 	})
 }
 

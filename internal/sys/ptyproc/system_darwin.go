@@ -19,6 +19,10 @@ func discardInput(_, slave int) {
 	_ = unix.IoctlSetPointerInt(slave, unix.TIOCFLUSH, unix.TCIFLUSH) // on failure the input stays, as it would have
 }
 
+func resumeOutput(slave int) {
+	_ = unix.IoctlSetInt(slave, unix.TIOCSTART, 0) // this fails only once the terminal is gone
+}
+
 // flowsOn leaves all waiting to Go, since a raw wait has been tried on Linux alone.
 func flowsOn(int) bool { return false }
 

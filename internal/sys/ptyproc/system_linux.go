@@ -24,6 +24,12 @@ func discardInput(master, slave int) {
 	_ = unix.IoctlSetInt(slave, unix.TCFLSH, unix.TCIFLUSH)
 }
 
+// resumeOutput suspends it first, since TCOON undoes only TCOOFF.
+func resumeOutput(slave int) {
+	_ = unix.IoctlSetInt(slave, unix.TCXONC, unix.TCOOFF) // these fail only once the terminal is gone
+	_ = unix.IoctlSetInt(slave, unix.TCXONC, unix.TCOON)
+}
+
 // flowsOn waits up to a millisecond for more output, unseen by Go's scheduler. A flood comes in small
 // pieces, and parking the reader between them wakes threads that take time from the writer.
 func flowsOn(master int) bool {

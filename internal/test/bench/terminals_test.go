@@ -79,7 +79,7 @@ func BenchmarkShare(b *testing.B) {
 				time.Sleep(20 * time.Millisecond) // the last session's end is no part of the next one's start
 			}
 		}
-		holdTo("Added by `--share` to a start of "+shell, median(starts[1])-median(starts[0]), span(30*time.Millisecond))
+		holdTo("Added by `--share` to a start of "+shell, median(starts[1])-median(starts[0]), span(20*time.Millisecond))
 	}
 
 	plain, shared := openWindow(b, testenv.NewHome(b), "bash"), openWindow(b, sharingHome(b, "bash"), "bash")
