@@ -226,7 +226,7 @@ func (s *session) grid() grid {
 	defer s.mu.Unlock()
 	g := grid{
 		Rows: s.screen.Rows(), Alternate: s.screen.Alternate(), Highlighted: s.screen.Highlighted(),
-		Repainted: s.screen.Repainted(), AppCursor: s.screen.AppCursor(),
+		Repainted: s.screen.Repainted(), AppCursor: s.screen.AppCursor(), Selected: s.screen.Selected(),
 	}
 	g.Row, g.Column = s.screen.Cursor()
 	g.LastLine = strings.Join(s.screen.Tail(1), "")

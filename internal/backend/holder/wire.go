@@ -121,6 +121,7 @@ type (
 		AppCursor   bool     `json:"appCursor,omitempty"`
 
 		LastLine string `json:"lastLine,omitempty"`
+		Selected string `json:"selected,omitempty"`
 	}
 )
 
@@ -131,7 +132,7 @@ func (s status) public() terminal.Status {
 func (g grid) public() terminal.Screen {
 	return terminal.Screen{
 		Rows: g.Rows, LastLine: g.LastLine, Alternate: g.Alternate, Cursor: &terminal.Cursor{Row: g.Row, Column: g.Column},
-		Highlighted: g.Highlighted, Repainted: g.Repainted, AppCursor: g.AppCursor,
+		Highlighted: g.Highlighted, Selected: g.Selected, Repainted: g.Repainted, AppCursor: g.AppCursor,
 	}
 }
 

@@ -161,9 +161,10 @@ type Screen struct {
 	LastLine string
 	// The rest is known on a pty only.
 	Cursor      *Cursor
-	Highlighted []int // indexes into Rows: reverse video, or a background that the other rows lack
-	Repainted   bool  // a program is drawing the whole primary screen, as top does
-	AppCursor   bool  // arrow keys are to be sent as ESC O A
+	Highlighted []int  // indexes into Rows: reverse video, or a background that the other rows lack
+	Selected    string // the text of the menu row or button that Enter would take
+	Repainted   bool   // a program is drawing the whole primary screen, as top does
+	AppCursor   bool   // arrow keys are to be sent as ESC O A
 }
 
 // Cursor is a position on a Screen, from 0.

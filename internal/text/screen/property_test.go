@@ -202,6 +202,7 @@ func exercise(t testing.TB, cols, rows int, stream string) {
 		checkInvariants(t, s)
 	}
 	s.Highlighted()
+	s.Selected()
 	if got, want := joined(join(t, s, "").Rows()), joined(s.Rows()); got != want {
 		t.Errorf("%dx%d %q: a viewer sees %q, want %q", cols, rows, stream, got, want)
 	}
