@@ -14,7 +14,7 @@ import (
 const lineLimit = 16 << 10
 
 // ErrUnreviewable means that a command which the user must approve cannot be shown on the line.
-var ErrUnreviewable = errors.New("the user cannot review a command that is past 16 KB or holds control characters; shorten it, or make them with printf")
+var ErrUnreviewable = errors.New("the user cannot review a command that is past 16 KB or 400 lines, or holds control characters; shorten it, or make them with printf")
 
 // A Fitting says how a command will reach its shell.
 type Fitting struct {
@@ -35,7 +35,7 @@ type Fitted struct {
 // Fit returns what goes on the line for a command that Check has passed. That is the command itself, unless
 // the line cannot hold it, or it could end the shell. Only a bare exit may do that: the shell is the user's.
 func (h Hook) Fit(kind Kind, command string, where Fitting) (Fitted, error) {
-	if where.Reviewed && !fitsLine(command) {
+	if where.Reviewed && !reviewable(command) {
 		return Fitted{}, ErrUnreviewable
 	}
 	if isBareExit(command) {

@@ -47,7 +47,8 @@ func hookText(kind Kind, start string) string {
 		tap = embedded("tap." + string(kind))
 	}
 	history := embedded("history." + kind.Traits().Suffix)
-	return embedded(hookFile(kind), "@HISTORY@", history, "@TAP@", tap, "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
+	notice := embedded("notice." + kind.Traits().Suffix)
+	return embedded(hookFile(kind), "@HISTORY@", history, "@NOTICE@", notice, "@TAP@", tap, "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
 }
 
 func hookFile(kind Kind) string { return "hook." + kind.Traits().Suffix }

@@ -70,5 +70,5 @@ func (h Hook) ranFile() string { return filepath.Join(h.Dir, "ran") }
 // Ran returns what the user let run in place of a command offered with ModeConfirm.
 func (h Hook) Ran() string {
 	text, _ := os.ReadFile(h.ranFile()) // no file, nothing known
-	return strings.TrimSpace(string(text))
+	return withoutReminder(strings.TrimSpace(string(text)))
 }

@@ -63,7 +63,7 @@ func withVerdict(e audit.Entry, v rules.Verdict) audit.Entry {
 
 // ring tells the person that something waits for them.
 func (k *Keyboard) ring() {
-	_ = tty.Ring(k.info.TTY) // the result still tells the agent to ask them
+	_ = tty.Print(k.info.TTY, "\a") // the result still tells the agent to ask them
 }
 
 // NotePassword rings the bell when a command of the agent's has come to a password prompt, once
@@ -179,7 +179,10 @@ func (t *Turn) pressByRules(ctx context.Context, in Input) error {
 	v, text, at := t.judgeKeys(d, in)
 	switch {
 	case v.Action == rules.Deny:
-		return t.denyKeys(ctx, d, v, in.Tool, text)
+		return t.denyKeys(ctx, Denied, d, v, in.Tool, text)
+	case v.Action == rules.Ask && v.Rule != "" && t.tall(text[strings.LastIndexByte(text, '\n')+1:]):
+		v.Why += ", and the line is too long for them to see; use run_command, which shows all of it"
+		return t.denyKeys(ctx, Unreviewable, d, v, in.Tool, text)
 	case v.Action == rules.Ask && !t.opts.Confirm && strings.Trim(in.all()[at+1:], "\r\n") != "":
 		return t.refuseByRule(NotLast, v, in.Tool, text)
 	case v.Action == rules.Ask && !t.opts.Confirm:
@@ -197,8 +200,8 @@ func (t *Turn) pressByRules(ctx context.Context, in Input) error {
 }
 
 // denyKeys also clears the earlier pieces off a prompt, where a stray Enter of the user's would run them.
-func (t *Turn) denyKeys(ctx context.Context, d draft, v rules.Verdict, tool, text string) error {
-	refusal := t.refuseByRule(Denied, v, tool, text)
+func (t *Turn) denyKeys(ctx context.Context, cause Cause, d draft, v rules.Verdict, tool, text string) error {
+	refusal := t.refuseByRule(cause, v, tool, text)
 	refusal.Leftover = d.Draft != rules.Draft{}
 	if refusal.Leftover && t.Seen.Free() {
 		refusal.Leftover = t.pressAtPrompt(ctx, Input{Keys: []string{interrupt}}) != nil
@@ -223,6 +226,7 @@ func (t *Turn) hold(ctx context.Context, d draft, v rules.Verdict, in Input, tex
 	if err != nil {
 		return err
 	}
+	t.noticeKeys(ctx, d, v.Rule)
 	entry := withVerdict(audit.Entry{Cwd: t.Seen.Cwd(), Tool: in.Tool, Text: text, State: string(ledger.Waiting)}, v)
 	if entry.Text == "" {
 		entry.Text = "(a line that cannot be seen)"

@@ -54,6 +54,9 @@ func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submi
 		if !line.hooked && strings.Contains(t.markedLine(line, "", s.Text), enter) {
 			return s, t.unreviewable(errOneLine, s.Verdict, offer)
 		}
+		if s.Text, err = t.postNotice(line, s.Text, s.Verdict.Rule); err != nil {
+			return s, err
+		}
 	}
 	if s.Record, err = t.enrol(ctx, s.Record); err != nil {
 		return s, err

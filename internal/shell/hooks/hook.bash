@@ -257,7 +257,7 @@ __tb_take() {
     ((__tb_version >= 501)) || [[ $_text != *$'\n'* || $_text == $'{\n'*$'\n}' ]] || _text=$'{\n'$_text$'\n}'
     READLINE_LINE=$_text READLINE_POINT=${#_text}
   fi
-  [[ $_mode != confirm ]] || __tb_watch_edits
+  [[ $_mode != confirm ]] || { __tb_notice; __tb_watch_edits; }
   __tb_report "load;$_token" || :
   [[ -z $__tb_nonce ]] || return 0
   __tb_clock
@@ -343,6 +343,7 @@ __tb_start_in_pane() {
 
 __tb_trapping='' __tb_token='' __tb_protected='' __tb_surrounded=''
 @HISTORY@
+@NOTICE@
 @TAP@
 @START@ || :
 # The ERR trap runs just before set -e would end the shell. A function can neither see the user's trap nor

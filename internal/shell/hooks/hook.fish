@@ -93,6 +93,7 @@ function __tb_load
         end
         __tb_tap_take $text; or commandline --replace -- $text
     end
+    test $mode = confirm; and __tb_notice $text
     __tb_report "load;$token"
     # A suggestion that is taller than the screen would be left on it.
     test $mode = run; and commandline -f suppress-autosuggestion execute
@@ -137,6 +138,7 @@ function __tb_start
     end
 
     function __tb_preexec --on-event fish_preexec
+        test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
         set -g __tb_begun 1
         set -g __tb_were_stopped (__tb_stopped)
         set -g __tb_generation $status_generation
@@ -170,5 +172,6 @@ function __tb_start_in_pane
 end
 
 @HISTORY@
+@NOTICE@
 @TAP@
 @START@

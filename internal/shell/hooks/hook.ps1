@@ -147,6 +147,7 @@ function global:__tb_load {
             $__tb.Lent[$name] = [Environment]::GetEnvironmentVariable($name)
             [Environment]::SetEnvironmentVariable($name, 'cat')
         }
+        if ($mode -eq 'confirm') { $text = __tb_notice $text }
         if ($mode -eq 'run' -and -not (__tb_fits $text)) {
             $__tb.Unshown, $text = $text, "# The agent runs $($text.Length) characters, too many to show here."
         }
@@ -180,7 +181,7 @@ function global:__tb_read_line {
     if ((PSReadLine\Get-PSReadLineOption).EditMode -eq 'Vi') { PSReadLine\Set-PSReadLineKeyHandler @binding -ViMode Command }
     if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore }
     $line = & $function:PSConsoleHostReadLine
-    if ($__tb.Unshown) { $line = $__tb.Unshown }
+    if ($__tb.Unshown -and ($__tb.Mode -eq 'run' -or $line -ceq $__tb.StandIn)) { $line = $__tb.Unshown }
     if ("$line".Trim()) { __tb_begin $line }
     $__tb.Due = $__tb.Begun -or $__tb.Token
     $line
@@ -216,4 +217,5 @@ function global:__tb_start_in_pane([string]$panes) {
 }
 
 @HISTORY@
+@NOTICE@
 @START@

@@ -158,6 +158,7 @@ __tb_load() {
   fi
   __tb_restore
   __tb_repair
+  [[ $mode != confirm ]] || __tb_notice
   __tb_token=$token __tb_mode=$mode __tb_open=1 __tb_since=''
   for option in prompt_sp correct correct_all no_interactive_comments; do
     [[ ! -o $option ]] || { __tb_options+=" $option" && builtin unsetopt $option; }
@@ -237,6 +238,7 @@ __tb_start_in_pane() {
 
 builtin typeset -g __tb_trapping=''
 @HISTORY@
+@NOTICE@
 @TAP@
 @START@ || :
 # The ZERR trap runs just before set -e would end the shell. Ours is set only if the user has none.
