@@ -50,10 +50,7 @@ func read(path string) (*jsonfile.File, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		return jsonfile.Parse(path, nil)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return f, f.Root().CheckSize()
+	return f, err
 }
 
 // stored returns the file in use, and the default commands with the project's own laid over them, in the file's order.

@@ -2,7 +2,6 @@ package tasks
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -16,9 +15,6 @@ func jsonSection(f *jsonfile.File, name string) ([]jsonfile.Member, error) {
 	section := f.Get(name)
 	if section.Exists() && !section.IsObject() {
 		return nil, section.Errorf(`%q should be an object, as in {"test": "..."}`, name)
-	}
-	if err := section.CheckSize(); err != nil {
-		return nil, err
 	}
 	return section.Members(), nil
 }
@@ -76,11 +72,10 @@ func readComposer(in *reading) error {
 		return nil
 	}
 	scripts, err := jsonSection(f, "scripts")
-	descriptions, aliases := f.Get("scripts-descriptions"), f.Get("scripts-aliases")
-	if err := errors.Join(err, descriptions.CheckSize(), aliases.CheckSize()); err != nil {
+	if err != nil {
 		return err
 	}
-	steps, notes, otherNames := map[string][]string{}, textsByName(descriptions), textsByName(aliases)
+	steps, notes, otherNames := map[string][]string{}, textsByName(f.Get("scripts-descriptions")), textsByName(f.Get("scripts-aliases"))
 	judge := func(name string) (argRule, []string) { return composerRule(steps, name) }
 	for _, script := range scripts {
 		name := script.Name

@@ -30,17 +30,17 @@ var hugeFiles = []struct {
 	before, part, after string
 	refusal             string
 }{
-	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": [`, "0,", "0]}", ""},
-	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": [`, "{},", "0]}", ""},
-	{Manifest, 9_800_000, `{"scripts": {"a": "x"},`, `"":0,`, "}", "more than 100000 entries"},
-	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": {`, `"":0,`, "}}", ""},
+	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": [`, "0,", "0]}", "more than 80000 entries"},
+	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": {`, `"N": {"a": "` + strings.Repeat("x,", 250) + `", "b": 1, "c": 2},`, "}}", ""},
+	{Manifest, 9_800_000, `{"scripts": {"a": "x"}, "data": [`, "{},", "0]}", "more than 80000 entries"},
+	{Manifest, 9_800_000, `{"scripts": {"a": "x"},`, `"":0,`, "}", "more than 80000 entries"},
 	{Manifest, 9_800_000, `{"scripts": {"a": "x"}`, "/**/", "}", ""},
 	{Manifest, 9_800_000, `{"scripts": {"a": "x", "?a": "`, "w ", `"}}`, ""},
-	{Manifest, 9_800_000, `{"scripts": {`, `"N":"",`, "}}", "more than 100000 entries"},
-	{Manifest, 9_800_000, `{"workspaces": [`, `"",`, "]}", "more than 100000 entries"},
-	{Manifest, 1_500_000, `{"scripts": {"a": "x",`, `"N":"wireit",`, "}}", ""},
-	{"deno.json", 9_800_000, `{"tasks": {"a": {"dependencies": [`, "0,", "]}}}", "more than 100000 entries"},
-	{"composer.json", 9_800_000, `{"scripts": {"a": "x"}, "extra": [`, "0,", "]}", ""},
+	{Manifest, 9_800_000, `{"scripts": {`, `"N":"",`, "}}", "more than 80000 entries"},
+	{Manifest, 9_800_000, `{"workspaces": [`, `"",`, "]}", "more than 80000 entries"},
+	{Manifest, 300_000, `{"scripts": {"a": "x",`, `"N":"wireit",`, "}}", ""},
+	{"deno.json", 9_800_000, `{"tasks": {"a": {"dependencies": [`, "0,", "]}}}", "more than 80000 entries"},
+	{"composer.json", 9_800_000, `{"scripts": {"a": "x"}, "extra": [`, "0,", "]}", "more than 80000 entries"},
 	{PnpmWorkspace, 9_800_000, "packages: [", "a,", "]", "more than 100000 entries"},
 	{"Taskfile.yml", 9_800_000, "version: 3\ntasks: {a: x}\n", "# A long comment\n", "", ""},
 	{"Taskfile.yml", 900_000, "version: 3\ntasks:\n a: x\n", " tN: x\n", "", ""},
@@ -95,7 +95,7 @@ func TestALongListInPackageJSONCostsLittle(t *testing.T) {
 	dir := hugeProject(t, c.name, filled(c.size, c.before, c.part, c.after))
 	var before, after runtime.MemStats
 	runtime.ReadMemStats(&before)
-	must(t, readHuge(dir, ""))
+	must(t, readHuge(dir, c.refusal))
 	runtime.ReadMemStats(&after)
 	if used := (after.TotalAlloc - before.TotalAlloc) >> 20; used > 50 {
 		t.Errorf("it took %d MiB", used)

@@ -89,9 +89,6 @@ func declaredManagers(dir string) (managers []Manager) {
 		return []Manager{m}
 	}
 	engines := f.Get("devEngines", "packageManager")
-	if engines.CheckSize() != nil {
-		return nil
-	}
 	for _, engine := range append(engines.Elements(), engines) {
 		name, _ := engine.Get("name").Text()
 		if slices.ContainsFunc(managers, func(m Manager) bool { return m.Program() == name }) {

@@ -150,9 +150,6 @@ func (p *Package) readJSON() error {
 		return f.Get("").Errorf("the file is empty; it should hold an object")
 	}
 	declared, err := jsonSection(f, "scripts")
-	for _, name := range []string{"workspaces", "scripts-info", "scriptsComments", "ntl", "wireit"} {
-		err = cmp.Or(err, f.Get(name).CheckSize())
-	}
 	if err != nil {
 		return err
 	}

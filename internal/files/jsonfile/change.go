@@ -23,11 +23,10 @@ func (f *File) Set(path []string, value any) error {
 			return at.Errorf("want an object for %q", strings.Join(path[:depth], "."))
 		}
 	}
-	root, err := f.Root().tree(path[:len(path)-1])
-	if err != nil {
+	if text, err := json.Marshal(value); err != nil || f.Get(path...).equals(text) {
 		return err
 	}
-	at, style := &hujson.Value{Value: root}, f.layout(root)
+	at, style := &f.source.root, f.layout(f.Root().object())
 	for _, name := range path {
 		object, isObject := at.Value.(*hujson.Object)
 		if !isObject {
@@ -42,78 +41,36 @@ func (f *File) Set(path []string, value any) error {
 		at = &member.Value
 	}
 	text, err := style.marshal(value)
-	if err != nil || f.Get(path...).equals(text) {
+	if err != nil {
 		return err
 	}
 	at.Value = hujson.Literal(text)
-	return f.replace(f.Root(), root)
+	return f.reparse()
 }
 
 // equals reports whether the value means the same as some JSON.
 func (v Value) equals(text []byte) bool {
 	var mine, other any
-	return v.end > 0 && v.Decode(&mine) == nil && json.Unmarshal(text, &other) == nil && reflect.DeepEqual(mine, other)
+	return v.node.Value != nil && v.Decode(&mine) == nil && json.Unmarshal(text, &other) == nil && reflect.DeepEqual(mine, other)
 }
 
 // Remove deletes the member at a path of names, and reports whether there was one.
-// Comments around it stay. If its object is too large to edit, Edit fails.
+// Comments around it stay.
 func (f *File) Remove(path ...string) (removed bool) {
-	if len(path) == 0 || f.Get(path...).end == 0 {
+	if len(path) == 0 || f.Get(path...).node.Value == nil {
 		return false
 	}
-	parent, name := f.Get(path[:len(path)-1]...), path[len(path)-1]
-	object, err := parent.tree(nil)
-	if err != nil {
-		f.refused = err
-		return true
-	}
+	object, name := f.Get(path[:len(path)-1]...).object(), path[len(path)-1]
 	for i := lastIndex(object, name); i >= 0; i = lastIndex(object, name) {
 		removeMember(object, i)
 	}
-	f.refused = errors.Join(f.refused, f.replace(parent, object))
+	f.refused = errors.Join(f.refused, f.reparse())
 	return true
 }
 
-// tree returns an object's syntax tree, and within it those of the objects along a path. Every
-// other value stays text, since a tree takes a hundred times the memory of a list of numbers.
-func (v Value) tree(path []string) (*hujson.Object, error) {
-	members := v.source.members(v.start)
-	if len(members) > maxEntries {
-		return nil, v.Errorf(tooManyEntries)
-	}
-	var outline []byte
-	done := v.start
-	for _, m := range members {
-		outline = append(append(outline, v.source.text[done:m.start]...), '0')
-		done = int(m.end)
-	}
-	parsed, err := hujson.Parse(append(outline, v.source.text[done:v.end]...))
-	if err != nil {
-		return nil, v.Errorf("%.200v", errors.Unwrap(err))
-	}
-	object, _ := parsed.Value.(*hujson.Object) // v is one
-	for i, m := range members {
-		object.Members[i].Value.Value = hujson.Literal(v.source.text[m.start:m.end])
-	}
-	if len(path) > 0 && v.Get(path[0]).IsObject() {
-		object.Members[lastIndex(object, path[0])].Value.Value, err = v.Get(path[0]).tree(path[1:])
-	}
-	return object, err
-}
-
-func lastIndex(object *hujson.Object, name string) int {
-	for i := len(object.Members) - 1; i >= 0; i-- {
-		if literal, _ := object.Members[i].Name.Value.(hujson.Literal); literal.String() == name {
-			return i
-		}
-	}
-	return -1
-}
-
-// replace writes an object in the place of a value.
-func (f *File) replace(old Value, object *hujson.Object) error {
-	text := f.source.text
-	changed, err := parseSource(f.source.path, slices.Concat(text[:old.start], hujson.Value{Value: object}.Pack(), text[old.end:]))
+// reparse takes the changed tree for the file's text, once it has proved that it can be read back.
+func (f *File) reparse() error {
+	changed, err := parseSource(f.source.path, bytes.TrimSuffix(f.source.root.Pack(), []byte("\n")))
 	if err != nil {
 		return fmt.Errorf("the change would spoil the file, so it was not made: %w", err)
 	}

@@ -45,6 +45,9 @@ func Parse(path string, data []byte) (*File, error) {
 			text[i] = '\n'
 		}
 	}
+	if len(data) > 0 && bytes.Equal(text, data) {
+		f.original = text // so that a large file is held once
+	}
 	if err := cmp.Or(textfile.RefuseNUL(path, text), textfile.RequireUTF8(path, text)); err != nil {
 		return nil, err
 	}

@@ -101,9 +101,11 @@ func TestBadFilesAreNamedAndKept(t *testing.T) {
 		"/* top\n{}":                   "line 1, column 1: a comment that never ends",
 		"{\"a\": [\n":                  "line 2, column 1: the file ends too soon",
 		`{,}`:                          "line 1, column 2",
-		`{"b": [1,,]}`:                 "line 1, column 11",
+		`{"b": [1,,]}`:                 "line 1, column 10",
 		`{} {}`:                        "line 1, column 4",
-		"{" + strings.Repeat(`"b":1,`, 100_001) + "}": "more than 100000 entries",
+		`{"b": [` + strings.Repeat("1,", 20_001) + "]}":             "20000 in one list",
+		`{"b": [` + strings.Repeat("[1,2,3,4,5,6],", 15_000) + "]}": "more than 80000 entries",
+		`{"a": hunter2}`:                      "column 7: a word that is no JSON value",
 		"\n[]":                                "line 2, column 1: want an object",
 		`{"a": 1}`:                            `line 1, column 7: want an object for "a"`,
 		`{"a":` + strings.Repeat("[", 900000): "column 105: nested more than 100",
@@ -282,7 +284,7 @@ func TestConcurrentEditsLoseNothing(t *testing.T) {
 	}
 }
 
-// The parser that edits use is the reference for what is valid, and for what it means.
+// The library on its own is the reference for what is valid, and for what it means.
 func FuzzParse(f *testing.F) {
 	for _, seed := range []string{`{"a": [1, {"b": "\""},], /* c */ "d": null,} // e` + "\n", `{"a":{},"a":[[]],"":-1e3}`, `{"a":1,,}`} {
 		f.Add(seed)

@@ -42,9 +42,6 @@ var actions = map[string]Action{"allow": Allow, "ask": Ask, "deny": Deny}
 
 // read refuses what it does not know, since a misspelt "deny" would otherwise guard nothing.
 func (s *Set) read(root jsonfile.Value) error {
-	if err := root.CheckSize(); err != nil {
-		return err
-	}
 	if repeated, ok := root.Repeated(); ok {
 		return repeated.Errorf("%q is given twice; join the two lists", repeated.Name)
 	}
