@@ -57,7 +57,7 @@ func New(term terminal.Terminal, m *monitor.Monitor, opts Options) *Keyboard {
 	return &Keyboard{term: term, monitor: m, book: m.Book, info: term.Info(), opts: opts}
 }
 
-// A Turn is one call's right to type. It is not for concurrent use.
+// A Turn is one call's right to type. Only Acquire and Reach make one. It is not for concurrent use.
 type Turn struct {
 	*Keyboard
 	// Seen is the latest look at who has the keyboard.

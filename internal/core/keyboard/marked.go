@@ -90,31 +90,31 @@ func (t *Turn) giveBack(ctx context.Context, prompt, typed string) error {
 	return t.refusal(Typing)
 }
 
-// AskStatus has a shell without a hook print the end mark that an interrupt dropped, and reports whether it
-// did. This is done for a call that only waits, so it takes the strictest proof that the line is empty.
-func (k *Keyboard) AskStatus(ctx context.Context, o decide.Observation, command ledger.Record) bool {
-	if k.opts.Confirm || k.MayAct(ctx) != nil {
+// AskStatus has a shell without a hook print the end mark that an interrupt dropped, and reports whether
+// it did. o is the look that found the prompt back. Only a line that is surely empty is typed at.
+func (t *Turn) AskStatus(ctx context.Context, o decide.Observation, command ledger.Record) bool {
+	if t.opts.Confirm || t.guard(ctx) != nil {
 		return false
 	}
 	o.Kind = o.Ledger.Bare.Kind
-	t := &Turn{Keyboard: k, Seen: o, atLine: true}
+	t.Seen, t.atLine = o, true
 	if _, err := t.judgeLine(ctx, false); err != nil {
 		return false
 	}
-	return t.write(ctx, nil, t.leadIn()+k.info.Hook.EndLine(o.Kind, command.Token)+enter) == nil
+	return t.write(ctx, nil, t.leadIn()+t.info.Hook.EndLine(o.Kind, command.Token)+enter) == nil
 }
 
 // CancelIncomplete leaves a clean prompt when the shell turns out to want more than Submit gave it.
-func (k *Keyboard) CancelIncomplete(ctx context.Context, st terminal.Status) (terminal.Status, error) {
+func (t *Turn) CancelIncomplete(ctx context.Context, st terminal.Status) (terminal.Status, error) {
 	ctx, cancel := uncancelled(ctx)
 	defer cancel()
-	o, err := k.monitor.LookAt(ctx, st)
+	o, err := t.monitor.LookAt(ctx, st)
 	if err != nil {
 		return st, err
 	}
-	t := &Turn{Keyboard: k, Seen: o}
+	t.atLine = false
 	if err := t.write(ctx, nil, interrupt); err != nil {
 		return st, err
 	}
-	return k.monitor.AwaitAnswer(ctx, o, decide.AnswerLimit, func(st terminal.Status) bool { return st.Shell.Command.Phase.Done() })
+	return t.monitor.AwaitAnswer(ctx, o, decide.AnswerLimit, func(st terminal.Status) bool { return st.Shell.Command.Phase.Done() })
 }

@@ -10,7 +10,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"sync/atomic"
 	"time"
 
 	"termbridge/internal/core/terminal"
@@ -41,13 +40,6 @@ type Book struct {
 	session terminal.Info
 	opts    Options
 	turn    chan struct{}
-	// last is what this server stored last. Mostly nobody has written since, and decoding it again is a tenth of a quick call.
-	last atomic.Pointer[encoded]
-}
-
-type encoded struct {
-	text []byte
-	Ledger
 }
 
 // Open returns the Book of a session. It touches no file.
@@ -61,12 +53,6 @@ func Path(dir string) string { return filepath.Join(dir, "ledger") }
 // Update brings the ledger up to the shell's state, applies change (which may be nil), and returns the
 // result. It takes no context, so that a cancelled call still gets to note what it did.
 func (b *Book) Update(state shell.State, change func(*Ledger)) (Ledger, error) {
-	if last := b.last.Load(); change == nil && last != nil && !last.Last.Open() && last.Next.ID == 0 {
-		// There is no command to follow, so unless another server has written, there is nothing to lock for.
-		if stored, _ := os.ReadFile(Path(b.session.Dir)); bytes.HasPrefix(stored, last.text) {
-			return last.Ledger, nil
-		}
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), stuckLimit)
 	defer cancel()
 	unlock, err := b.lock(ctx, "ledger")
@@ -84,7 +70,7 @@ func (b *Book) Update(state shell.State, change func(*Ledger)) (Ledger, error) {
 
 	stored, _ := io.ReadAll(f) // an unreadable ledger starts again
 	old, _, _ := bytes.Cut(stored, []byte("\n"))
-	l, err := b.decode(old)
+	l, err := decode(old)
 	if err != nil {
 		return Ledger{}, err
 	}
@@ -94,16 +80,10 @@ func (b *Book) Update(state shell.State, change func(*Ledger)) (Ledger, error) {
 		// One write in place is whole even if we are killed, and is possible on a full disk.
 		_, err = f.WriteAt(append(fresh, '\n'), 0)
 	}
-	if err == nil {
-		b.last.Store(&encoded{fresh, l})
-	}
 	return l, b.DiskError(err)
 }
 
-func (b *Book) decode(text []byte) (l Ledger, err error) {
-	if last := b.last.Load(); last != nil && bytes.Equal(last.text, text) {
-		return last.Ledger, nil
-	}
+func decode(text []byte) (l Ledger, err error) {
 	err = json.Unmarshal(text, &l) // it goes on past a field of another type, so Version is set even then
 	switch {
 	case l.Version > version:

@@ -3,7 +3,6 @@ package monitor
 
 import (
 	"context"
-	"sync/atomic"
 	"time"
 
 	"termbridge/internal/core/decide"
@@ -18,9 +17,6 @@ type Monitor struct {
 	terminal.View
 	Book   *ledger.Book
 	System System
-
-	latest    atomic.Pointer[timedStatus]
-	prompting atomic.Pointer[promptingShell]
 }
 
 // System is what the operating system tells of, and does to, a terminal's processes and device. Tests replace it.
@@ -57,11 +53,7 @@ func (OS) Withdraw(device string) error { return tty.Withdraw(device) }
 
 // Now returns the terminal's status without waiting.
 func (m *Monitor) Now(ctx context.Context) (terminal.Status, error) {
-	st, err := m.Status(ctx, 0, 0)
-	if err == nil {
-		m.latest.Store(&timedStatus{st, time.Now()})
-	}
-	return st, err
+	return m.Status(ctx, 0, 0)
 }
 
 // Look finds out who has the keyboard. If the session has ended, it returns its status and terminal.ErrClosed.
@@ -82,7 +74,7 @@ func (m *Monitor) LookAt(ctx context.Context, st terminal.Status) (o decide.Obse
 	if o.Ledger, err = m.Book.Update(st.Shell, nil); err != nil {
 		return o, err
 	}
-	if o.Front, err = m.front(ctx, o); err != nil {
+	if o.Front, err = m.Front(ctx); err != nil {
 		return o, err
 	}
 	if job := o.Front.Job; len(job) > 0 && !o.HookAtPrompt() && shell.Interactive(job[0].Args) != "" {
@@ -105,9 +97,6 @@ func (m *Monitor) LookAt(ctx context.Context, st terminal.Status) (o decide.Obse
 
 // Settle looks until no shell is on its way to a prompt. A new session's start-up may take until the deadline.
 func (m *Monitor) Settle(ctx context.Context, deadline time.Time) (decide.Observation, error) {
-	if o, ok := m.lookAgain(ctx); ok {
-		return o, nil
-	}
 	settle := decide.Settle{Deadline: deadline}
 	for pause := shortestPause; ; pause = min(2*pause, longestPause) {
 		o, err := m.Look(ctx)

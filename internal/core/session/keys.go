@@ -99,6 +99,9 @@ func (c *call) press(ctx context.Context, input keyboard.Input) error {
 	if c.turn.Typed {
 		c.tell(func(t *told) { t.Noticed, t.question = "", "" }) // the next question may look like the last
 	}
+	if err == nil && input.OnlyInterrupts() {
+		c.followInterrupt(ctx)
+	}
 	return err
 }
 

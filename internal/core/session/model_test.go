@@ -17,13 +17,7 @@ import (
 // and the agent in small letters, so each line shows whose keys it holds.
 func TestModel(t *testing.T) {
 	t.Parallel()
-	setups := map[string]fakeSetup{
-		"pty":         {},
-		"pty on Mac":  {blind: true},
-		"pane":        {latency: 50 * time.Millisecond},
-		"pane on Mac": {latency: 50 * time.Millisecond, blind: true},
-	}
-	for name, setup := range setups {
+	for name, setup := range modelSetups {
 		for seed := range uint64(modelSeeds) {
 			t.Run(fmt.Sprint(name, "/", seed), func(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) { interleave(t, setup, seed) })
@@ -32,7 +26,24 @@ func TestModel(t *testing.T) {
 	}
 }
 
+// FuzzModel is TestModel with any seed.
+func FuzzModel(f *testing.F) {
+	f.Add(uint64(modelSeeds))
+	f.Fuzz(func(t *testing.T, seed uint64) {
+		for _, setup := range modelSetups {
+			synctest.Test(t, func(t *testing.T) { interleave(t, setup, seed) })
+		}
+	})
+}
+
 const modelSeeds = 8
+
+var modelSetups = map[string]fakeSetup{
+	"pty":         {},
+	"pty on Mac":  {blind: true},
+	"pane":        {latency: 50 * time.Millisecond},
+	"pane on Mac": {latency: 50 * time.Millisecond, blind: true},
+}
 
 func interleave(t *testing.T, setup fakeSetup, seed uint64) {
 	f, m := startFake(t, setup)

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/files/home"
@@ -36,30 +37,64 @@ func (m *Manager) Open(ctx context.Context, opts terminal.OpenOptions) (Result, 
 	if opts.Name == active {
 		return Result{}, errors.New(`"active" always means the focused session; choose another name`)
 	}
+	deadline := time.Now().Add(min(DefaultWait, m.opts.MaxWait))
+	limited, cancel := context.WithDeadline(ctx, deadline)
+	defer cancel()
 	var err error
-	if opts.Cwd, err = m.folder(ctx, opts.Cwd); err != nil {
+	if opts.Cwd, err = m.folder(limited, opts.Cwd); err != nil {
 		return Result{}, err
 	}
-	t, err := m.backend.Open(ctx, opts)
-	if err != nil {
+	t, err := m.start(limited, opts)
+	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		return Result{State: Running, Session: opts.Name, Hint: stillStarting + " Do not open it again; list_sessions will show it."}, nil
+	} else if err != nil {
 		return Result{}, err
 	}
-	id := m.adopt(t).ID
-	return m.do(ctx, id, toRead, Wait{}, func(ctx context.Context, c *call) (Result, error) {
-		o, err := c.monitor.Settle(ctx, c.deadline)
-		if err != nil {
-			return Result{}, err
-		}
+	ctx, cancel = context.WithDeadline(ctx, deadline.Add(reportTime))
+	defer cancel()
+	return m.do(ctx, m.adopt(t).ID, toRead, Wait{Timeout: new(time.Until(deadline))}, func(ctx context.Context, c *call) (Result, error) {
+		o, err := c.monitor.Settle(limited, deadline)
 		r := Result{State: Idle, Cwd: o.Cwd()}
-		if !o.AtPrompt() {
+		late := errors.Is(err, context.DeadlineExceeded)
+		switch {
+		case err != nil && !late:
+			return Result{}, err
+		case late:
+			r, err = Result{State: Running, Hint: stillStarting}, nil
+		case !o.AtPrompt():
 			r, _, err = c.snapshot(ctx)
-		} else if opts.Cwd != "" && !sameFolder(r.Cwd, opts.Cwd) {
+		case opts.Cwd != "" && !sameFolder(r.Cwd, opts.Cwd):
 			r, err = c.changeFolder(ctx, opts.Cwd)
+		}
+		if !o.AtPrompt() && opts.Cwd != "" && !sameFolder(o.Cwd(), opts.Cwd) {
+			r.hint("It may not be in cwd yet.")
 		}
 		r.hint("Pass session=%s to use it.", c.label())
 		c.hintWatching(&r, o.Status)
 		return r, err
 	})
+}
+
+const stillStarting = "The session is still starting."
+
+// start has the back end open a terminal. If ctx ends first, that goes on, so that no half-made session is left.
+func (m *Manager) start(ctx context.Context, opts terminal.OpenOptions) (terminal.Terminal, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	var t terminal.Terminal
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		t, err = m.backend.Open(context.WithoutCancel(ctx), opts)
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return t, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
 }
 
 // changeFolder is for a new session that could not be started in its folder.

@@ -13,7 +13,6 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/shell"
 	"termbridge/internal/text/excerpt"
 )
 
@@ -83,6 +82,7 @@ type waiter struct {
 	searched int64              // how far until has been looked for
 	outrun   bool               // the last search for it ran out of time
 	sawJob   bool
+	promptAt time.Time // when the prompt was first seen to be back without the command's end mark
 }
 
 // wait is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
@@ -99,13 +99,15 @@ func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
 		switch now := time.Now(); {
 		case st.Closed, w.command.ID != 0 && !w.command.Open():
 			return w.report(ctx, st, verdict)
-		case decide.Incomplete(w.command):
+		case decide.Incomplete(w.command) && w.turn != nil:
 			return w.cancelIncomplete(ctx, st)
 		case !now.Before(nextLook), !now.Before(w.deadline), w.command.ID == 0 && st.Shell.AtPrompt && !w.seen.Shell.AtPrompt:
 			watch, verdict, err = w.step(ctx, watch, st)
 			nextLook = time.Now().Add(verdict.After)
 		}
 		switch {
+		case ctx.Err() != nil:
+			return Result{}, ctx.Err()
 		case err != nil && !errors.Is(err, terminal.ErrClosed): // the next status tells of a closed session
 			return Result{}, err
 		case verdict.Matched, verdict.State == Idle:
@@ -125,10 +127,6 @@ func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
 // refresh takes the command's progress from the ledger. If that cannot be written, the shell's own word serves.
 func (w *waiter) refresh(st terminal.Status) {
 	if !w.command.Open() {
-		return
-	}
-	if w.seen.At.IsZero() && st.Shell.Command.Token == w.command.Token {
-		w.command.Progress = st.Shell.Command // before the first look, the ledger has nothing to add
 		return
 	}
 	l, _ := w.book.Update(st.Shell, nil)
@@ -196,7 +194,7 @@ func (w *waiter) read(ctx context.Context) (v decide.View, err error) {
 }
 
 func (w *waiter) cancelIncomplete(ctx context.Context, st terminal.Status) (Result, error) {
-	st, err := w.keyboard.CancelIncomplete(ctx, st)
+	st, err := w.turn.CancelIncomplete(ctx, st)
 	if err != nil {
 		return Result{}, err
 	}
@@ -206,33 +204,4 @@ func (w *waiter) cancelIncomplete(ctx context.Context, st terminal.Status) (Resu
 		r.hint("The lines before its incomplete end did run.")
 	}
 	return r, err
-}
-
-// endInterrupted ends a marked command whose end mark an interrupt has dropped. The shell is asked for the status
-// if nothing has run since and its line is empty. Otherwise the status stays unknown: the line is the user's.
-func (w *waiter) endInterrupted(ctx context.Context) error {
-	o, err := w.output(ctx, w.command, w.seen.Status)
-	if err != nil {
-		return err
-	}
-	length, onlyPrompt := o.beforePrompt(w.seen.KnownPrompt())
-	o.Close()
-	change := func(apply func(*ledger.Record)) error {
-		_, err := w.book.Update(w.seen.Shell, func(l *ledger.Ledger) {
-			if l.Last.Token == w.command.Token && l.Last.Open() {
-				apply(&l.Last)
-			}
-		})
-		return err
-	}
-	first := false // among the calls that are waiting for it
-	err = change(func(r *ledger.Record) {
-		if r.Length == nil {
-			r.Length, first = &length, true
-		}
-	})
-	if err != nil || !first || onlyPrompt && w.keyboard.AskStatus(ctx, w.seen, w.command) {
-		return err
-	}
-	return change(func(r *ledger.Record) { r.Phase, r.Exit, r.Took = shell.Ended, nil, time.Since(r.Started) })
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"termbridge/internal/test/testenv"
 )
@@ -170,14 +171,21 @@ func TestUsersCommandsWithoutPS0(t *testing.T) {
 func TestWaitGivesTheTrueTimeOfTheUsersJob(t *testing.T) {
 	both(t, func(t *testing.T, r *rig) {
 		r.ok("true", "")
-		r.userEnters("sleep 2", "command_id=2 by=user state=running")
-		res := r.wait()
-		lacks(t, res.Raw, "command_id=1")
-		if res.Status["state"] == "idle" {
-			t.Skip("the machine is so slow that the job had ended")
+		r.ok("mkfifo ~/held", "")
+		r.userEnters("cat ~/held", "command_id=3 by=user state=running")
+		writer, err := os.OpenFile(filepath.Join(r.home.Dir, "held"), os.O_WRONLY, 0) // this waits for cat
+		if err != nil {
+			t.Fatal(err)
 		}
-		has(t, res.Status["hint"], "command_id=2")
-		if seconds, _ := strconv.ParseFloat(res.Status["seconds"], 64); seconds < 2 {
+		began, held := time.Now(), make(chan time.Duration, 1)
+		res := r.CallAndOnProgress("wait_for_terminal", nil, func() {
+			held <- time.Since(began)
+			_ = writer.Close()
+		})
+		lacks(t, res.Want(t, "state=finished exit=0").Raw, "command_id=2")
+		has(t, res.Status["hint"], "command_id=3")
+		const rounding = 0.05
+		if seconds, _ := strconv.ParseFloat(res.Status["seconds"], 64); seconds+rounding < (<-held).Seconds() {
 			t.Fatal(res.Raw)
 		}
 	})

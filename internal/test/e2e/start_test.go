@@ -83,3 +83,16 @@ func TestRunPassesOnAnInterrupt(t *testing.T) {
 		}
 	})
 }
+
+func TestOpeningEndsByTheCallsLimit(t *testing.T) {
+	each(t, []string{"zsh"}, func(t *testing.T, r *rig) {
+		gate, open := r.gate("go")
+		r.start("--max-wait", "2s").rc(gate)
+		has(t, r.Call("open_session", args{"name": "slow"}).Want(t, "state=running session=slow").Status["hint"], "still starting")
+		open()
+		testenv.Eventually(t, "the session to start", func() (string, bool) {
+			res := r.Call("read_screen", args{"session": "slow"})
+			return res.Raw, res.Status["state"] == "idle"
+		})
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -88,8 +89,27 @@ var statusField = regexp.MustCompile(`(\w+)=("(?:[^"\\]|\\.)*"|\S*)`)
 
 // Try calls a tool. The error is the protocol's, not the tool's.
 func (c *Client) Try(ctx context.Context, tool string, args Args) (Result, error) {
-	var req mcp.CallToolRequest
-	req.Params.Name, req.Params.Arguments = tool, args
+	return c.try(ctx, mcp.CallToolParams{Name: tool, Arguments: args})
+}
+
+// CallAndOnProgress is Call, and runs act at the first progress report, which shows that the call is waiting.
+func (c *Client) CallAndOnProgress(tool string, args Args, act func()) Result {
+	c.t.Helper()
+	once := sync.OnceFunc(act)
+	c.OnNotification(func(n mcp.JSONRPCNotification) {
+		if n.Method == "notifications/progress" && n.Params.AdditionalFields["progressToken"] == "p1" {
+			once()
+		}
+	})
+	res, err := c.try(c.t.Context(), mcp.CallToolParams{Name: tool, Arguments: args, Meta: &mcp.Meta{ProgressToken: "p1"}})
+	if err != nil {
+		c.t.Fatal(err)
+	}
+	return res
+}
+
+func (c *Client) try(ctx context.Context, params mcp.CallToolParams) (Result, error) {
+	req := mcp.CallToolRequest{Params: params}
 	res, err := c.CallTool(ctx, req)
 	if err != nil {
 		return Result{}, err
