@@ -115,16 +115,16 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 	var plan commands.Plan
 	result, err := r.Sessions.Run(ctx, session.Run{
 		Session: a.Session, Wait: wait, Tool: "executeCommand", Group: groupProject,
-		Compose: func(place session.Place) (string, error) {
+		Compose: func(place session.Place) (shell.Wrapped, error) {
 			dir, err := a.dir(place)
 			if err != nil {
-				return "", err
+				return shell.Wrapped{}, err
 			}
 			if a.Options.SplitStderr {
 				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
 			}
 			plan, err = r.configFrom(dir).Plan(a.ProjectName, a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
-			return plan.Line, err
+			return plan.Wrapped, err
 		},
 	})
 	if err != nil {

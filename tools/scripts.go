@@ -145,16 +145,13 @@ func (g *scriptGroup) run(ctx context.Context, run session.Run, args []string, f
 	var script tasks.Script
 	var target shell.Target
 	run.Group = groupScripts
-	run.Compose = func(place session.Place) (line string, err error) {
+	run.Compose = func(place session.Place) (line shell.Wrapped, err error) {
 		script, err = find(place.Cwd)
 		if err != nil {
-			return "", err
+			return line, err
 		}
-		target = shell.Target{Kind: place.Kind, Cwd: place.Cwd}
-		if g.confined {
-			// A shell's idea of its folder outlives a rename, so the line names the package's in full.
-			target.Cwd = ""
-		}
+		// A shell's idea of its folder outlives a rename, so a confined line names the package's in full.
+		target = shell.Target{Kind: place.Kind, Cwd: place.Cwd, FullPaths: g.confined}
 		return script.Line(args, target)
 	}
 	result, err := g.Sessions.Run(ctx, run)

@@ -12,8 +12,12 @@ import (
 // A Target is the shell that a line will be typed into.
 type Target struct {
 	Kind Kind
-	Cwd  string // empty if it is not to be relied on
-	GOOS string // empty for this machine's; tests set it, to write for another system
+	Cwd  string // empty if it is not known
+	// FullPaths is set where a line must lead to its folder wherever the shell really is.
+	FullPaths bool
+	// Remote is set for a shell on another machine, whose files cannot be seen.
+	Remote bool
+	GOOS   string // empty for this machine's; tests set it, to write for another system
 }
 
 // OnWindows reports whether the shell runs on Windows.

@@ -37,30 +37,52 @@ type Job struct {
 	Env     []Variable
 	Venv    Venv
 	Stderr  string // a file for it, if any
+
+	tools []envTool // to run once in Dir
+}
+
+// Wrapped is a job made ready to type.
+type Wrapped struct {
+	Line string
+	// Plain is Line without the steps that run direnv and mise. It is what the rules judge, and what is logged.
+	Plain string
 }
 
 // Wrap writes the job so that it leaves the target's folder and variables as they were,
 // even if it is interrupted.
-func (t Target) Wrap(j Job) (string, error) {
+func (t Target) Wrap(j Job) (Wrapped, error) {
 	for _, text := range []string{j.Command, j.Dir, j.Venv.Dir} {
 		if err := cmp.Or(CheckWord(j.Kind, text), CheckWord(t.Kind, text)); err != nil {
-			return "", err
+			return Wrapped{}, err
 		}
 	}
 	if j.Venv.Dir != "" {
 		j.Env = append(slices.Clip(j.Env), Variable{"VIRTUAL_ENV", j.Venv.Dir})
 	}
-	if j.Dir == t.Cwd {
+	if j.Dir == t.Cwd && !t.FullPaths {
 		j.Dir = ""
+	}
+	w := Wrapped{Plain: t.line(j)}
+	j.tools = t.envToolsFor(j.Dir)
+	w.Line = t.line(j)
+	if (t.Kind == Cmd || j.Kind == Cmd) && utf8.RuneCountInString(w.Line) > maxCmdLine {
+		return Wrapped{}, fmt.Errorf("cmd takes at most %d characters on a line; put the text in a file", maxCmdLine)
+	}
+	return w, nil
+}
+
+func (t Target) line(j Job) string {
+	if len(j.tools) > 0 && j.Kind != t.Kind { // the hooks are the session's, so its own kind of shell goes to the folder
+		inner := j
+		inner.Dir, inner.Stderr, inner.tools = "", "", nil
+		there := Target{Kind: t.Kind, Cwd: j.Dir, GOOS: t.GOOS}
+		j = Job{Kind: t.Kind, Command: there.line(inner), Shape: ParseSource(string(j.Kind)), Dir: j.Dir, Stderr: j.Stderr, tools: j.tools}
 	}
 	line := j.Kind.dialect().wrap(t, j)
 	if j.Stderr != "" {
 		line += " 2>" + Quote(t.Kind, j.Stderr)
 	}
-	if (t.Kind == Cmd || j.Kind == Cmd) && utf8.RuneCountInString(line) > maxCmdLine {
-		return "", fmt.Errorf("cmd takes at most %d characters on a line; put the text in a file", maxCmdLine)
-	}
-	return line, nil
+	return line
 }
 
 // InFolder returns a line that runs a command in dir, and leaves the target's own folder as it was.
@@ -69,11 +91,17 @@ func (t Target) InFolder(command, dir string) (string, error) {
 	if dir == t.Cwd {
 		return command, nil
 	}
-	return t.Wrap(Job{Kind: t.Kind, Command: command, Shape: ParseSource(command), Dir: dir})
+	w, err := t.Wrap(Job{Kind: t.Kind, Command: command, Shape: ParseSource(command), Dir: dir})
+	return w.Line, err
 }
 
 // cd returns the command that leads from the target's folder to the job's.
-func (j Job) cd(t Target) string { return Cd(j.Kind, Shorten(t.Cwd, j.Dir)) }
+func (j Job) cd(t Target) string {
+	if t.FullPaths {
+		return Cd(j.Kind, j.Dir)
+	}
+	return Cd(j.Kind, Shorten(t.Cwd, j.Dir))
+}
 
 // bare reports whether the command can be typed with nothing around it.
 func (j Job) bare() bool { return j.Dir == "" && len(j.Env) == 0 && j.harmless() }

@@ -18,6 +18,11 @@ func (fish) wrap(t Target, j Job) string {
 	if j.Dir != "" {
 		steps = append(steps, j.cd(t)+" || exit")
 	}
+	var hooks []string
+	for _, tool := range j.tools {
+		hooks = append(hooks, tool.fishHook)
+		steps = append(steps, "functions -q "+tool.fishHook+" && "+tool.fish)
+	}
 	for _, v := range j.Env {
 		steps = append(steps, "set -lx "+v.Name+" "+Quote(Fish, v.Value))
 	}
@@ -25,6 +30,9 @@ func (fish) wrap(t Target, j Job) string {
 		steps = append(steps, "set -lx PATH $VIRTUAL_ENV/bin $PATH")
 	}
 	line := strings.Join(append(steps, j.Command), "; ")
+	if hooks != nil { // the option is dropped if the session has none of them
+		return "fish --init-command=(functions " + strings.Join(hooks, " ") + " | string collect) -Nc " + Quote(Fish, line)
+	}
 	if j.Dir != "" || j.Shape.isStateful() || j.Shape.only() == nil {
 		return "fish -Nc " + Quote(Fish, line)
 	}

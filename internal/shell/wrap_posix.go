@@ -18,6 +18,9 @@ func (posix) wrap(t Target, j Job) string {
 	if j.Dir != "" {
 		steps = append(steps, j.cd(t))
 	}
+	for _, tool := range j.tools {
+		steps = append(steps, "{ "+tool.bourne+"; :; } >/dev/null")
+	}
 	activate := j.Venv.HasActivate // which people add their own variables to
 	if activate {
 		j.Env = j.Env[:len(j.Env)-1] // it sets VIRTUAL_ENV itself

@@ -32,6 +32,10 @@ func (powerShell) respell(kind Kind, s Source) (edits []Word) {
 	return edits
 }
 
+// passHooked tells a second PowerShell whether the session has a hook on its folder, as direnv's is.
+// -Command joins its arguments into one script.
+const passHooked = "'$hooked =' ([int]($null -ne $ExecutionContext.InvokeCommand.LocationChangedAction)) ';' "
+
 // wrap uses a second PowerShell: the folder and variables belong to the whole
 // process, and putting them back in a finally block would lose the command's status.
 func (powerShell) wrap(t Target, j Job) string {
@@ -41,6 +45,13 @@ func (powerShell) wrap(t Target, j Job) string {
 	var steps []string
 	if j.Dir != "" {
 		steps = append(steps, j.cd(t))
+	}
+	var fromSession string
+	for _, tool := range j.tools {
+		steps = append(steps, tool.powerShell)
+		if strings.Contains(tool.powerShell, "$hooked") {
+			fromSession = passHooked
+		}
 	}
 	for _, v := range j.Env {
 		steps = append(steps, "$env:"+v.Name+" = "+powerShellString(v.Value))
@@ -58,7 +69,7 @@ func (powerShell) wrap(t Target, j Job) string {
 	}
 	// On its own, -Command turns every failure into 1.
 	script += separator + "if (!$?) { exit ($LASTEXITCODE, 1)[!$LASTEXITCODE] }"
-	return fmt.Sprintf("%s -NoProfile -Command %s", j.Kind, QuoteScript(t.Kind, script))
+	return fmt.Sprintf("%s -NoProfile -Command %s%s", j.Kind, fromSession, QuoteScript(t.Kind, script))
 }
 
 // manglesOnWindows spots an argument that PowerShell passes wrongly: 5.1 to every program, and

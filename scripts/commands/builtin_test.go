@@ -137,8 +137,8 @@ func TestPlansOfBuiltInAndStoredCommands(t *testing.T) {
 func TestWrappersOnWindows(t *testing.T) {
 	dir := tree(t, files{"build.gradle": "", "gradlew": "", "gradlew.bat": ""})
 	for kind, want := range map[shell.Kind]string{shell.Cmd: `.\gradlew.bat test`, shell.WindowsPS: `.\gradlew.bat test`, shell.Bash: "./gradlew test"} {
-		if p, err := (Config{Own: dir}).Plan("x", "test", nil, Options{}, shell.Target{Kind: kind, Cwd: dir, GOOS: "windows"}); err != nil || p.Line != want {
-			t.Errorf("%s: got %q, %v", kind, p.Line, err)
+		if p, err := (Config{Own: dir}).Plan("x", "test", nil, Options{}, shell.Target{Kind: kind, Cwd: dir, GOOS: "windows"}); err != nil || p.Plain != want {
+			t.Errorf("%s: got %q, %v", kind, p.Plain, err)
 		}
 	}
 }

@@ -36,7 +36,7 @@ func TestRealManagers(t *testing.T) {
 			}{{"test", append(flags, awkwardArgs...)}, {"test", flags[3:]}, {"-x y", nil}, {"-x y", flags}} {
 				s, err := project.Script(c.name, "")
 				must(t, err)
-				line, err := s.Line(c.args, shell.Target{Kind: shell.Bash, Cwd: dir})
+				w, err := s.Line(c.args, shell.Target{Kind: shell.Bash, Cwd: dir})
 				if m == tasks.Yarn && c.name != "test" && c.args != nil {
 					wantError(t, err, "rename")
 					continue
@@ -45,14 +45,14 @@ func TestRealManagers(t *testing.T) {
 				if slices.Equal(c.args, flags[3:]) { // the built-in command must pass them on as well
 					p, err := Config{}.Plan("x", "test", c.args, Options{Cwd: "p/a b"}, shell.Target{Kind: shell.Bash, Cwd: dir})
 					must(t, err)
-					line = p.Line
+					w = p.Wrapped
 				}
-				out, errs, exit := runIn(t, shell.Bash, dir, bin, line)
+				out, errs, exit := runIn(t, shell.Bash, dir, bin, w.Line)
 				_, rest, _ := strings.Cut("\n"+out, "\nGOT")
 				printed, agent, _ := strings.Cut(rest, "\nBY ")
 				var got []string
 				if json.Unmarshal([]byte(printed), &got) != nil || !slices.Equal(got, c.args) || exit != 7 || !strings.HasPrefix(agent, m.Program()+"/") {
-					t.Errorf("%s\nexit %d\n%s%s", line, exit, out, errs)
+					t.Errorf("%s\nexit %d\n%s%s", w.Line, exit, out, errs)
 				}
 			}
 		})

@@ -27,9 +27,9 @@ type Options struct {
 
 // A Plan is a project command made ready for one shell.
 type Plan struct {
-	Resolved string // the translated command with its arguments
-	Line     string // what to type: Resolved, wrapped as the options need
-	Note     string // what the caller should know of how the command was chosen
+	Resolved      string // the translated command with its arguments
+	shell.Wrapped        // Resolved, wrapped as the options need
+	Note          string // what the caller should know of how the command was chosen
 
 	original string
 	args     []string
@@ -101,7 +101,7 @@ func plan(command string, rules table, args []string, o Options, t shell.Target)
 	}
 	j.Command, j.Dir = p.Resolved, p.dir
 	j.Venv = shell.Venv{Dir: p.venv.Dir, Bin: p.venv.Bin, HasActivate: p.venv.Has("activate")}
-	p.Line, err = t.Wrap(j)
+	p.Wrapped, err = t.Wrap(j)
 	return p, err
 }
 

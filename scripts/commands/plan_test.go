@@ -137,7 +137,7 @@ func TestWhatTheWatcherSees(t *testing.T) {
 		{shell.Cmd, "windows", "ls", nil, Options{Shell: "powershell"}, `powershell -NoProfile -Command "Get-ChildItem` + keepStatus + ` "`},
 	} {
 		p, err := plan(c.command, builtinTable(), c.args, c.o, shell.Target{Kind: c.kind, Cwd: dir, GOOS: c.goos})
-		if got := strings.ReplaceAll(p.Line, dir, "DIR"); err != nil || got != c.want {
+		if got := strings.ReplaceAll(p.Plain, dir, "DIR"); err != nil || got != c.want {
 			t.Errorf("%s: got %s, %v\nwant %s", c.kind, got, err, c.want)
 		}
 	}

@@ -62,8 +62,8 @@ func TestScriptLinesOnWindows(t *testing.T) {
 		shell.WindowsPS: `cmd /d /c npm.cmd run a '--' '"x & y"' '5^%'`,
 	} {
 		got, err := Script{Runner: NodeRunner, Name: "a", body: `set A=1&& .\bin\x`, dir: dir}.Line([]string{"x & y", "5%"}, shell.Target{Kind: kind, Cwd: dir, GOOS: "windows"})
-		if err != nil || got != want {
-			t.Errorf("got %s, %v; want %s", got, err, want)
+		if err != nil || got.Line != want {
+			t.Errorf("got %s, %v; want %s", got.Line, err, want)
 		}
 	}
 }

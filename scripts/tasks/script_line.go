@@ -10,15 +10,15 @@ import (
 )
 
 // Line writes the call that has the script's own runner run it in its folder.
-func (s Script) Line(args []string, t shell.Target) (string, error) {
+func (s Script) Line(args []string, t shell.Target) (shell.Wrapped, error) {
 	program, words, err := s.Call(args, t)
 	if err != nil {
-		return "", err
+		return shell.Wrapped{}, err
 	}
 	j := shell.Job{Kind: t.Kind, Shape: shell.ParseSource(program), Dir: s.dir}
 	j.Command, err = t.WithArgs(j.Shape, words)
 	if err != nil {
-		return "", err
+		return shell.Wrapped{}, err
 	}
 	return t.Wrap(j)
 }

@@ -201,7 +201,8 @@ func lineFor(dir, name string, args []string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return s.Line(args, shell.Target{Kind: shell.Bash, Cwd: dir})
+	w, err := s.Line(args, shell.Target{Kind: shell.Bash, Cwd: dir})
+	return w.Line, err
 }
 
 func TestRealRunners(t *testing.T) {

@@ -64,9 +64,9 @@ func checkCommand(ctx context.Context, subject string, m *session.Manager, term 
 	token, kind := "doctor-"+rand.Text()[:6], shell.Kind("the shell")
 	result, err := m.Run(ctx, session.Run{
 		Session: term.Info().ID, Wait: session.Wait{Timeout: new(promptTimeout)}, Tool: "termbridge doctor",
-		Compose: func(p session.Place) (string, error) {
+		Compose: func(p session.Place) (shell.Wrapped, error) {
 			kind = cmp.Or(p.Kind, kind)
-			return "echo " + token, nil
+			return shell.Wrapped{Plain: "echo " + token}, nil
 		},
 	})
 	switch {

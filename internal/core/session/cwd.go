@@ -13,11 +13,11 @@ import (
 
 // inFolder has an offer's command run in the folder cwd, and leave the shell's own as it was.
 func inFolder(offer keyboard.Offer, cwd string, o decide.Observation) (_ keyboard.Offer, err error) {
-	target := shell.Target{Kind: o.Kind}
-	switch remote := o.Occupant == decide.Remote; {
-	case remote && strings.HasPrefix(cwd, "~"):
+	target := shell.Target{Kind: o.Kind, Remote: o.Occupant == decide.Remote}
+	switch {
+	case target.Remote && strings.HasPrefix(cwd, "~"):
 		return offer, errors.New("cwd: ~ is not known on the other machine; give the whole path")
-	case !remote:
+	case !target.Remote:
 		target.Cwd = o.Cwd()
 		if cwd, err = home.Folder(target.Cwd, cwd); err != nil {
 			return offer, fmt.Errorf("cwd: %w", err)

@@ -22,7 +22,7 @@ type Run struct {
 	Session string
 	Command string
 	// Compose, if set, gives the Command once the shell and its folder are known. Its error is returned as it is.
-	Compose func(Place) (string, error)
+	Compose func(Place) (shell.Wrapped, error)
 	// Cwd, if set, is the folder for this command alone.
 	Cwd string
 	// Remote is the caller's word that a shell prompt is showing behind ssh or the like.
@@ -67,10 +67,12 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 		return Result{}, err
 	}
 	seen := c.turn.Seen
+	var composed shell.Wrapped
 	if r.Compose != nil {
-		if r.Command, err = r.Compose(c.place(seen)); err != nil {
+		if composed, err = r.Compose(c.place(seen)); err != nil {
 			return Result{}, err
 		}
+		r.Command = composed.Plain
 		if err := checkCommand(r.Command); err != nil {
 			return Result{}, err
 		}
@@ -84,6 +86,9 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 		return Result{State: Rejected, Hint: "Nothing ran. Mend the syntax: " + c.m.Fit(err.Error(), hintRoom).Text}, nil
 	}
 	offer := keyboard.Offer{Command: r.Command, Tool: r.Tool, Group: r.Group, Plumbing: r.plumbing}
+	if composed.Line != composed.Plain {
+		offer.Line = composed.Line
+	}
 	if r.Cwd != "" {
 		if offer, err = inFolder(offer, r.Cwd, seen); err != nil {
 			return Result{}, err

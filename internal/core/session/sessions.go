@@ -102,7 +102,7 @@ func (c *call) changeFolder(ctx context.Context, dir string) (Result, error) {
 	if err := c.acquire(ctx); err != nil {
 		return Result{}, err
 	}
-	cd := func(p Place) (string, error) { return shell.Cd(p.Kind, dir), nil }
+	cd := func(p Place) (shell.Wrapped, error) { return shell.Wrapped{Plain: shell.Cd(p.Kind, dir)}, nil }
 	r, err := c.run(ctx, Run{Compose: cd, Tool: "open_session", plumbing: true})
 	if r.State == Finished && r.Exit != nil && *r.Exit == 0 {
 		r = Result{State: Idle, Cwd: r.Cwd}
