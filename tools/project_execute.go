@@ -68,6 +68,7 @@ type execution struct {
 	Ran             string         `json:"ran,omitempty"`
 	Omitted         int            `json:"omitted,omitempty"`
 	Masked          int            `json:"masked,omitempty"`
+	Also            string         `json:"also,omitempty"`
 	Hint            string         `json:"hint,omitempty"`
 }
 
@@ -157,7 +158,7 @@ func (r *registry) describeExecution(ctx context.Context, res session.Result, pl
 		Stdout: res.Text, ExitCode: res.Exit, ResolvedCommand: resolved.Text,
 		State: res.State, Reason: res.Reason, Rule: res.Rule, Program: res.Program, Matched: res.Matched,
 		Seconds: float64(res.Took.Milliseconds()) / 1000, Session: res.Session, CommandID: res.CommandID, Ran: res.Ran,
-		Omitted: res.Omitted, Masked: res.Masked + resolved.Masked, Hint: sentences(res.Hint, r.echo(plan.Note)),
+		Also: res.Also, Omitted: res.Omitted, Masked: res.Masked + resolved.Masked, Hint: sentences(res.Hint, r.echo(plan.Note)),
 	}
 	if stderrFile != "" {
 		r.collectStderr(ctx, &e, stderrFile, v)

@@ -56,6 +56,7 @@ func (r *registry) waitForTerminal() server.ServerTool {
 	type args struct {
 		sessionArg
 		waitArgs
+		AskUser string `json:"ask_user"`
 	}
 	return newTool(awaitTool, "Wait for the running command to end or want input. Returns a status line, then only new output.",
 		reads, func(ctx context.Context, a args) (reply, error) {
@@ -63,8 +64,13 @@ func (r *registry) waitForTerminal() server.ServerTool {
 			if err != nil {
 				return reply{}, err
 			}
+			if strings.TrimSpace(a.AskUser) != "" {
+				return status(r.Sessions.Ask(ctx, a.Session, a.AskUser, wait))
+			}
 			return status(r.Sessions.Await(ctx, a.Session, wait))
-		}, timeoutParam(), untilParam(), tailParam(), sessionParam())
+		}, timeoutParam(), untilParam(), tailParam(),
+		mcp.WithString("ask_user", mcp.Description("Tells the user what to do in the terminal, such as log in; waits until that command ends")),
+		mcp.WithString("session", mcp.Description(`"any": the first of yours to end, ask or print errors`)))
 }
 
 func (r *registry) readCommandOutput() server.ServerTool {
@@ -140,6 +146,9 @@ func (r *registry) readTerminalOutput() server.ServerTool {
 			if result.Elsewhere != "" {
 				result.Text += "\n[" + result.Elsewhere + "]"
 			}
+			if result.Also != "" {
+				result.Text += "\n[" + result.AlsoField() + "]"
+			}
 			return reply{text: result.Text}, err
 		}, mcp.WithInteger("linesOfOutput", mcp.Description("Default 25")), sessionParam())
 }
@@ -155,7 +164,7 @@ func (r *registry) sendControlCharacter() server.ServerTool {
 			if result.State != "" {
 				return status(result, err)
 			}
-			return reply{text: "Sent Control-" + strings.ToUpper(a.Letter)}, err
+			return reply{text: strings.TrimSpace("Sent Control-" + strings.ToUpper(a.Letter) + " " + result.AlsoField())}, err
 		}, mcp.WithString("letter", mcp.Required(), mcp.Description(`A-Z, one of @[\]^_? or ESC`)), sessionParam())
 }
 

@@ -10,7 +10,7 @@ import (
 )
 
 func (r *registry) listSessions() server.ServerTool {
-	return newTool("list_sessions", "List terminal sessions: id, title, cwd, what is running, which is active.",
+	return newTool("list_sessions", "List terminal sessions: id, title, cwd, state, unread lines, which is active.",
 		reads, func(ctx context.Context, _ struct{}) (reply, error) {
 			text, err := r.Sessions.List(ctx)
 			return reply{text: text}, err

@@ -71,6 +71,7 @@ func newRootCommand() *cobra.Command {
 		withShare(s, newUninstallCommand(s), "remove the line that install --share added", install.Sharing.Uninstall),
 		newDoctorCommand(s),
 		newRunCommand(s),
+		newWaitCommand(s),
 		newShellCommand(s),
 		newAttachCommand(s),
 		newWatchCommand(s),

@@ -66,6 +66,14 @@ func (k *Keyboard) ring() {
 	_ = tty.Print(k.info.TTY, "\a") // the result still tells the agent to ask them
 }
 
+// Summon leaves the agent's message for the user, and calls them to the terminal. An empty message takes that back.
+func (k *Keyboard) Summon(_ context.Context, message string) {
+	_ = ledger.SetAsked(k.info.Dir, message) // the client shows the user the call, with its message
+	if message != "" {
+		k.ring()
+	}
+}
+
 // NotePassword rings the bell when a command of the agent's has come to a password prompt, once
 // however many calls and servers see it there.
 func (k *Keyboard) NotePassword(ctx context.Context, command int, asking bool) {

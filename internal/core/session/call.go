@@ -46,6 +46,12 @@ type call struct {
 
 // do runs one tool call in the session that it is meant for, under one time limit for all that it does.
 func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act func(context.Context, *call) (Result, error)) (Result, error) {
+	return m.doIn(ctx, func(ctx context.Context) (*session, error) { return m.choose(ctx, name, in) }, in, wait, act)
+}
+
+// doIn is do in the session that choose returns. If that is nil, act may name one.
+func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*session, error), in intent, wait Wait,
+	act func(context.Context, *call) (Result, error)) (Result, error) {
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
@@ -62,14 +68,20 @@ func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act
 
 	var r Result
 	var err error
-	if c.session, err = m.choose(limited, name, in); err == nil {
+	if c.session, err = choose(limited); err == nil {
 		r, err = act(limited, c)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
 		err = errors.New("the terminal did not answer within the call's limit; look with read_screen, or use open_session")
 	}
 	if c.session == nil {
+		if err == nil {
+			m.mentionOthers(limited, nil, &r)
+		}
 		return r, err
+	}
+	if c.typed() {
+		c.takeBack(limited)
 	}
 	if err != nil {
 		if r, err = c.outcome(limited, in, err); err != nil {
@@ -78,6 +90,8 @@ func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act
 	}
 	c.mentionJobs(limited, &r)
 	c.annotate(&r)
+	c.acknowledge(limited, r)
+	m.mentionOthers(limited, c.session, &r)
 	m.secrets.Shown(r.Masked)
 	m.secrets.Save(c.Dir)
 	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {

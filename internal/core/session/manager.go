@@ -6,6 +6,7 @@ package session
 import (
 	"crypto/rand"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"termbridge/internal/core/keyboard"
@@ -90,6 +91,8 @@ type session struct {
 	book     *ledger.Book
 	keyboard *keyboard.Keyboard
 
+	gathering atomic.Bool // news, which one call at a time does
+
 	mu   sync.Mutex
 	told told
 }
@@ -110,6 +113,8 @@ type told struct {
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
 	inProgram     bool
 	background    background
+	heard         heard
+	handover      handover
 	cwd, firstCwd string
 	end           bool // that the session has ended
 	howToWatch    bool

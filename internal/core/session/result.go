@@ -68,8 +68,10 @@ type Result struct {
 	Highlighted string
 	Omitted     int
 	Masked      int
-	Hint        string
-	Text        string
+	// Also is what has happened in the other sessions.
+	Also string
+	Hint string
+	Text string
 	// Elsewhere says where the user is, if that is not in this session. It is in Hint too.
 	Elsewhere string
 	// NotTyped is set when a call that types did not, whatever the state.
@@ -95,7 +97,7 @@ func (r Result) Status() string {
 	return logfmtLine(
 		"state", r.State, "reason", r.Reason, "rule", r.Rule, "program", r.Program, "exit", exit, "matched", r.Matched, "seconds", seconds,
 		"session", r.Session, "command_id", r.CommandID, "host", r.Host, "cwd", r.Cwd, "ran", r.Ran, "lines", r.Lines, "cursor", r.Cursor,
-		"highlighted", r.Highlighted, "omitted", r.Omitted, "masked", r.Masked, "hint", r.Hint)
+		"highlighted", r.Highlighted, "omitted", r.Omitted, "masked", r.Masked, "also", r.Also, "hint", r.Hint)
 }
 
 // logfmtLine takes keys and values in turn, and leaves out those whose value is zero.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"termbridge/internal/core/terminal"
@@ -15,27 +14,12 @@ import (
 	"termbridge/internal/shell"
 )
 
-// List describes every session, a line each.
-func (m *Manager) List(ctx context.Context) (string, error) {
-	listings, err := m.backend.List(ctx)
-	if err != nil {
-		return "", err
-	} else if len(listings) == 0 {
-		return "No session is open; the first command opens one.", nil
-	}
-	held := m.heldID()
-	var lines []string
-	for _, l := range listings {
-		lines = append(lines, logfmtLine("session", label(l.ID, l.Name), "title", l.Title, "cwd", l.Cwd, "program", l.Program,
-			"active", l.Active, "held", l.ID == held && !l.Active, "caller", l.Caller))
-	}
-	return m.Fit(strings.Join(lines, "\n"), ResultLimit).Text, nil
-}
-
 // Open starts a session for the agent. Calls that name no session go on where they were.
 func (m *Manager) Open(ctx context.Context, opts terminal.OpenOptions) (Result, error) {
 	if opts.Name == active {
 		return Result{}, errors.New(`"active" always means the focused session; choose another name`)
+	} else if opts.Name == anySession {
+		return Result{}, errors.New(`"any" means all sessions to wait_for_terminal; choose another name`)
 	}
 	deadline := time.Now().Add(min(DefaultWait, m.opts.MaxWait))
 	limited, cancel := context.WithDeadline(ctx, deadline)

@@ -21,25 +21,36 @@ var errNotOurs = errors.New("this server may only follow a command that it start
 // Await waits for the running command, and returns the output that was not yet returned.
 func (m *Manager) Await(ctx context.Context, name string, wait Wait) (Result, error) {
 	wait.Timeout = cmp.Or(wait.Timeout, new(DefaultAwait))
+	if m.meansAny(ctx, name) {
+		return m.awaitAny(ctx, wait)
+	}
 	r, err := m.do(ctx, name, toFollow, wait, func(ctx context.Context, c *call) (Result, error) {
-		st, command, err := c.current(ctx)
-		switch {
-		case err != nil:
-			return Result{}, err
-		case !m.allows(command):
-			return Result{}, errNotOurs
-		case command.Reported && m.confined():
-			return Result{State: Idle}, nil
-		case command.Reported:
-			command = ledger.Record{}
+		w, st, err := c.resume(ctx, wait)
+		if w == nil {
+			return Result{State: Idle}, err
 		}
-		w := waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.View}
 		return w.wait(ctx, st)
 	})
 	if errors.Is(err, terminal.ErrNotFound) {
 		return Result{State: Idle, Hint: "No session is open yet."}, nil
 	}
 	return r, err
+}
+
+// resume returns a waiter for whatever the session is running, or nil if this server has nothing to follow there.
+func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status, error) {
+	st, command, err := c.current(ctx)
+	switch {
+	case err != nil:
+		return nil, st, err
+	case !c.m.allows(command):
+		return nil, st, errNotOurs
+	case command.Reported && c.m.confined():
+		return nil, st, nil
+	case command.Reported:
+		command = ledger.Record{}
+	}
+	return &waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.View}, st, nil
 }
 
 // current returns the command that "the last command" means, with this server's bookmark.
@@ -85,43 +96,74 @@ type waiter struct {
 	promptAt time.Time // when the prompt was first seen to be back without the command's end mark
 }
 
-// wait is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
+// wait follows the job, and reports on it.
 func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
-	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, Noticed: w.command.Noticed}
-	if w.command.ID == 0 {
-		watch.Noticed = w.knows().question
+	st, verdict, err := w.follow(ctx, st)
+	switch {
+	case err != nil:
+		return Result{}, err
+	case !w.over(st) && w.mustCancel():
+		return w.cancelIncomplete(ctx, st)
 	}
+	return w.report(ctx, st, verdict)
+}
+
+// follow is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
+func (w *waiter) follow(ctx context.Context, st terminal.Status) (terminal.Status, decide.Verdict, error) {
+	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, Noticed: w.noticed()}
 	nextLook := watch.Began.Add(decide.FirstLook(w.command))
 	for {
 		w.refresh(st)
 		var verdict decide.Verdict
 		var err error
 		switch now := time.Now(); {
-		case st.Closed, w.command.ID != 0 && !w.command.Open():
-			return w.report(ctx, st, verdict)
-		case decide.Incomplete(w.command) && w.turn != nil:
-			return w.cancelIncomplete(ctx, st)
+		case w.over(st), w.mustCancel():
+			return st, verdict, nil
 		case !now.Before(nextLook), !now.Before(w.deadline), w.command.ID == 0 && st.Shell.AtPrompt && !w.seen.Shell.AtPrompt:
 			watch, verdict, err = w.step(ctx, watch, st)
 			nextLook = time.Now().Add(verdict.After)
 		}
 		switch {
 		case ctx.Err() != nil:
-			return Result{}, ctx.Err()
+			return st, verdict, ctx.Err()
 		case err != nil && !errors.Is(err, terminal.ErrClosed): // the next status tells of a closed session
-			return Result{}, err
+			return st, verdict, err
 		case verdict.Matched, verdict.State == Idle:
-			return w.report(ctx, st, verdict)
+			return st, verdict, nil
 		}
 		seen := st.Shell.Seq
 		if st, err = w.monitor.Status(ctx, seen, max(min(time.Until(nextLook), time.Until(w.deadline)), 0)); err != nil {
-			return Result{}, err
+			return st, verdict, err
 		}
 		// A look takes time. If the shell reported meanwhile, it may have seen half of the job and half of the prompt.
 		if verdict.Action == decide.Done && st.Shell.Seq == seen {
-			return w.report(ctx, st, verdict)
+			return st, verdict, nil
 		}
 	}
+}
+
+// over reports whether the session or the agent's command has ended.
+func (w *waiter) over(st terminal.Status) bool {
+	return st.Closed || w.command.ID != 0 && !w.command.Open()
+}
+
+// mustCancel reports whether the shell wants more than this call has given it.
+func (w *waiter) mustCancel() bool { return decide.Incomplete(w.command) && w.turn != nil }
+
+// noticed names the job's last question that does not end a wait again.
+func (w *waiter) noticed() string {
+	if w.command.ID == 0 {
+		return w.knows().question
+	}
+	return w.command.Noticed
+}
+
+// passOver lets the next follow go on past the question that ended this one.
+func (w *waiter) passOver(verdict decide.Verdict) {
+	if w.command.ID == 0 {
+		w.tell(func(t *told) { t.question = verdict.Notice })
+	}
+	w.command.Noticed = verdict.Notice
 }
 
 // refresh takes the command's progress from the ledger. If that cannot be written, the shell's own word serves.

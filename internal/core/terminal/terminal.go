@@ -126,6 +126,9 @@ type Status struct {
 	Unwatched bool
 	// Typed counts the times a person typed, where that can be seen.
 	Typed uint64
+	// Printed is when the terminal last printed. It is zero while the bytes are not seen, so that
+	// Output and Screen would have to ask the terminal program.
+	Printed time.Time
 	// Keyless is set when the hook will take a command without a key. Such a hook also tells of a
 	// history search: MaySearch is set, in place of Keyless, while there may be one.
 	Keyless, MaySearch bool
