@@ -188,7 +188,7 @@ func (h Hook) OutputDir(hook string) string {
 
 // startHistory makes the files that a hook writes to. Left to the shell, they would get the user's umask.
 func (h Hook) startHistory() (err error) {
-	for _, name := range []string{historyFile, historyScratch} {
+	for _, name := range []string{historyFile, historyScratch, variablesFile, variablesScratch} {
 		f, openErr := os.OpenFile(filepath.Join(h.Dir, name), os.O_WRONLY|os.O_CREATE, 0o600)
 		if openErr != nil {
 			return openErr
@@ -198,9 +198,9 @@ func (h Hook) startHistory() (err error) {
 	return err
 }
 
-// ForgetHistory removes the user's commands and their output, once the session has ended.
+// ForgetHistory removes the user's commands, their output and their variables, once the session has ended.
 func (h Hook) ForgetHistory() {
-	for _, name := range []string{historyFile, historyScratch, historyOutputs} {
+	for _, name := range []string{historyFile, historyScratch, historyOutputs, variablesFile, variablesScratch} {
 		_ = os.RemoveAll(filepath.Join(h.Dir, name)) // what is left goes with the folder
 	}
 }

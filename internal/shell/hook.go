@@ -46,7 +46,7 @@ func hookText(kind Kind, start string) string {
 	if !kind.IsPowerShell() {
 		tap = embedded("tap." + string(kind))
 	}
-	history := embedded("history." + kind.Traits().Suffix)
+	history := embedded("history."+kind.Traits().Suffix) + variablesHook(kind)
 	notice := embedded("notice." + kind.Traits().Suffix)
 	return embedded(hookFile(kind), "@HISTORY@", history, "@NOTICE@", notice, "@TAP@", tap, "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
 }

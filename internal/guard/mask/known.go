@@ -15,6 +15,7 @@ const (
 	longestValue = 8 << 10
 	// mostKnown bounds the fingerprints in memory, and in one session's file. It is some 4,000 values of 44 characters.
 	mostKnown = 128 << 10
+	sieveBits = 8 * mostKnown
 )
 
 // A fingerprint stands for one piece of a value. Its lowest bit is commonplace, and the rest a hash.
@@ -23,6 +24,10 @@ type fingerprint uint64
 
 // commonplace marks a piece that other text has too, as "sk-ant-api03" is. It is hidden only beside a piece that is not.
 const commonplace fingerprint = 1
+
+// word and bit are a fingerprint's place in a sieve.
+func (f fingerprint) word() uint64 { return uint64(f) >> 8 % (sieveBits / 64) }
+func (f fingerprint) bit() uint64  { return 1 << (f >> 1 % 64) }
 
 // A window is the last pieceLength bytes of a text.
 type window struct {
@@ -51,32 +56,45 @@ func fingerprints(values []string) (all []fingerprint) {
 				random[i] = true
 			}
 		}
-		var w window
-		for end := 1; end <= len(value); end++ {
-			w.push(value[end-1])
-			if start := end - pieceLength; start < 0 {
-				continue
-			} else if isPadding(value[start:end]) || !slices.Contains(random[start:end], true) {
-				all = append(all, w.fingerprint()|commonplace)
-			} else {
-				all = append(all, w.fingerprint())
+		for start, f := range pieces(value) {
+			if end := start + pieceLength; isRegular(value[start:end]) || !slices.Contains(random[start:end], true) {
+				f |= commonplace
 			}
+			all = append(all, f)
 		}
 	}
 	return all
 }
 
-// isPadding reports whether a piece is mostly one character, as zeros are in hex and in base64.
-func isPadding(piece string) bool {
-	const most = pieceLength * 2 / 3
-	return strings.Count(piece, piece[pieceLength/2:][:1]) > most
+// pieces returns the fingerprint of each piece of text, by its offset.
+func pieces(text string) (all []fingerprint) {
+	var w window
+	for i := range len(text) {
+		if w.push(text[i]); i+1 >= pieceLength {
+			all = append(all, w.fingerprint())
+		}
+	}
+	return all
+}
+
+// isRegular reports whether a piece is mostly one character, as padding is, or counts up, as an alphabet does.
+func isRegular(piece string) bool {
+	regular := 0
+	for i := 1; i < len(piece); i++ {
+		if piece[i] == piece[i-1] || piece[i] == piece[i-1]+1 {
+			regular++
+		}
+	}
+	return regular >= pieceLength*3/4
 }
 
 // known is the values that have been seen to be secrets. It is safe for concurrent use.
 type known struct {
 	mu     sync.RWMutex
 	pieces map[fingerprint]knownPiece // without the commonplace bit
-	clock  int                        // counts the pieces that were added
+	// sieve has a bit set for each piece. It spares nearly every byte of a text the slower look-up in pieces.
+	sieve [sieveBits / 64]uint64
+	clock int // counts the pieces that were added
 	// unsaved is what the patterns have found since it was last taken.
 	unsaved map[fingerprint]bool
 }
@@ -116,8 +134,13 @@ func (k *known) add(found []fingerprint) {
 	for _, f := range found {
 		k.clock++
 		k.pieces[f&^commonplace] = knownPiece{k.clock, f&commonplace != 0}
+		k.sieve[f.word()] |= f.bit()
 		if len(k.pieces) > mostKnown {
 			maps.DeleteFunc(k.pieces, func(_ fingerprint, p knownPiece) bool { return p.added < k.clock-mostKnown*3/4 })
+			clear(k.sieve[:])
+			for kept := range k.pieces {
+				k.sieve[kept.word()] |= kept.bit()
+			}
 		}
 	}
 }
@@ -155,12 +178,14 @@ func (k *known) find(rows []row) {
 				continue
 			}
 			w.push(text[at])
-			places[searched%len(places)] = place{i, at}
+			places[uint(searched)%uint(len(places))] = place{i, at}
 			searched++
-			if filled++; filled < pieceLength {
+			filled++
+			f := w.fingerprint()
+			if filled < pieceLength || k.sieve[f.word()]&f.bit() == 0 {
 				continue
 			}
-			piece, ok := k.pieces[w.fingerprint()]
+			piece, ok := k.pieces[f]
 			if !ok {
 				continue
 			}

@@ -8,10 +8,10 @@ import (
 )
 
 const (
-	// surroundings is how many bytes above and below a line are masked with it: enough for the first and last line of any private key.
-	surroundings = 16 << 10
+	// surroundings is how many bytes above and below a line are masked with it: enough to reach the first or last line of a private key.
+	surroundings = 8 << 10
 	// batchSize is how many bytes are masked at a time, apart from their surroundings.
-	batchSize = 128 << 10
+	batchSize = 32 << 10
 )
 
 // A Line is a piece of a transcript. Its Bytes are not masked, and are only for deciding whether to show it.

@@ -70,10 +70,10 @@ func (m Masker) mask(lines []string, cols int) []row {
 		return rows
 	}
 	values := hideKeys(rows)
-	var below valueBelow
+	var fields fields
 	for i := range rows {
 		r := &rows[i]
-		r.secrets = append(findSecrets(r.text), below.advance(r.text)...)
+		r.secrets = append(findSecrets(r.text), fields.advance(r.text)...)
 		for _, s := range r.secrets {
 			values = append(values, r.text[s.start:s.end])
 		}

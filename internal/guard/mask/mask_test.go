@@ -122,7 +122,8 @@ func keyLines(size int, headers map[string]string) (key, masked []string) {
 func TestPrivateKeys(t *testing.T) {
 	for _, format := range []string{
 		"%[2]s\n", "%[2]s\r\n", "    %[2]s\n", "-%[2]s\n", "%6d\t%s\n", "deploy/key.pem:%d:%s\n", "web-1  | %[2]s\n",
-		"\t\"%[2]s\\n\" +\n",
+		"\t\"%[2]s\\n\" +\n", "%[2]s$\n", "%[2]s^M$\n", "%[2]s␊\n", "%[2]s<br>\n", "│ %[2]s │\n", "echo '%[2]s' >>key\n",
+		`{"log":"%[2]s\n","stream":"stdout","n":%[1]d}` + "\n",
 	} {
 		show := func(lines []string) (text string) {
 			for i, line := range lines {

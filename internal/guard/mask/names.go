@@ -25,28 +25,36 @@ var (
 	strongName = lazy(`(?:password|passwd|passphrase|pass_phrase|secret|mnemonic|` +
 		`(?:api|secret|secret_access|encryption|signing|master|license)_?key|` +
 		`(?:api|auth|access|refresh|bearer|bot|admin|private)_?token|` +
-		`(?:db|database|mysql|pg|postgres|redis|mongo|rabbitmq|smtp|mail|email|ftp|admin|root|user|auth|proxy|ssh|store)_?(?:pass|pwd|pw))` + qualifiers)
+		`(?:db|database|mysql|pg|postgres|redis|mongo|rabbitmq|smtp|mail|email|ftp|admin|root|user|auth|proxy|ssh|store|sql|ldap|imap|mq|amqp|vnc|wifi|vpn|sudo|login|app|basic|keystore)_?(?:pass|pwd|pw))` + qualifiers)
 	weakName = lazy(`(?:token|(?:^|_)(?:pass|pwd|auth|credentials?|salt|pepper|psk)|_pw|(?:github|gh|gitlab|devops|azure|ado|docker|airtable)_pat|(?:passwords|secrets|api_keys)|client_key_data|` +
-		`(?:access|private|app|application|auth|client|service|role|account|session|hmac|jwt|admin|shared|subscription|write|deploy|consumer|functions)_?key)` + qualifiers)
-	// weakVariable and strongVariable are for names in capitals, as the environment has them.
-	weakVariable   = lazy(`_(?:key|cookie)` + qualifiers + `|^(?:secret|password|token|api_key)_`)
-	strongVariable = lazy(`_pass` + qualifiers)
+		`(?:access|private|app|application|auth|client|service|role|account|session|hmac|jwt|admin|shared|subscription|write|deploy|consumer|functions|tls|crypto|cipher|aes|sign|webhook|preshared|unseal|recovery|integration|routing)_?key)` + qualifiers)
+	// weakVariable is for names in capitals, as the environment has them.
+	weakVariable = lazy(`_(?:key|cookie)` + qualifiers + `|(?:^|_)(?:secret|password|token|api_key)_`)
+	// action starts the name of a route, a target or a button that does something with a secret.
+	action = lazy(`^(?:reset|change|check|get|set|update|validate|verify|toggle|enter|rotate|generate|gen|create|delete|edit|copy|` +
+		`recover|request|send|wrong|incorrect|missing|lost|label|on|handle|scan|fetch|load|sync|encrypt|decrypt|print|revoke)_`)
 	// harmlessName ends like a secret's, or starts like one, and is not.
 	harmlessName = lazy(`(?:^|_)(?:public|pub|publishable|site|gpg|cache|idempotency|partition|sort|primary|foreign|object|s3)_key|` +
 		`(?:page|next|continuation|pagination|sync|cancel|cancellation)_token|^(?:old)?pwd$|` +
 		`^(?:is|has|use|no|show|hide|require|allow|skip|ask|forgot|invalid|existing|image_pull)_|nopasswd|` +
-		`_(?:id|name|file|path|dir|url|uri|arn|type|length|size|ttl|endpoint|header|hash|algorithm|version|address)$`)
+		`_(?:id|name|file|path|dir|url|uri|arn|type|length|size|ttl|endpoint|header|hash|algorithm|version|address|sha|sha256|digest|fingerprint|commit|at)$`)
 	phraseName = lazy(`(?i)phrase|mnemonic`)
 )
 
 func strengthOf(name string) strength {
+	if hinted(name)&nameBit == 0 {
+		return harmless
+	}
 	snake, variable := snakeCase(name), isCapitals(name)
 	switch {
 	case name == "Pwd" || name == "pwd": // in a connection string
 		return weak
 	case harmlessName().MatchString(snake):
 		return harmless
-	case strongName().MatchString(snake), variable && strongVariable().MatchString(snake):
+	case strongName().MatchString(snake):
+		if action().MatchString(snake) {
+			return weak
+		}
 		return strong
 	case weakName().MatchString(snake), variable && weakVariable().MatchString(snake):
 		return weak

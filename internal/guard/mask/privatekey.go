@@ -27,6 +27,7 @@ var (
 type keyBlock struct {
 	open    bool
 	margin  string // what stands before BEGIN: indentation, grep's file name, a log's prefix
+	trailer string // and what behind it: the $ of cat -e, a table's border, the rest of a log's record
 	last    int    // the length of the last line's key material; 0 before the first
 	counted bool
 }
@@ -70,7 +71,7 @@ func (k *keyBlock) markedLine(line string, markers [][]int, hide func(string) st
 			if done > 0 && k.open {
 				before = hideStretch(before, hide)
 			}
-			*k = keyBlock{open: true, margin: before}
+			*k = keyBlock{open: true, margin: before, trailer: line[m[1]:]}
 		case done > 0 && k.open && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
 			if keyRun().MatchString(before) {
 				before = hide(before)
@@ -102,7 +103,7 @@ func hideStretch(text string, hide func(string) string) string {
 }
 
 func (k *keyBlock) innerLine(line string, hide func(string) string) string {
-	before, run, after := cutMaterial(line, k.margin)
+	before, run, after := cutMaterial(line, k.margin, k.trailer)
 	switch {
 	case run == Placeholder:
 		k.last = longRun
@@ -127,9 +128,17 @@ func isBlank(text, margin string) bool {
 func isShortMaterial(run string) bool { return !plainWord().MatchString(run) }
 
 // cutMaterial splits a line around the base64 (or placeholder) that ends it, but for the
-// punctuation of a string in source code. run is empty if words stand before it, past the margin.
-func cutMaterial(line, margin string) (before, run, after string) {
-	body := strings.TrimRight(line, " \t\r\n")
+// trailer and the punctuation of a string in source code. run is empty if words stand before it, past the margin.
+func cutMaterial(line, margin, trailer string) (before, run, after string) {
+	const telling = 4 // bytes of a trailer, whose rest may differ from line to line
+	body := line
+	if trailer = strings.TrimSpace(trailer); trailer != "" {
+		if at := strings.LastIndex(line, trailer[:min(len(trailer), telling)]); at >= len(margin)-marginSlack && at >= 0 {
+			body = line[:at]
+		}
+	}
+	// A file's last line may have no end for cat -e to show.
+	body = strings.TrimSuffix(strings.TrimSuffix(strings.TrimRight(body, " \t\r\n"), "$"), "^M")
 	if quoted := strings.TrimRight(body, ` +,;)\`); strings.HasSuffix(body, `\`) || strings.HasSuffix(quoted, `"`) || strings.HasSuffix(quoted, "'") {
 		body = strings.TrimRight(quoted, `"'`)
 	}
@@ -154,7 +163,7 @@ func hideHeadlessKey(rows []row) (material []string) {
 	}
 	top, counted := end, strings.HasSuffix(line[:m[0]], Placeholder)
 	for i := end - 1; i >= 0 && !strings.Contains(rows[i].text, keyHint); i-- {
-		before, run, after := cutMaterial(rows[i].text, line[:m[0]])
+		before, run, after := cutMaterial(rows[i].text, line[:m[0]], line[m[1]:])
 		if run == Placeholder {
 			counted = true
 			continue

@@ -24,7 +24,7 @@ func looksRandom(value string) bool {
 	for s := range randomRuns(value) {
 		random += s.end - s.start
 	}
-	return random >= leastRandom
+	return random >= max(leastRandom, len(value)/4)
 }
 
 // randomRuns yields the runs of letters and digits that are no words.
@@ -69,5 +69,5 @@ func isWord(run string) bool {
 			return false
 		}
 	}
-	return len(letters) <= longestAbbreviation || vowels*5 >= len(letters) && rare <= 1
+	return len(letters) <= longestAbbreviation || vowels*6 >= len(letters) && rare <= 1
 }

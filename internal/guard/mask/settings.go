@@ -55,16 +55,20 @@ func namedSecrets(line string) (spans []span) {
 			at++
 			continue
 		}
-		s, found := readSetting(line, start, at)
-		if found.end == 0 {
+		strength := strengthOf(line[start:at])
+		if strength == harmless {
 			continue
 		}
-		if s.isSecret() {
+		s, found := readSetting(line, start, at, strength)
+		isSecret := found.end != 0 && s.isSecret()
+		if isSecret {
 			spans = append(spans, span{start: found.start, end: found.start + len(s.value)})
-		} else if len(s.value) < reach {
-			continue // the value may hold a setting of its own
 		}
-		at = found.end
+		if apart, ok := secretApart(line, start, at, strength); ok && (!isSecret || apart.start > found.end) {
+			spans, at = append(spans, apart), apart.end
+		} else if isSecret || len(s.value) >= reach { // a shorter value may hold a setting of its own
+			at = found.end
+		}
 	}
 	return spans
 }
@@ -73,12 +77,9 @@ func isNameByte(c byte) bool {
 	return c < unicode.MaxASCII && (unicode.IsLetter(rune(c)) || unicode.IsDigit(rune(c))) || c == '_' || c == '-' || c == '.'
 }
 
-// readSetting reads what follows a name. The span of its value is zero if the name is harmless or has none.
-func readSetting(line string, start, end int) (setting, span) {
-	s := setting{name: line[start:end], before: line[:start]}
-	if hinted(s.name)&nameBit == 0 {
-		return s, span{}
-	}
+// readSetting reads what follows a name. The span of its value is zero if it has none.
+func readSetting(line string, start, end int, strength strength) (setting, span) {
+	s := setting{name: line[start:end], strength: strength, before: line[:start]}
 	match := separator().FindStringSubmatchIndex(line[end:min(end+reach, len(line))])
 	if match == nil {
 		return s, span{}
@@ -90,10 +91,6 @@ func readSetting(line string, start, end int) (setting, span) {
 		}
 	}
 	if !s.assigns() {
-		return s, span{}
-	}
-	s.strength = strengthOf(s.name) // last, as it costs the most
-	if s.strength == harmless {
 		return s, span{}
 	}
 	at += s.readValue(line[at:])
@@ -120,12 +117,9 @@ func (s *setting) assigns() bool {
 
 // readValue takes the value from the start of text, and returns the length of its opening quote.
 func (s *setting) readValue(text string) int {
-	for _, quote := range []string{`"""`, `"`, `'`, `\"`} {
-		if inside, ok := strings.CutPrefix(text, quote); ok {
-			end := closingQuote(inside, quote)
-			s.quoted, s.value, s.after = true, strings.TrimSuffix(inside[:end], "\r"), inside[min(end+len(quote), len(inside)):]
-			return len(quote)
-		}
+	if inside, ok := literalAt(text, 0); ok {
+		s.quoted, s.value, s.after = true, text[inside.start:inside.end], text[min(inside.end+inside.start, len(text)):]
+		return inside.start
 	}
 	end := len(text)
 	switch {
@@ -200,9 +194,11 @@ func (s *setting) isSecret() bool {
 		return false
 	case !s.quoted && s.isMinified():
 		return false
+	case isVocabulary(strings.TrimRight(s.value, ",;")) && !(s.isVariable() && s.separator == "="):
+		return false
 	case !s.quoted && strings.HasPrefix(s.value, "{") && s.spaced(s.value+s.after) != "":
 		return true
-	case (s.quoted || s.fillsLine()) && isGenerated(s.value) && !strings.HasSuffix(s.value, ","):
+	case (s.quoted || s.fillsLine()) && isGenerated(s.value) && !strings.HasSuffix(s.value, ",") && !strings.HasPrefix(s.value, "${"):
 		return true
 	case !isValue(s.value) || strings.ContainsAny(s.value[:1], "=`"):
 		return false
@@ -217,8 +213,9 @@ func (s *setting) isSecret() bool {
 // isSecretVariable needs less of a value than the others do, since the environment holds no code.
 func (s *setting) isSecretVariable() bool {
 	const shortestToken = 8
-	isToken := strings.HasSuffix(s.name, "_TOKEN") && len(s.value) >= shortestToken && strings.ContainsFunc(s.value, unicode.IsLetter)
-	return s.strength == strong || isToken || isRandom(s.value)
+	token := strings.HasSuffix(s.name, "_TOKEN") && len(s.value) >= shortestToken && strings.ContainsFunc(s.value, unicode.IsLetter)
+	password := strings.HasSuffix(s.name, "_PASS") && !isPlainWords(s.value) // RENDER_PASS=shadow is none
+	return s.strength == strong || token || password || isRandom(s.value)
 }
 
 func (s *setting) isSecretString() bool {
@@ -236,9 +233,13 @@ func (s *setting) isSecretString() bool {
 	case strings.Contains(s.value, " "):
 		return !sentence().MatchString(s.value)
 	}
-	// A constant or a label often repeats its own name.
-	name, value := snakeCase(s.name), snakeCase(s.value)
-	return !strings.HasSuffix(name, value) && !strings.HasSuffix(value, "_"+name) && value != name+":"
+	return !repeatsName(s.name, s.value)
+}
+
+// repeatsName reports whether a value is its own name over again, as a constant's or a label's often is.
+func repeatsName(name, value string) bool {
+	name, value = snakeCase(name), snakeCase(value)
+	return strings.HasSuffix(name, value) || strings.HasSuffix(value, "_"+name) || value == name+":"
 }
 
 // isSecretWord judges a value with no quotes, which in source code is an expression.

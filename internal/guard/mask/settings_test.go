@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -98,7 +99,8 @@ func TestListMasks(t *testing.T) {
 		for i := range before {
 			if before[i] != after[i] {
 				changed++
-				fmt.Printf("%s:%d: %.200s\n", path, i+1, strings.TrimSpace(before[i]))
+				from := max(strings.Index(after[i], Placeholder)-80, 0)
+				fmt.Printf("%s:%d: %.200s\n", path, i+1, strings.TrimSpace(before[i][from:]))
 			}
 		}
 		return nil
@@ -117,3 +119,28 @@ func TestFullRowDoesNotSwallowTheNext(t *testing.T) {
 		}
 	}
 }
+
+func TestChangedValue(t *testing.T) {
+	check(t, `  ~ password = "hunter2" -> "swordfish" # forces replacement`, `  ~ password = "[masked]" -> "[masked]" # forces replacement`, 2)
+}
+
+// Pieces of the cases, spliced at random, have every quote and bracket left open.
+func TestAnyJumbleIsMasked(t *testing.T) {
+	r := rand.New(rand.NewPCG(7, 8))
+	all := slices.Concat(cases(t, "secrets.txt"), cases(t, "harmless.txt"), tokens, []string{begin, end, Placeholder, "\n", "\r"})
+	m := Masker{known: newKnown()}
+	for range *jumbles {
+		var text string
+		for range 1 + r.IntN(4) {
+			piece := strings.NewReplacer("«any»", "a'b\\", "«key»", secret, "«word»", "abc").Replace(all[r.IntN(len(all))])
+			text += []string{piece, piece[:r.IntN(len(piece))], piece[r.IntN(len(piece)):], piece + "\n"}[r.IntN(4)]
+		}
+		rows := strings.Split(text, "\n")
+		if masked, _ := m.Rows(rows, len(rows[0])); strings.Count(strings.Join(masked, "\n"), "\n") != len(rows)-1 {
+			t.Fatalf("%q became %q", text, masked)
+		}
+		overdrawnIn(strings.ReplaceAll(text, "\n", "\r"))
+	}
+}
+
+var jumbles = flag.Int("jumbles", 2000, "how many random texts TestAnyJumbleIsMasked tries")

@@ -119,7 +119,7 @@ func fingerprintsOfVariables(variables []string) []fingerprint {
 	within := newKnown() // a value may be a private key, a URL or JSON
 	for _, variable := range variables {
 		name, value, _ := strings.Cut(variable, "=")
-		if len(value) < pieceLength || hinted(name)&nameBit == 0 || strengthOf(strings.ToUpper(snakeCase(name))) == harmless {
+		if len(value) < pieceLength || strengthOf(strings.ToUpper(snakeCase(name))) == harmless {
 			continue
 		}
 		Masker{known: within}.Text(value)

@@ -54,6 +54,16 @@ var rules = [...]rule{
 	{hints: "://", pattern: `://([0-9a-f]{32,})@`}, // a key as the user, as in Sentry's DSN
 	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
+	{hints: "login mongo", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
+	{hints: "sqlcmd mosquitto_ zip", pattern: `\b(?:sqlcmd|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue},
+	{hints: "ldap", pattern: `\bldap[a-z]+ (?:[^|;&]* )?-w +['"]?([^\s'"]{3,})`, accept: isValue},
+	{hints: "htpasswd", pattern: `\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}['"]?([^\s'"|>]{3,})['"]?\s*$`, accept: isValue},
+	{hints: "pass", pattern: ` -(?:pass(?:in|out|word)? +['"]?pass:|(?:src|dest)?(?:store|key)pass +['"]?)([^\s'"]{3,})`, accept: isValue},
+	{hints: "-stdin sudo chpasswd", pattern: `\b(?:echo(?: -n)?|printf(?: '?%s'?)?) +['"]?(?:\w+:)?([^\s'"]{3,})['"]? *\| *(?:sudo -S|(?:sudo )?chpasswd|[^|;&]*--password-stdin)`, accept: isValue},
+	{hints: "-asplaintext", pattern: `(?i:ConvertTo-SecureString +(?:-String +)?)['"]([^'"]{3,})['"]`, accept: isValue},
+	{hints: "@tcp @unix(", pattern: `[\w.-]+:([^\s"'` + "`" + `]+)@(?:tcp[46]?|unix)\(`, unless: urlTemplate, accept: isValue}, // Go's MySQL driver
+	{hints: "sqlplus oracle:", pattern: `(?:\bsqlplus +(?:-\w+ +)*|:oracle:\w+:)\w+/([^\s"']+)@`, accept: isValue},
+	{hints: "ls0tls1crudjti", pattern: `LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)[A-Za-z0-9+/]{20,}=*`}, // a private key in base64
 	{hints: "curl", pattern: `\bcurl (?:[^|;&]* )?(?:-u|--user)[ =]*['"]?[^\s:'"]*:([^\s'"]{3,})`, accept: isValue},
 	{hints: "identified password", pattern: `(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD) '([^']{3,})'`, accept: isValue},
 	{hints: "password", pattern: `(?:\bmachine \S+ .*|\blogin \S+ +|^ *)password +([^\s'"]{3,})\r?$`, unless: `^ *password +[A-Za-z.*\[\]_,;:]+\r?$`, accept: isValue},
@@ -80,7 +90,25 @@ func findSecrets(line string) (all []span) {
 	if hints&nameBit != 0 {
 		add(namedSecrets(masked))
 	}
+	add(pgpassPassword(masked))
 	return all
+}
+
+// pgpassLine is host:port:database:user:password, perhaps behind grep's prefix, a line number or a diff's mark.
+var pgpassLine = lazy(`^(?:\S*pgpass\S*?:(?:\d+:)?|\s*\d+\t|[+-])?[\w.*/-]+:(?:\d{4,5}|\*):(?:\*|[A-Za-z_][\w-]*):(?:\*|[A-Za-z_][\w.@-]*):((?:[^\s:\\]|\\.)+)\r?$`)
+
+// pgpassPassword is no rule, since such a line has no word to hint at it.
+func pgpassPassword(line string) []span {
+	const colons = 4
+	if len(line) > 2*reach || strings.Count(line, ":") < colons || strings.Contains(strings.TrimSpace(line), " ") {
+		return nil
+	}
+	m := pgpassLine().FindStringSubmatchIndex(line)
+	isAddress := strings.Trim(line, "0123456789abcdefABCDEF:/\r") == ""
+	if m == nil || isAddress || !isValue(line[m[2]:m[3]]) || strings.HasSuffix(line[:m[3]], ":username:password") {
+		return nil
+	}
+	return []span{{start: m[2], end: m[3]}}
 }
 
 // unmasked moves spans that were found in a masked line to their places in the line itself. Both lists are in order.

@@ -72,6 +72,11 @@ func isGenerated(text string) bool {
 	return inWords < len(text)/2
 }
 
+// isPlainWords reports whether text is letters, and the marks that join words.
+func isPlainWords(text string) bool {
+	return !strings.ContainsFunc(text, func(c rune) bool { return !unicode.IsLetter(c) && c != '_' && c != '-' })
+}
+
 func isCode(text string) bool {
 	return dotted().MatchString(text) || expression().MatchString(text) && !jumble().MatchString(text)
 }

@@ -38,6 +38,7 @@ __tb_prompt() {
   fi
   [[ -z $__tb_tapped$__tb_lingering ]] || __tb_tap_end
   [[ -z $__tb_noting ]] || __tb_history_end "$_status"
+  __tb_note_variables
   if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then __tb_mark_end; fi
   if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then _keys=1; fi
   if [[ $__tb_ready ]]; then
@@ -338,7 +339,7 @@ __tb_contact() {
 __tb_start_in_pane() {
   [[ $- == *i* && ${ITERM_SESSION_ID-} && -z ${TMUX-}${STY-} && ${TERM_PROGRAM:-iTerm.app} == iTerm.app ]] || return 0
   builtin local _dir="$1/${ITERM_SESSION_ID##*:}"
-  (builtin umask 077 && command mkdir -p "$_dir" && : >>"$_dir/history" && : >>"$_dir/history.entry") && __tb_start "$_dir" ''
+  (builtin umask 077 && command mkdir -p "$_dir" && : >>"$_dir/history" && : >>"$_dir/history.entry" && : >>"$_dir/variables") && __tb_start "$_dir" ''
 }
 
 __tb_trapping='' __tb_token='' __tb_protected='' __tb_surrounded=''

@@ -10,6 +10,7 @@ end
 
 function __tb_end --argument-names code took
     __tb_history_end "$code" "$took"
+    __tb_note_variables
     set -l cwd (string escape --style=url -- $PWD)
     if test -n "$__tb_ready"
         __tb_report "prompt;$__tb_hook;fish;1;$code;$took;$cwd"
@@ -168,7 +169,7 @@ function __tb_start_in_pane
     status is-interactive; and test -n "$ITERM_SESSION_ID" -a -z "$TMUX$STY"; and contains -- "$TERM_PROGRAM" '' iTerm.app
     or return 0
     set -l dir $argv[1]/(string replace -r '.*:' '' -- $ITERM_SESSION_ID)
-    command sh -c 'umask 077 && mkdir -p "$1" && : >>"$1/history" && : >>"$1/history.entry"' sh $dir; and __tb_start $dir ''
+    command sh -c 'umask 077 && mkdir -p "$1" && : >>"$1/history" && : >>"$1/history.entry" && : >>"$1/variables"' sh $dir; and __tb_start $dir ''
 end
 
 @HISTORY@

@@ -98,6 +98,7 @@ function global:__tb_end([bool]$succeeded) {
     if (-not $__tb.Ready) { # the line that loaded this file
         Microsoft.PowerShell.Core\Clear-History -CommandLine '*ReadAllText(*hook.ps1*' -ErrorAction Ignore -WhatIf:$false
     }
+    __tb_note_variables
     $cwd = __tb_send_folder
     $shell = "$($__tb.Hook);$($__tb.Kind);$([int][bool]$function:PSConsoleHostReadLine)"
     __tb_report $(if ($__tb.Ready) { "prompt;$shell;$status;$took;$cwd" } else { "ready;$shell;$cwd" })
@@ -212,7 +213,7 @@ function global:__tb_start([string]$dir, [string]$nonce) {
 function global:__tb_start_in_pane([string]$panes) {
     if (-not $env:ITERM_SESSION_ID -or $env:TMUX -or $env:STY -or "$env:TERM_PROGRAM" -notin '', 'iTerm.app') { return }
     $dir = "$panes/$($env:ITERM_SESSION_ID -replace '.*:')"
-    sh -c 'umask 077 && mkdir -p "$1" && : >>"$1/history"' sh $dir
+    sh -c 'umask 077 && mkdir -p "$1" && : >>"$1/history" && : >>"$1/variables"' sh $dir
     if ($?) { __tb_start $dir '' }
 }
 

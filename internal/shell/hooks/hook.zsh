@@ -43,6 +43,7 @@ __tb_end() {
   builtin local took cwd=${${${${PWD//\%/%25}//$'\n'/%0A}//$'\t'/%09}//[[:cntrl:]]/%3F} sign=✓ keys=0
   __tb_tap_end
   __tb_history_end $1
+  __tb_note_variables
   if [[ -n $__tb_token && -z $__tb_nonce && -n $__tb_since ]]; then
     took=${$(((EPOCHREALTIME - __tb_since) * 1000))%%[.,]*}
     (($1 == 0)) || sign=✗
@@ -233,7 +234,7 @@ __tb_start_in_pane() {
   builtin emulate -L zsh
   [[ -o interactive && -n $ITERM_SESSION_ID && -z $TMUX$STY && ${TERM_PROGRAM:-iTerm.app} == iTerm.app ]] || builtin return 0
   builtin local dir=$1/${ITERM_SESSION_ID##*:}
-  (builtin umask 077 && command mkdir -p $dir && : >>$dir/history) && __tb_start $dir ''
+  (builtin umask 077 && command mkdir -p $dir && : >>$dir/history && : >>$dir/variables) && __tb_start $dir ''
 }
 
 builtin typeset -g __tb_trapping=''

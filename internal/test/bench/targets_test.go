@@ -67,6 +67,17 @@ func BenchmarkFlood(b *testing.B) {
 	holdAgainst("`seq 1 1000000`, every line paged afterwards", medians[0], "raw pty", medians[1], 1.15)
 }
 
+func BenchmarkFloodWithKnownValues(b *testing.B) {
+	knowing := onPty(b)
+	for range 10 {
+		if text := knowing.run(`od -An -N2000 -tx1 /dev/urandom | tr -d ' \n' | fold -w 40 | sed 's/^/API_KEY=/'`); strings.Count(text, "[masked]") != 100 {
+			b.Fatalf("not every value was masked:\n%s", text)
+		}
+	}
+	medians := takeTurns(15, 1, knowing.flood(million), onPty(b).flood(million))
+	holdAgainst("`seq 1 1000000` with 1,000 secrets known by value", medians[0], "with none", medians[1], 1.1)
+}
+
 func BenchmarkTenFloods(b *testing.B) {
 	small, large := onPty(b), onPty(b)
 	medians := takeTurns(5, 1, large.flood(10*million), small.flood(million))

@@ -1,0 +1,66 @@
+//go:build unix
+
+package e2e
+
+import (
+	"fmt"
+	"testing"
+
+	"termbridge/internal/test/testenv"
+)
+
+func TestContractSecretVariables(t *testing.T) {
+	const atStart, byUser, byAgent = "Zq8vR2mK7xW4pL9tB3nY6cJ5", "9f3c1a7e5b2d8046c7e1a9b3", "hG5dS1fA8kP3zX7vN2qM6wEr"
+	each(t, append([]string{"pwsh"}, hookedShells...), func(t *testing.T, r *rig) {
+		set, show := "export %s=%s", "echo $%s"
+		switch r.shell {
+		case "fish":
+			set = "set -gx %s %s"
+		case "pwsh":
+			set, show = "$env:%s = '%s'", "echo $env:%s"
+		}
+		r.rc(fmt.Sprintf(set, "STRIPE_SECRET", atStart) + "\n" + fmt.Sprintf(set, "BUILD_ID", "b7Kx2Qw9Lm4Zr8Tv"))
+		r.home.Write("user", byUser+"\n")
+		r.home.Write("agent", byAgent+"\n")
+		r.start()
+		r.ok(fmt.Sprintf(show, "STRIPE_SECRET"), "[masked]").Want(t, "masked=1")
+		r.ok(fmt.Sprintf(show, "BUILD_ID"), "b7Kx2Qw9Lm4Zr8Tv")
+
+		fromFile := func(name, file string) string {
+			if r.shell == "pwsh" {
+				return fmt.Sprintf("$env:%s = cat %s", name, file)
+			}
+			return fmt.Sprintf(set, name, "$(cat "+file+")")
+		}
+		r.ok(fromFile("DEPLOY_TOKEN", "agent")+"; "+fmt.Sprintf(show, "DEPLOY_TOKEN"), "[masked]")
+		r.userEnters(fromFile("mail_password", "user")+"; "+fmt.Sprintf(show, "mail_password"), "by=user exit=0")
+		lacks(t, r.Call("read_terminal_output", nil).Raw, atStart, byUser, byAgent)
+
+		r.atPrompt()
+		r.userTypes("exit\r")
+		testenv.Eventually(t, "the variables to go with the session", func() (string, bool) {
+			r.Call("list_sessions", nil)
+			kept := r.stored("STRIPE_SECRET=")
+			return fmt.Sprint(kept), len(kept) == 0
+		})
+	})
+}
+
+func TestLearnedValueStaysHidden(t *testing.T) {
+	const secret = "Vt4nB8xQ1zK6mW3rJ9pL2cY7hD5gS0fA"
+	both(t, func(t *testing.T, r *rig) {
+		r.home.Write(".env", "PORT=80\nAPP_SECRET="+secret+"\nPOSTGRES_PASSWORD=postgres\n")
+		r.Run("cat .env").Want(t, "masked=2")
+		r.Stop()
+		r.Client = r.serve()
+		r.Run("echo 'APP_SECRET=[masked]' >.env").Want(t, "state=rejected")
+		r.ok("cut -d= -f2 .env", "80\n[masked]\npostgres")
+		r.ok("sed -n 2p .env | cut -c20-33", "[masked]")
+		lacks(t, r.Run("sed -n 2p .env | cut -d= -f2 | fold -w 8 | cat -n").Want(t, "masked=1").Raw, secret[:8], secret[8:16], secret[24:])
+		for _, tool := range []string{"read_screen", "read_terminal_output", "read_command_output"} {
+			lacks(t, r.Call(tool, nil).Raw, secret[:8], secret[8:16], secret[24:])
+		}
+		r.Call("open_session", args{"name": "other", "cwd": r.home.Dir})
+		r.Call("run_command", args{"session": "other", "command": "cut -d= -f2 .env"}).WantText(t, "80\n[masked]\npostgres")
+	})
+}
