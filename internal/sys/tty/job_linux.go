@@ -31,7 +31,7 @@ func foreground(path string, pid int) Front {
 	for _, p := range members {
 		front.Job = append(front.Job, p.process())
 	}
-	leaderFirst(front.Job, members[0].group)
+	front.Job = leaderFirst(front.Job, members[0].group)
 	front.Cwd, _ = os.Readlink(procDir(front.Job[0].PID) + "/cwd") // another user's stays unknown
 	return front
 }

@@ -65,8 +65,7 @@ func jobOf(onTerminal []kinfo, rawArgs func(pid int) []byte) []Process {
 		job = append(job, newProcess(p.pid, args))
 		group = p.group
 	}
-	leaderFirst(job, group)
-	return job
+	return leaderFirst(job, group)
 }
 
 func sysctlJob(path string) []Process {

@@ -3,7 +3,8 @@
 // It runs the script that termbridge ships in a JavaScript engine, against panes that
 // are real shells on real ptys. It knows only the terms that are known to work on real
 // Macs, and has iTerm2's quirks: padded rows, joined wraps, scrollback that drops
-// silently, tabs that are known by position, and no current window at times.
+// silently, tabs that are known by position, no current window at times, login as
+// each pane's first process, and answers to queries that come late or not at all.
 //
 // The app lives in the test's process, so it outlives any osascript and any server.
 package standin
@@ -41,6 +42,7 @@ type App struct {
 	t       testing.TB
 	home    *testenv.Home
 	shell   string
+	login   string
 	workers sync.WaitGroup
 
 	mu          sync.Mutex // guards the rest, and every window, tab and pane
@@ -87,6 +89,7 @@ func Start(t testing.TB, h *testenv.Home, shellPath string) *App {
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })
 	a := &App{
 		Osascript: filepath.Join(dir, "osascript"), t: t, home: h, shell: shellPath,
+		login:   testenv.Build(t, "./internal/test/standin/login"),
 		running: true, version: "3.6.11", lastWindow: 100, clients: map[int]net.Conn{},
 		undoable: map[*Pane]*time.Timer{}, latency: Latency, awake: make(chan struct{}),
 	}

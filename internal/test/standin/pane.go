@@ -20,6 +20,8 @@ import (
 const (
 	// undoPeriod is how long iTerm2 keeps a closed pane's processes, so that the closing can be undone.
 	undoPeriod = 5 * time.Second
+	// hiddenReportDelay is how long iTerm2 3.7 takes to answer a query in a tab that is not selected: 1 to 2 s.
+	hiddenReportDelay = 1200 * time.Millisecond
 	// hangUpGrace is how long a shell gets to pass SIGHUP on to its jobs.
 	hangUpGrace = 2 * time.Second
 )
@@ -33,10 +35,20 @@ type Pane struct {
 	grid      *grid
 	variables map[string]string
 	keepOpen  bool
-	keys      chan string
+	keys      chan input
 	closed    chan struct{} // once it has been hung up on
 	hangUp    func()
-	drawing   sync.Mutex
+
+	drawing     sync.Mutex // guards the rest
+	copyMode    bool
+	withheld    []byte // printed in copy mode, and not yet drawn
+	reportDelay time.Duration
+}
+
+// An input is bytes for a pane's tty. What follows it waits until it is due.
+type input struct {
+	keys string
+	due  time.Time
 }
 
 func (a *App) addPane(t *tab) *Pane {
@@ -44,15 +56,14 @@ func (a *App) addPane(t *tab) *Pane {
 	_, _ = rand.Read(id[:]) // never fails
 	p := &Pane{
 		ID:  fmt.Sprintf("%X-%X-%X-%X-%X", id[:4], id[4:6], id[6:8], id[8:10], id[10:]),
-		app: a, tab: t, keys: make(chan string, 4096), closed: make(chan struct{}),
+		app: a, tab: t, keys: make(chan input, 4096), closed: make(chan struct{}),
 		variables: map[string]string{"name": filepath.Base(a.shell), "path": a.home.Dir},
 	}
 	p.hangUp = sync.OnceFunc(func() { close(p.closed) })
-	p.grid = newGrid(p.Type)
+	p.grid = newGrid(func(report string) { p.send(input{report, time.Now().Add(p.reportDelay)}) })
 	t.panes = append(t.panes, p)
 
-	cmd := exec.Command(a.shell)
-	cmd.Args[0] = "-" + filepath.Base(a.shell)
+	cmd := &exec.Cmd{Path: a.login, Args: []string{"login", a.shell, "-" + filepath.Base(a.shell)}}
 	cmd.Dir = a.home.Dir
 	cmd.Env = append(slices.Clone(a.home.Env), "SHELL="+a.shell, "TERM=xterm-256color", "LANG="+testenv.Locale(), "ITERM_SESSION_ID=w0t0p0:"+p.ID)
 	master, device, err := startOnPTY(cmd)
@@ -72,7 +83,27 @@ type drawer struct{ *Pane }
 func (d drawer) Write(output []byte) (int, error) {
 	d.drawing.Lock()
 	defer d.drawing.Unlock()
+	if d.copyMode {
+		d.withheld = append(d.withheld, output...)
+		return len(output), nil
+	}
+	d.app.locked(func() {
+		d.reportDelay = 0
+		if d.tab.window.current != d.tab && d.app.version >= "3.7" {
+			d.reportDelay = hiddenReportDelay
+		}
+	})
 	return d.grid.Write(output)
+}
+
+// CopyMode enters or leaves copy mode. In it the pane draws nothing and answers no query, though a script can still type.
+func (p *Pane) CopyMode(on bool) {
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
+	if p.copyMode = on; !on {
+		_, _ = p.grid.Write(p.withheld) // a grid takes anything
+		p.withheld = nil
+	}
 }
 
 // Lag runs f while the pane draws nothing of what its shell prints, as on a busy Mac.
@@ -85,8 +116,9 @@ func (p *Pane) Lag(f func()) {
 func (p *Pane) feed(master *os.File) {
 	for {
 		select {
-		case keys := <-p.keys:
-			_, _ = master.WriteString(keys) // writes to an ended session vanish
+		case in := <-p.keys:
+			time.Sleep(time.Until(in.due))
+			_, _ = master.WriteString(in.keys) // writes to an ended session vanish
 		case <-p.closed:
 			return
 		}
@@ -111,7 +143,7 @@ func (p *Pane) outlive(cmd *exec.Cmd, master *os.File) {
 		})
 	case <-p.closed:
 		_ = master.Close()
-		defer time.AfterFunc(hangUpGrace, func() { _ = cmd.Process.Kill() }).Stop()
+		defer time.AfterFunc(hangUpGrace, func() { endSession(cmd.Process.Pid) }).Stop()
 		<-ended
 	}
 }
@@ -122,9 +154,11 @@ func (p *Pane) address() address {
 }
 
 // Type sends keys as the user would. Enter is "\r".
-func (p *Pane) Type(keys string) {
+func (p *Pane) Type(keys string) { p.send(input{keys: keys}) }
+
+func (p *Pane) send(in input) {
 	select {
-	case p.keys <- keys:
+	case p.keys <- in:
 	default: // nobody is reading, and the queue is full
 	}
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"termbridge/internal/sys/ptyproc"
 	"termbridge/internal/sys/tty"
 )
 
@@ -40,6 +41,8 @@ func startOnPTY(cmd *exec.Cmd) (*os.File, string, error) {
 	}
 	return master, slave.Name(), nil
 }
+
+func endSession(leader int) { ptyproc.EndSession(leader) }
 
 func setSize(device string, cols, rows int) error {
 	fd, err := unix.Open(device, unix.O_RDONLY|unix.O_NOCTTY|unix.O_CLOEXEC, 0)

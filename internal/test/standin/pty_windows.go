@@ -9,3 +9,5 @@ import (
 func startOnPTY(*exec.Cmd) (*os.File, string, error) { return nil, "", errors.ErrUnsupported }
 
 func setSize(string, int, int) error { return errors.ErrUnsupported }
+
+func endSession(int) {}
