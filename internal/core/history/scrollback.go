@@ -88,26 +88,36 @@ type stretch struct {
 	cut bool
 }
 
-// find returns the stretch of entries[0]. The other entries are all those that ran after it.
-func (s *scrollback) find(entries []ledger.Entry) (stretch, bool) {
-	below := s.end
-	for _, e := range slices.Backward(entries[1:]) {
-		if at, ok := s.entered(e, below); ok {
-			below = at
-		} else if e.User != nil && e.User.Listed() {
-			// The screen was cleared, or has scrolled past it. What is above an unknown point may be anyone's.
+// find returns the stretch of entries[n], among all of a session's entries.
+func (s *scrollback) find(entries []ledger.Entry, n int) (stretch, bool) {
+	const mostMissing = 20 // each takes a search of all the text, and so many have scrolled away
+	below, skipped, missing := s.end, false, 0
+	for i := len(entries) - 1; i > n; i-- {
+		typed, ok := s.locate(entries, i, below)
+		if ok {
+			below = typed.first
+		} else if entries[i].User != nil && entries[i].User.Listed() {
+			missing++
+		}
+		if missing > mostMissing {
 			return stretch{}, false
 		}
+		skipped = !ok && (skipped || entries[i].User != nil)
 	}
-	at, ok := s.entered(entries[0], below)
-	if !ok {
-		return s.headless(entries, below)
+	typed, ok := s.locate(entries, n, below)
+	running := entries[n].User.Phase == shell.Running && n == len(entries)-1
+	switch {
+	case !ok && skipped:
+		return stretch{}, false
+	case !ok:
+		return s.headless(entries[n:], below)
+	case skipped && slices.ContainsFunc(entries[:n], s.part(typed.last+1, below).shows):
+		return stretch{}, false // the screen was wiped, and this is an earlier run
+	case running:
+		return stretch{from: typed.last + 1, to: below}, true
 	}
-	from := min(at+1+strings.Count(entries[0].Text, "\n"), below)
-	if entries[0].User.Phase == shell.Running && len(entries) == 1 {
-		return stretch{from: from, to: below}, true
-	}
-	end := s.outputEnd(at, from, below, entries[1:])
+	at, from := typed.first, typed.last+1
+	end := s.outputEnd(at, from, below, skipped)
 	if end < 0 {
 		return stretch{}, false
 	}
@@ -118,24 +128,51 @@ func (s *scrollback) find(entries []ledger.Entry) (stretch, bool) {
 	return stretch{from: from, to: max(from, end-s.upperLines())}, true
 }
 
-// entered returns the line on which an entry was typed, looking up from the line below.
-func (s *scrollback) entered(e ledger.Entry, below int) (int, bool) {
+// locate is entered for entries[i], but does not take an earlier run of the same command for one whose rows
+// are not recognised. That shows in the entry before it being nearer, with a line typed below that one.
+func (s *scrollback) locate(entries []ledger.Entry, i, below int) (rows, bool) {
+	typed, ok := s.entered(entries[i], below)
+	if !ok || i == 0 {
+		return typed, ok
+	}
+	rest := s.part(typed.last+1, below)
+	if previous, found := rest.entered(entries[i-1], rest.end); found && slices.ContainsFunc(rest.lines[previous.last+1:], s.hasCommand) {
+		return rows{}, false
+	}
+	return typed, true
+}
+
+func (s *scrollback) part(from, to int) *scrollback {
+	return &scrollback{lines: s.lines[from:to], end: to - from, prompts: slices.Clip(s.prompts)}
+}
+
+func (s *scrollback) shows(e ledger.Entry) bool {
+	_, ok := s.entered(e, s.end)
+	return ok
+}
+
+func (s *scrollback) hasCommand(line string) bool {
+	_, typed, ok := s.promptOf(line)
+	return ok && typed != ""
+}
+
+// entered returns the rows on which an entry was typed, looking up from the line below.
+func (s *scrollback) entered(e ledger.Entry, below int) (rows, bool) {
 	if e.Agent != nil {
 		if at, ok := s.aboveMark(e.Agent.Token, below); ok {
-			return at, true
+			return rows{at, at}, true
+		}
+		if e.Agent.Marked {
+			return rows{}, false
 		}
 	}
-	if e.Text == "" || e.Agent != nil && e.Agent.Marked {
-		return 0, false
-	}
-	first, _, _ := strings.Cut(e.Text, "\n")
-	at, ok := s.typedAt(first, below)
+	typed, ok := s.typedAt(e.Text, below)
 	for retyped := 0; ok && e.User != nil && retyped < e.User.Retyped; retyped++ {
-		if earlier, found := s.typedAt(first, at); found {
-			at = earlier
+		if earlier, found := s.typedAt(e.Text, typed.first); found {
+			typed = earlier
 		}
 	}
-	return at, ok
+	return typed, ok
 }
 
 // aboveMark returns the line of the prompt above the start mark of one of the agent's commands.
@@ -155,34 +192,6 @@ func (s *scrollback) aboveMark(token string, below int) (int, bool) {
 	return 0, false
 }
 
-// typedAt returns the nearest line above another that has text behind a prompt. A prompt like a known one is
-// preferred, but the user may have changed theirs, or the theme may shorten those of past commands.
-func (s *scrollback) typedAt(text string, below int) (int, bool) {
-	text = strings.TrimSpace(text)
-	for i := below - 1; i >= 0; i-- {
-		for _, line := range []string{s.lines[i], withoutRight(s.lines[i])} {
-			before, ok := strings.CutSuffix(line, text)
-			if !ok || strings.HasSuffix(before, "  ") && !strings.HasPrefix(before, "➜") {
-				continue
-			}
-			if s.isPromptOf(line, before) {
-				s.learn(prompt(before))
-				return i, true
-			}
-		}
-	}
-	return 0, false
-}
-
-// isPromptOf reports whether before, with which line starts, is the whole of a prompt.
-func (s *scrollback) isPromptOf(line, before string) bool {
-	if p, _, known := s.promptOf(line); known && string(p) == before {
-		return true
-	}
-	looksLikeOne := before != "" && anyPrompt().FindString(line) == before
-	return looksLikeOne || s.endsInText(before)
-}
-
 // endsInText reports whether before is a known prompt that has no sign to end it, or no space behind its sign.
 func (s *scrollback) endsInText(before string) bool {
 	before = strings.TrimSpace(before)
@@ -194,11 +203,10 @@ func (s *scrollback) endsInText(before string) bool {
 }
 
 // outputEnd returns where the output of the command on line at ends. Between it and the line below, there may be
-// prompts at which nothing ran, and lines that are not kept. Output may have lines that look like a prompt
-// too, as yarn's has, so only what the entries after it allow for is taken for one.
-// It returns -1 if the output cannot be told from that of a line that is not kept.
-func (s *scrollback) outputEnd(at, from, below int, after []ledger.Entry) int {
-	unkept := len(after) > 0 && after[0].User != nil && after[0].Text == ""
+// prompts at which nothing ran. Output may have lines that look like a prompt too, as yarn's has, so a bare
+// one ends it only if skipped is set: a command ran there whose text is not kept, or was not found.
+// It returns -1 if the output cannot be told from that command's.
+func (s *scrollback) outputEnd(at, from, below int, skipped bool) int {
 	own, _, _ := s.promptOf(s.lines[at])
 	end := below
 	for i := from; i < below; i++ {
@@ -206,13 +214,13 @@ func (s *scrollback) outputEnd(at, from, below int, after []ledger.Entry) int {
 			return i // bash puts it behind an unfinished line
 		}
 		p, typed, ok := s.promptOf(s.lines[i])
-		givenUp := typed == "" || strings.HasSuffix(typed, "^C") || strings.HasSuffix(s.lines[at], typed)
-		if ok && (!p.bare() || unkept || givenUp || strings.HasPrefix(typed, " ")) {
+		givenUp := typed == "" || strings.HasSuffix(typed, "^C") || strings.HasSuffix(s.lines[at], typed) || strings.HasPrefix(typed, "!")
+		if ok && (!p.bare() || skipped || givenUp || strings.HasPrefix(typed, " ")) {
 			end = i
 			break
 		}
 	}
-	if unkept && end == below {
+	if skipped && end == below {
 		return -1
 	}
 	return end

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -31,7 +32,7 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 	const gone = "(gone)"
 	for _, c := range []struct {
 		name, text string
-		commands   []string // from the one that is asked for on
+		commands   []string // the first is asked for, unless another starts with "?"
 		want       string   // with "…" first if its start has gone
 	}{
 		{"the last", "$ ls|a|$ make|boom|$", []string{"make"}, "boom\n"},
@@ -65,13 +66,30 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"before a flood", "998|999|$", []string{"ls", "seq 999"}, gone},
 		{"cleared", "$", []string{"make"}, gone},
 		{"cleared before a second run", "$ make|two|$", []string{"make", "make"}, gone},
-		{"its line was not recognised", "$ ls|a|$ !m|make|boom|$", []string{"make"}, gone},
+		{"its line was not recognised", "$ ls|a|$ fc -s m|make|boom|$", []string{"make"}, gone},
+		{"before one that was not", "$ ls|a|$ fc -s m|make|boom|$", []string{"ls", "make"}, "a\n"},
+		{"before one that was not, and ran earlier", "$ make|old|$ ls|a|$ fc -s m|make|new|$", []string{"make", "ls", "make"}, "old\n"},
+		{"before a screen that was wiped", "$ make|old|junk|$", []string{"make", "clear"}, gone},
+		{"wiped, with an earlier run above", "$ make|old|$ ls|a|$", []string{"make", "ls", "pwd", "?make", "clear"}, gone},
+		{"not recognised, with an earlier run above", "$ make|old|$ ls|a|$ fc -s m|make|new|$", []string{"make", "ls", "?make"}, gone},
+		{"history expansion", "$ ls|a|$ sudo !!|sudo ls|b|$", []string{"sudo ls"}, "b\n"},
+		{"quick substitution", "% ^a^b|cat b|text|%", []string{"cat b"}, "text\n"},
+		{"before history expansion", "$ make|one|$ !!|make|two|$", []string{"make", "make"}, "one\n"},
+		{"a loop that bash has joined", "$ for i in 1|> do|>   echo $i|> done|1|$", []string{"for i in 1; do   echo $i; done"}, "1\n"},
+		{"a loop in zsh", "% for i in 1|for> echo $i|1|%", []string{"for i in 1\necho $i"}, "1\n"},
+		{"a continuation prompt of one's own", "$ echo 'a|more: b'|a|b|$", []string{"echo 'a\nb'"}, "a\nb\n"},
+		{"a continued line", `$ \ls \|> -l|a|$`, []string{`\ls -l`}, "a\n"},
+		{"a here-document of tags", "$ cat <<E|> <p>|> <b>|> E|<p>|<b>|$", []string{"cat <<E\n<p>\n<b>\nE"}, "<p>\n<b>\n"},
+		{"a line that the editor broke", "% echo aaa bb|b ccc|aaa bbb ccc|%", []string{"echo aaa bbb ccc"}, "aaa bbb ccc\n"},
+		{"one moved below its prompt", "me@box ~>|echo aaa bb|b|aaa bbb|me@box ~>", []string{"echo aaa bbb"}, "aaa bbb\n"},
 	} {
+		asked := max(slices.IndexFunc(c.commands, func(text string) bool { return text[0] == '?' }), 0)
+		c.commands[asked] = strings.TrimPrefix(c.commands[asked], "?")
 		entries := entriesOf(c.commands)
 		newest := entries[len(entries)-1].User
 		s := newScrollback(strings.Split(c.text, "|"), newest == nil || newest.Phase != shell.Running)
 		got := gone
-		if found, ok := s.find(entries); ok && found.cut {
+		if found, ok := s.find(entries, asked); ok && found.cut {
 			got = "…" + s.text(found)
 		} else if ok {
 			got = s.text(found)

@@ -50,7 +50,7 @@ func (h *History) findOutput(ctx context.Context, i int, dir string) (Output, er
 	if err != nil || s == nil {
 		return gone, err
 	}
-	found, ok := s.find(h.entries[i:])
+	found, ok := s.find(h.entries, i)
 	if !ok {
 		return gone, nil
 	}
