@@ -108,6 +108,9 @@ func (h *History) describe(e ledger.Entry) Command {
 		r = &ledger.Record{Progress: shell.Progress{Phase: line.Phase, Started: line.Started, Took: line.Took, Exit: line.Exit}, From: line.Cwd}
 	}
 	c.State, c.Started, c.Cwd = r.State(), r.Started, r.From
+	if r.Mode == shell.ModeRun && !r.Started.IsZero() && !r.Offered.IsZero() {
+		c.Started = r.Offered // it ran at once, and a pane's report of that may have been read as late as its end
+	}
 	if c.Cwd == "" {
 		c.Cwd = r.Cwd // an earlier release kept only where it ended
 	}
