@@ -33,12 +33,23 @@ func (t *Turn) checkTypeAhead(ctx context.Context, in Input) error {
 		return err
 	}
 	second, err := t.monitor.Screen(ctx)
-	const fastest = 4 // keys in that time
-	added, _ := strings.CutPrefix(second.LastLine, first.LastLine)
-	if err == nil && added != "" && len(added) <= fastest {
+	if err == nil && looksTyped(first.LastLine, second.LastLine) {
 		return t.refusal(Typing)
 	}
 	return err
+}
+
+// looksTyped reports whether a line has grown by a few keys within decide.TypingGap. A line that is
+// drawn again is a program's, as is a row of dots or the like that gets longer.
+func looksTyped(before, after string) bool {
+	const fastest = 4 // keys in that time
+	added, grown := strings.CutPrefix(after, before)
+	if !grown || added == "" || len(added) > fastest {
+		return false
+	}
+	mark := added[:1]
+	progress := strings.Contains(".#=*", mark) && strings.HasSuffix(before, mark) && strings.Trim(added, mark) == ""
+	return !progress
 }
 
 // withdraw takes back keys that a job has not read. If the queue held more than those, the rest is what
