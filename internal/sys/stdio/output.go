@@ -34,6 +34,8 @@ type outgoing struct {
 	message any
 }
 
+func (m outgoing) cancelled() bool { return errors.Is(context.Cause(m.request), errCancelled) }
+
 // A subscription is a subscriptions/listen request that is still open.
 type subscription struct {
 	request context.Context
@@ -111,7 +113,7 @@ func (o *output) run() {
 
 func (o *output) write(messages ...outgoing) {
 	for _, m := range messages {
-		if o.err != nil || errors.Is(context.Cause(m.request), errCancelled) {
+		if o.err != nil || m.cancelled() {
 			continue
 		}
 		o.err = o.encoder.Encode(m.message)

@@ -35,10 +35,11 @@ var errCancelled = errors.New("cancelled by the client")
 
 // A connection is the one client of a server.
 type connection struct {
-	server  *server.MCPServer
-	out     *output
-	slots   chan struct{} // holds a token for each tool call that is running
-	working sync.WaitGroup
+	server   *server.MCPServer
+	out      *output
+	revision revision      // only the goroutine of Serve uses it
+	slots    chan struct{} // holds a token for each tool call that is running
+	working  sync.WaitGroup
 
 	mu     sync.Mutex
 	cancel map[string]context.CancelCauseFunc // of each request under way, by its id
@@ -86,7 +87,7 @@ func Serve(ctx context.Context, s *server.MCPServer, in io.Reader, out io.Writer
 			if r.err != nil {
 				return fmt.Errorf("reading from the client: %w", r.err)
 			}
-			c.dispatch(ctx, r.message)
+			c.receive(ctx, r.message)
 		case <-c.out.broken:
 			return fmt.Errorf("writing to the client: %w", c.out.err)
 		case <-ctx.Done():
@@ -100,36 +101,58 @@ type envelope struct {
 	ID     mcp.RequestId `json:"id"`
 	Method mcp.MCPMethod `json:"method"`
 	Params struct {
-		RequestID mcp.RequestId `json:"requestId"` // of a cancellation
+		RequestID mcp.RequestId `json:"requestId"`       // of a cancellation
+		Revision  string        `json:"protocolVersion"` // of an initialize
 		Meta      struct {
+			Revision      string            `json:"io.modelcontextprotocol/protocolVersion"`
 			ProgressToken mcp.ProgressToken `json:"progressToken"`
 		} `json:"_meta"`
 	} `json:"params"`
 }
 
-// dispatch starts the work on a message. A request is registered before the next message is
-// read, so that a cancellation which follows it at once still finds it.
-func (c *connection) dispatch(ctx context.Context, m message) {
+// A reply takes the answer to one message, or nil if it gets none.
+type reply func(request context.Context, answer mcp.JSONRPCMessage)
+
+// receive starts the work on one line from the client.
+func (c *connection) receive(ctx context.Context, m message) {
+	if !m.tooLong && m.text[0] == '[' && json.Valid(m.text) {
+		c.dispatchBatch(ctx, m.text)
+		return
+	}
 	var e envelope
 	_ = json.Unmarshal(m.text, &e) // mcp-go says what is wrong with a bad message
+	c.revision = c.revision.after(e)
+	spoken := c.revision
+	c.dispatch(ctx, e, m, func(request context.Context, answer mcp.JSONRPCMessage) { c.out.send(request, spoken.spell(answer)) })
+}
+
+// dispatch starts the work on a message, and calls reply once. A request is registered before
+// the next message is read, so that a cancellation which follows it at once still finds it.
+func (c *connection) dispatch(ctx context.Context, e envelope, m message, reply reply) {
 	switch {
 	case m.tooLong:
-		text := fmt.Sprintf("the message is over the limit of %d MiB, so nothing was done; send less at a time", maxMessage>>20)
-		c.out.send(ctx, mcp.NewJSONRPCError(e.ID, mcp.INVALID_REQUEST, text, nil))
+		reply(ctx, invalid(e.ID, fmt.Sprintf("the message is over the limit of %d MiB, so nothing was done; send less at a time", maxMessage>>20)))
+	case m.text[0] != '{' && json.Valid(m.text):
+		reply(ctx, invalid(e.ID, "a message must be a JSON object"))
 	case !e.ID.IsNil():
-		c.start(ctx, e, m.text)
+		c.start(ctx, e, m.text, reply)
 	case e.Method == mcp.MethodNotificationCancelled:
 		c.mu.Lock()
-		defer c.mu.Unlock()
 		if cancel := c.cancel[e.Params.RequestID.String()]; cancel != nil {
 			cancel(errCancelled)
 		}
+		c.mu.Unlock()
+		reply(ctx, nil)
 	default:
-		c.out.send(ctx, c.server.HandleMessage(ctx, m.text))
+		reply(ctx, c.server.HandleMessage(ctx, m.text))
 	}
 }
 
-func (c *connection) start(ctx context.Context, e envelope, text json.RawMessage) {
+func invalid(id mcp.RequestId, why string) mcp.JSONRPCError {
+	return mcp.NewJSONRPCError(id, mcp.INVALID_REQUEST, why, nil)
+}
+
+func (c *connection) start(ctx context.Context, e envelope, text json.RawMessage, reply reply) {
 	key := e.ID.String()
 	ctx, cancel := context.WithCancelCause(ctx)
 	c.mu.Lock()
@@ -140,7 +163,7 @@ func (c *connection) start(ctx context.Context, e envelope, text json.RawMessage
 	c.mu.Unlock()
 	if taken {
 		// With the id in it, this would be taken for the answer to the first request.
-		c.out.send(ctx, mcp.NewJSONRPCError(mcp.RequestId{}, mcp.INVALID_REQUEST, "a request with this id is under way; use another id", nil))
+		reply(ctx, invalid(mcp.RequestId{}, "a request with this id is under way; use another id"))
 		cancel(nil)
 		return
 	}
@@ -151,7 +174,7 @@ func (c *connection) start(ctx context.Context, e envelope, text json.RawMessage
 		c.mu.Lock()
 		delete(c.cancel, key)
 		c.mu.Unlock()
-		c.out.send(ctx, answer)
+		reply(ctx, answer)
 	})
 }
 
