@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -169,6 +170,9 @@ func (c *makeCursor) conditional(code string) bool {
 	return true
 }
 
+// onlyPrints matches the functions that often stand on a line of their own, and make no rule.
+var onlyPrints = regexp.MustCompile(`^\$[({](?:info|warning|error)\s`)
+
 func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 	bare := withoutModifiers(code)
 	word, rest := firstWord(bare)
@@ -185,13 +189,16 @@ func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 	case isDirective && word == "define":
 		c.defines = append(c.defines, c.offset)
 	case isDirective && (word == "include" || word == "-include" || word == "sinclude"):
-		return m.include(rest)
+		return m.include(rest, word != "include")
 	case bare != code || isDirective && slices.Contains([]string{"vpath", "undefine", "load", "-load"}, word):
 	case strings.HasPrefix(line, m.recipePrefix) && len(c.conditions) == 0 && !strings.HasPrefix(code, "$"):
 		return textfile.ErrorAt(c.path, c.text, c.offset, "a recipe with no target above it")
 	case colon >= 0:
 		m.addRule(c, code[:colon], strings.TrimPrefix(code[colon+1:], ":"), comment)
 	case len(c.conditions) > 0 || strings.HasPrefix(code, "$") || strings.HasPrefix(code, "."):
+		if strings.HasPrefix(code, "$") && !onlyPrints.MatchString(code) {
+			m.addPattern(unknown)
+		}
 		c.inRule = true // make may skip it or expand it to a rule, and BSD make's directives start with a dot
 	default:
 		return textfile.SyntaxErrorAt(c.path, c.text, c.offset, "neither a rule nor an assignment; start a line of a recipe with a tab")
@@ -200,23 +207,48 @@ func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 }
 
 // include passes over a missing file, which a rule may make.
-func (m *makefile) include(names string) error {
-	for name := range m.vars.words(names) {
-		pattern := namedBy(m.main, name)
-		dir := folder.Open(filepath.Dir(pattern))
-		m.files++ // so that a long list of missing files ends too
+func (m *makefile) include(names string, optional bool) error {
+	for name := range strings.FieldsSeq(m.vars.expand(names, 0)) {
+		if strings.Contains(name, unknown) || len(name) > maxMakeValue {
+			m.addPattern(unknown)
+			continue
+		}
+		paths := m.glob(name)
 		if m.exhausted() {
 			return m.tooLarge()
 		}
-		for _, match := range dir.Matching(filepath.Base(pattern)) {
+		if paths == nil && !optional {
+			m.addPattern(unknown)
+		}
+		for _, path := range paths {
 			// A compiler's lists of headers hold no task, and there may be thousands.
-			if m.seen[dir.Path(match)] || filepath.Ext(match) == ".d" {
+			if m.seen[path] || filepath.Ext(path) == ".d" {
 				continue
 			}
-			if err := m.read(dir.Path(match)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			if err := m.read(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return err
 			}
 		}
 	}
 	return nil
+}
+
+// glob returns the files that an include names, with wildcards in any part of its path.
+func (m *makefile) glob(pattern string) (paths []string) {
+	parent, last := filepath.Split(filepath.Clean(pattern))
+	dirs := []string{namedBy(m.main, parent)}
+	if strings.ContainsAny(parent, "*?[") {
+		dirs = slices.DeleteFunc(m.glob(parent), func(dir string) bool { return folder.Open(dir).Names == nil })
+	}
+	for _, dir := range dirs {
+		if m.files++; m.exhausted() { // so that a long list of missing files ends too
+			return nil
+		}
+		for _, name := range folder.Open(dir).Matching(last) {
+			if !strings.HasPrefix(name, ".") || strings.HasPrefix(last, ".") {
+				paths = append(paths, filepath.Join(dir, name))
+			}
+		}
+	}
+	return paths
 }

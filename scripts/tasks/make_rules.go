@@ -3,6 +3,7 @@ package tasks
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -40,10 +41,19 @@ func (m *makefile) addRule(c *makeCursor, targets, rest, comment string) {
 	}
 	c.inRule, c.keepComments = !setsVariable, setsVariable || strings.TrimSpace(targets) == ".PHONY"
 	command := dependencySummary(strings.Fields(oneLine(prerequisites)))
-	for name := range m.vars.words(strings.TrimSuffix(strings.TrimSpace(targets), "&")) {
+	for name := range strings.FieldsSeq(m.vars.expand(strings.TrimSuffix(strings.TrimSpace(targets), "&"), 0)) {
 		name = strings.TrimPrefix(name, "./")
+		if name == ".DEFAULT" {
+			name = "%"
+		}
+		if strings.ContainsAny(name, "%"+unknown) {
+			if !setsVariable {
+				m.addPattern(name)
+			}
+			continue
+		}
 		// Special targets and suffix rules start with a dot, and by custom private ones with _.
-		if strings.ContainsAny(name, `%*?()\`) || strings.IndexAny(name, "._") == 0 {
+		if strings.ContainsAny(name, `*?()\`) || strings.IndexAny(name, "._") == 0 {
 			continue
 		}
 		if description != "" && len(m.notes) < maxTasks {
@@ -61,6 +71,27 @@ func (m *makefile) addRule(c *makeCursor, targets, rest, comment string) {
 		}
 	}
 	m.addRecipe(c, recipe)
+}
+
+// A targetPattern stands for the targets that only make can list: those of a pattern rule, or with a computed name.
+type targetPattern struct{ prefix, suffix string }
+
+// addPattern takes a target's name in which a % or unknown text may be anything.
+func (m *makefile) addPattern(name string) {
+	const wild = "%" + unknown
+	p := targetPattern{name[:strings.IndexAny(name, wild)], name[strings.LastIndexAny(name, wild)+1:]}
+	if len(m.patterns) < maxTasks {
+		m.patterns = append(m.patterns, p)
+	}
+}
+
+// unlisted returns a target that a Makefile does not list, if make may have a rule for it.
+func (p Package) unlisted(name string) (Script, bool) {
+	mayHave := slices.ContainsFunc(p.patterns, func(t targetPattern) bool {
+		rest, ok := strings.CutPrefix(name, t.prefix)
+		return ok && strings.HasSuffix(rest, t.suffix)
+	})
+	return Script{Name: name, Runner: p.Runner, dir: p.dir, accepts: makeAccepts}, mayHave && IsPlain(name) && strings.IndexAny(name, "._-") != 0
 }
 
 func (m *makefile) addRecipe(c *makeCursor, line string) {

@@ -1,9 +1,6 @@
 package tasks
 
-import (
-	"iter"
-	"strings"
-)
+import "strings"
 
 const (
 	// unknown stands for text that only make could work out. No file has a NUL.
@@ -88,17 +85,6 @@ func (v *makeVariables) assign(name, operator, value string, conditional bool) {
 	v.values[name] = value
 }
 
-// words yields those words of a text that are known once it is expanded.
-func (v *makeVariables) words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for word := range strings.FieldsSeq(v.expand(text, 0)) {
-			if !strings.Contains(word, unknown) && !yield(word) {
-				return
-			}
-		}
-	}
-}
-
 func (v *makeVariables) expand(text string, depth int) string {
 	var b strings.Builder
 	for {
@@ -109,8 +95,8 @@ func (v *makeVariables) expand(text string, depth int) string {
 		end := at + referenceLength(text[at:])
 		name := strings.Trim(text[at+1:end], "(){}")
 		value, known := v.values[name]
-		if pattern, ok := strings.CutPrefix(name, "wildcard "); ok { // as includes use it
-			value, known = pattern, true
+		if function, argument := firstWord(name); argument != "" && (function == "wildcard" || function == "sort") { // as includes use them
+			value, known = argument, true
 		}
 		v.steps += 1 + len(value)/10
 		if known && depth < maxMakeDepth && v.steps < maxMakeSteps {

@@ -31,6 +31,7 @@ type Package struct {
 
 	dir        string
 	workspaces []string
+	patterns   []targetPattern // of a Makefile
 }
 
 // Dir returns the folder in which its scripts run.

@@ -135,7 +135,7 @@ func (p Project) Script(name, runner string) (Script, error) {
 	}
 	switch {
 	case found == nil:
-		return Script{}, p.noScript(name, runner)
+		return p.unlisted(name, runner)
 	case found[0].Runner == NodeRunner:
 		found[0].Note = nearerNamesake(found[0], found[1:])
 		return found[0], nil
@@ -161,7 +161,8 @@ func nearerNamesake(chosen Script, others []Script) string {
 	return ""
 }
 
-func (p Project) noScript(name, runner string) error {
+// unlisted is for a name that none of the folder's files lists. If no other package has it either, make may.
+func (p Project) unlisted(name, runner string) (Script, error) {
 	own, members, problems := p.List()
 	what := fmt.Sprintf("%s has no script %.100q", p.Dir(), name)
 	if runner != "" {
@@ -174,9 +175,14 @@ func (p Project) noScript(name, runner string) error {
 		}
 	}
 	if others != nil {
-		return errors.Join(fmt.Errorf("%s; set package to one that has: %.1000s", what, strings.Join(others, ", ")), JoinFirstErrors(problems))
+		return Script{}, errors.Join(fmt.Errorf("%s; set package to one that has: %.1000s", what, strings.Join(others, ", ")), JoinFirstErrors(problems))
 	}
-	return errors.Join(fmt.Errorf("%s; it has %s", what, NamesIn(own)), JoinFirstErrors(problems))
+	for _, file := range own {
+		if s, ok := file.unlisted(name); ok && (runner == "" || runner == file.Runner) {
+			return s, nil
+		}
+	}
+	return Script{}, errors.Join(fmt.Errorf("%s; it has %s", what, NamesIn(own)), JoinFirstErrors(problems))
 }
 
 // NamesIn lists the scripts of some files for a message, and leaves room for all the files.

@@ -66,7 +66,8 @@ type reading struct {
 	main     string
 	tasks    []Script
 	places   map[string]int // in tasks, by name
-	problems []error        // with parts that the rest does not depend on
+	patterns []targetPattern
+	problems []error // with parts that the rest does not depend on
 	parser   datafile.Parser
 	files    int
 	bytes    int
@@ -87,6 +88,7 @@ func (r runner) tasksIn(f folder.Folder) (Package, []error) {
 	if err != nil {
 		return p, []error{err}
 	}
+	p.patterns = in.patterns
 	p.Scripts = slices.DeleteFunc(in.tasks, func(s Script) bool { return s.private })
 	for i := range p.Scripts {
 		s := &p.Scripts[i]
@@ -200,7 +202,7 @@ func Above(dirs []string) (found []Package, problems []error) {
 			for _, s := range p.Scripts {
 				nearer[s.Name] = true
 			}
-			if len(p.Scripts) > 0 {
+			if len(p.Scripts)+len(p.patterns) > 0 {
 				found = append(found, p)
 			}
 			problems = append(problems, errs...)

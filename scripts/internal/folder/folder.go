@@ -38,7 +38,7 @@ func (f Folder) Path(name ...string) string { return filepath.Join(f.Dir, filepa
 
 // Matching returns the names that fit a pattern of filepath.Match.
 func (f Folder) Matching(pattern string) (names []string) {
-	if !strings.ContainsAny(pattern, "*[") {
+	if !strings.ContainsAny(pattern, "*?[") {
 		if _, found := slices.BinarySearch(f.Names, pattern); found {
 			return []string{pattern}
 		}
