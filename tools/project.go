@@ -37,6 +37,13 @@ func projectParam() mcp.ToolOption {
 	return mcp.WithString("projectName", mcp.Required(), mcp.Description("A label, not a path"))
 }
 
+// projectOrDefault is for the tools that change nothing in the file, where the name may be left out.
+func projectOrDefault() mcp.ToolOption {
+	return mcp.WithString("projectName", mcp.Description(`A label, not a path. Default: "default"`))
+}
+
+func (a projectArgs) project() string { return cmp.Or(a.ProjectName, commands.DefaultProject) }
+
 func keyParam(name string) mcp.ToolOption {
 	return mcp.WithString(name, mcp.Required(), mcp.Description("Such as test"))
 }
@@ -78,12 +85,12 @@ func (r *registry) getProjectCommands() server.ServerTool {
 				return reply{}, fmt.Errorf("cwd: %w", err)
 			}
 			dir = cmp.Or(dir, place.Cwd)
-			menu, err := r.configFrom(dir).Menu(a.ProjectName, shell.Target{Kind: place.Kind, Cwd: dir})
+			menu, err := r.configFrom(dir).Menu(a.project(), shell.Target{Kind: place.Kind, Cwd: dir})
 			if err != nil {
 				return reply{}, err
 			}
 			res := result{
-				ProjectName: fmt.Sprintf("%.200s", a.ProjectName), BuiltIn: menu.BuiltIn, ProjectDir: menu.Dir, Hint: r.echo(sentences(menu.Notes...)),
+				ProjectName: fmt.Sprintf("%.200s", a.project()), BuiltIn: menu.BuiltIn, ProjectDir: menu.Dir, Hint: r.echo(sentences(menu.Notes...)),
 			}
 			const lastHintRoom = 100
 			room := session.ResultLimit - excerpt.Length(encode(res)) - lastHintRoom
@@ -97,7 +104,7 @@ func (r *registry) getProjectCommands() server.ServerTool {
 				res.Commands = append(res.Commands, c)
 			}
 			return reply{text: encode(res)}, nil
-		}, projectParam(), folderParam("cwd"), sessionParam())
+		}, projectOrDefault(), folderParam("cwd"), sessionParam())
 }
 
 // A commandList is a JSON object that keeps the file's order.

@@ -81,7 +81,7 @@ func (r *registry) executeCommand() server.ServerTool {
 	return newTool("executeCommand",
 		"Run a stored command, or the nearest project's install, run, test or build, in the live terminal. Options last for this command only.",
 		runs, r.execute,
-		projectParam(), keyParam("commandKey"), argsParam(),
+		projectOrDefault(), keyParam("commandKey"), argsParam(),
 		mcp.WithObject("options", mcp.Properties(map[string]any{
 			"shell":        property{Type: "string", Enum: []string{"auto", "cmd", "powershell", "bash"}},
 			"activateVenv": property{Type: "string", Enum: []string{"auto", "on", "off"}},
@@ -104,7 +104,7 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 	}
 	dir, err := a.dir(place)
 	if err == nil {
-		err = r.configFrom(dir).Check(a.ProjectName, a.CommandKey, dir)
+		err = r.configFrom(dir).Check(a.project(), a.CommandKey, dir)
 	}
 	if err != nil {
 		return r.notExecuted(err), nil
@@ -124,7 +124,7 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 			if a.Options.SplitStderr {
 				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
 			}
-			plan, err = r.configFrom(dir).Plan(a.ProjectName, a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
+			plan, err = r.configFrom(dir).Plan(a.project(), a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
 			return plan.Wrapped, err
 		},
 	})

@@ -56,7 +56,7 @@ func (c Config) Menu(project string, t shell.Target) (Menu, error) {
 		}
 	}
 	menu.Commands = overlay(menu.Commands, stored)
-	if project != defaultProject && !f.Get(project).Exists() {
+	if project != DefaultProject && !f.Get(project).Exists() {
 		menu.Notes = append(menu.Notes, unknownProject(project, projectsIn(f)))
 	}
 	if here.Dir == "" {
@@ -126,7 +126,7 @@ func (c Config) command(project, key, dir string, t shell.Target) (command, erro
 	case here.files != nil:
 		text += fmt.Sprintf(" run_script runs these of %s: %s.", here.Dir, tasks.NamesIn(here.files))
 	}
-	if known := projectsIn(f); known != nil && project != defaultProject && !f.Get(project).Exists() {
+	if known := projectsIn(f); known != nil && project != DefaultProject && !f.Get(project).Exists() {
 		text += " " + unknownProject(project, known)
 	}
 	return command{}, fmt.Errorf("%w: %s", ErrNoCommand, text)

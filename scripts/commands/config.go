@@ -15,11 +15,13 @@ import (
 )
 
 const (
-	commandsFile   = "project-commands.json"
-	mapFile        = "command-map.json"
-	defaultProject = "default"
-	maxName        = 500
+	commandsFile = "project-commands.json"
+	mapFile      = "command-map.json"
+	maxName      = 500
 )
+
+// DefaultProject has the commands of every project that has none of its own.
+const DefaultProject = "default"
 
 // A Config finds project-commands.json and command-map.json. It reads them afresh each time.
 type Config struct {
@@ -67,7 +69,7 @@ func (c Config) stored(project string) (*jsonfile.File, []Command, error) {
 // projectsIn returns the names of the projects that a file has commands for.
 func projectsIn(f *jsonfile.File) (names []string) {
 	for _, m := range f.Root().Members() {
-		if m.IsObject() && !isNote(m.Name) && m.Name != defaultProject {
+		if m.IsObject() && !isNote(m.Name) && m.Name != DefaultProject {
 			names = append(names, m.Name)
 		}
 	}
@@ -83,7 +85,7 @@ func (c Config) Files() (commands, translations string) {
 
 // CheckCommands returns the first fault in the commands of any project.
 func (c Config) CheckCommands() error {
-	f, _, err := c.stored(defaultProject)
+	f, _, err := c.stored(DefaultProject)
 	if err != nil {
 		return err
 	}
@@ -120,10 +122,10 @@ func misplaced(f *jsonfile.File, holder string, isContent func(jsonfile.Value) b
 }
 
 func commandsIn(f *jsonfile.File, project string) ([]Command, error) {
-	if err := misplaced(f, defaultProject, func(v jsonfile.Value) bool { _, isText := v.Text(); return isText }); err != nil {
+	if err := misplaced(f, DefaultProject, func(v jsonfile.Value) bool { _, isText := v.Text(); return isText }); err != nil {
 		return nil, err
 	}
-	defaults, defaultsErr := sectionCommands(jsonfile.Member{Name: defaultProject, Value: f.Get(defaultProject)})
+	defaults, defaultsErr := sectionCommands(jsonfile.Member{Name: DefaultProject, Value: f.Get(DefaultProject)})
 	own, ownErr := sectionCommands(jsonfile.Member{Name: project, Value: f.Get(project)})
 	return overlay(defaults, own), cmp.Or(defaultsErr, ownErr)
 }

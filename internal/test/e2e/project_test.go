@@ -101,6 +101,8 @@ func TestProjectFilesNeedNoTerminal(t *testing.T) {
 	}
 	wantJSON("getProjectCommands", args{"projectName": "x"}, `{"projectName":"x","commands":{},"hint":`)
 	r.home.Write("package.json", `{"scripts": {"start": "a", "test": "b", "build": "c"}}`)
+	wantJSON("getProjectCommands", nil, `{"projectName":"default","commands":{"install":"npm install"`)
+	wantJSON("executeCommand", args{"commandKey": "none"}, `project \"default\" has no`)
 	wantJSON("getProjectCommands", args{"projectName": "x"},
 		`{"projectName":"x","commands":{"install":"npm install","run":"npm start","test":"npm test","build":"npm run build"},`)
 	wantJSON("translateCommand", args{"rawCommand": "ls && echo 'a; ls'", "os": "windows"},
