@@ -85,6 +85,7 @@ func newRootCommand() *cobra.Command {
 		newVersionCommand(),
 		newHolderCommand(),
 		newShareCommand(),
+		newTmuxShellCommand(),
 		newTapCommand(),
 	)
 	root.SetFlagErrorFunc(withHelp)

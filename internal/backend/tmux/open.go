@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"path/filepath"
 	"strings"
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/backend/pane"
-	"termbridge/internal/shell"
 )
 
 // Open makes a split, or else a window in the person's session: tmux has nothing like an app's window.
@@ -42,10 +40,8 @@ func (d *driver) create(ctx context.Context, target string, c command, opts pane
 	if !opts.Focus {
 		c = append(c, "-d")
 	}
-	standIn, notice := d.standIn(ctx, target)
-	if standIn != "" {
-		c = append(c, "-e", "SHELL="+standIn, "--", standIn, "-l")
-	}
+	args, notice := d.paneCommand(ctx, target)
+	c = append(c, args...)
 	out, err := d.send(context.WithoutCancel(ctx), request{commands: []command{c}, startsPane: true})
 	if err != nil {
 		return "", err
@@ -55,20 +51,6 @@ func (d *driver) create(ctx context.Context, target string, c command, opts pane
 		d.notices.Store(p.ID, notice)
 	}
 	return p.ID, nil
-}
-
-// standIn returns a shell to run in place of the one that a new pane would start, if we cannot drive that.
-func (d *driver) standIn(ctx context.Context, target string) (path, notice string) {
-	line, err := d.expand(ctx, target, "#{?default-command,#{default-command},#{default-shell}}")
-	if err != nil {
-		return "", "" // the caller's next request reports the same failure
-	}
-	for word := range strings.FieldsSeq(line) {
-		if shell.Foreign(filepath.Base(word)) {
-			return holder.StandIn(word)
-		}
-	}
-	return "", ""
 }
 
 // split returns the command that splits the pane. -Z keeps a zoomed window so, but would zoom any other.

@@ -39,7 +39,7 @@ type Backend struct {
 
 // New returns a back end that starts nothing before its first call, and never starts a tmux server.
 func New(cfg Config) *Backend {
-	d := &driver{Address: cfg.Address, root: cfg.Dirs.Panes()}
+	d := &driver{Address: cfg.Address, root: cfg.Dirs.Panes(), executable: cfg.Executable}
 	_, inside, _ := strings.Cut(os.Getenv("TMUX"), ",")
 	d.callerServer, _, _ = strings.Cut(inside, ",")
 	d.callerPane = os.Getenv("TMUX_PANE")
@@ -78,17 +78,26 @@ func (b *Backend) Find(ctx context.Context, id string) (terminal.Terminal, error
 
 type driver struct {
 	Address
-	root string // of the panes' folders
+	root       string // of the panes' folders
+	executable string // termbridge, or ""
 	// The MCP client's environment names this pane of the server with this pid.
 	callerServer, callerPane string
 	followed                 atomic.Pointer[string] // the device of the client whose focus counts
 	notices                  sync.Map               // by id, for the panes that this server opened with another shell
 }
 
-// paneFormat ends with the two texts that may hold spaces. A title has no tab.
-const paneFormat = "#{pane_id} #{pid} #{start_time} #{pane_pid} #{pane_tty}\t#{pane_title}\t#{pane_current_path}"
+// serverFormat tells a server from any other, past or future.
+const serverFormat = "#{pid} #{start_time}"
 
-// parsePane reads a line in paneFormat. A server numbers its panes from 0, so an id names the server too.
+// paneID takes tmux's name for a pane, and its server in serverFormat, since each server numbers its panes from 0.
+func paneID(name, server string) string {
+	return fmt.Sprintf("tmux-%s-%06x", strings.TrimPrefix(name, "%"), crc32.ChecksumIEEE([]byte(server))>>8)
+}
+
+// paneFormat ends with the two texts that may hold spaces. A title has no tab.
+const paneFormat = "#{pane_id} " + serverFormat + " #{pane_pid} #{pane_tty}\t#{pane_title}\t#{pane_current_path}"
+
+// parsePane reads a line in paneFormat.
 func (d *driver) parsePane(line string) (pane.Info, bool) {
 	parts := strings.SplitN(line, "\t", 3)
 	fields := strings.Fields(parts[0])
@@ -96,7 +105,7 @@ func (d *driver) parsePane(line string) (pane.Info, bool) {
 		return pane.Info{}, false
 	}
 	pid, err := strconv.Atoi(fields[3])
-	id := fmt.Sprintf("tmux-%s-%06x", fields[0][1:], crc32.ChecksumIEEE([]byte(fields[1]+" "+fields[2]))>>8)
+	id := paneID(fields[0], fields[1]+" "+fields[2])
 	caller := fields[1] == d.callerServer && fields[0] == d.callerPane
 	return pane.Info{ID: id, PID: pid, TTY: fields[4], Title: parts[1], Cwd: parts[2], Caller: caller}, err == nil
 }

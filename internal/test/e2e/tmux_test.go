@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -78,6 +79,24 @@ func TestTmuxFollowsThePersonAndAvoidsTheClient(t *testing.T) {
 
 	r.desk.Runs("env -u TMUX_PANE " + testenv.Binary(t) + ` run --backend tmux 'echo "beside $TMUX_PANE"'`)
 	x.Sees("%2", "beside %3\n")
+}
+
+func TestTmuxPaneOfOursStartsWithTheHook(t *testing.T) {
+	t.Parallel()
+	for _, shell := range hookedShells {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "tmux", shell).start()
+			r.Call("open_session", args{"name": "ours"}).Want(t, "state=idle")
+			r.tmux.Do("send-keys", "-t", "%1", `echo "hooked<$TERMBRIDGE_HOOK"`, "Enter")
+			testenv.Eventually(t, "the hook's variable", func() (string, bool) {
+				text := r.tmux.Text("%1")
+				return text, regexp.MustCompile(`hooked<\d`).MatchString(text)
+			})
+			r.Call("run_command", args{"session": "ours", "command": "echo hi"}).Want(t, "state=finished exit=0").WantText(t, "hi")
+			lacks(t, r.tmux.Text("%1"), "source", "termbridge")
+		})
+	}
 }
 
 func TestTmuxWithoutAServer(t *testing.T) {
