@@ -64,16 +64,25 @@ func (bash) check(ctx context.Context, program func() string, command string) er
 
 func (bash) cd(dir string) string { return "builtin cd " + quoteANSI(dir) }
 
-// fit adds braces because bash runs a pasted line even after Ctrl-C has stopped the one before.
 func (b bash) fit(h Hook, command string, where Fitting) (Fitted, error) {
+	where.hookRunsExitTrap = where.Hooked
 	fitted, err := b.posix.fit(h, command, where.parsedWhole(command))
-	if err != nil || !where.Hooked || fitted.Text != command || !strings.Contains(command, "\n") || changesParsing(command) {
-		return fitted, err
+	if where.Hooked && fitted.Text == command && severalLines(command) && !changesParsing(command) {
+		fitted.Text = "{\n" + command + "\n}" // bash runs a pasted line even after Ctrl-C has stopped the one before
 	}
-	if file, err := Parse(command, syntax.LangBash); err == nil && len(file.Stmts) > 1 {
-		fitted.Text = "{\n" + command + "\n}"
+	if mayTrapErrors(command, where.Cwd) {
+		fitted.Text = "set +E; " + fitted.Text // the hook has functions inherit its ERR trap, but they must not inherit this one
 	}
-	return fitted, nil
+	return fitted, err
+}
+
+// severalLines reports whether a command has more than one statement, and more than one line.
+func severalLines(command string) bool {
+	if !strings.Contains(command, "\n") {
+		return false
+	}
+	file, err := Parse(command, syntax.LangBash)
+	return err == nil && len(file.Stmts) > 1
 }
 
 // marked tells the hook of the command, since a local bash that is too old for the load key has the rest of the hook.

@@ -63,10 +63,12 @@ func (fish) check(ctx context.Context, program func() string, command string) er
 
 var (
 	fishExit = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else|builtin))\s*exit\b`)
+	fishTrap = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*(?:trap\s+[^-\s]|function\s[^;\n]*\bfish_exit\b)`)
 	fishExec = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*exec\s+([^;&|\n]*)`)
 )
 
-// fit sources a command that holds an exit, which then ends only the file. fish has no subshells.
+// fit sources a command that holds an exit, which then ends only the file. fish has no subshells,
+// so one that holds an exec or a trap gets a fish of its own.
 func (f fish) fit(h Hook, command string, where Fitting) (Fitted, error) {
 	fitted := Fitted{Text: command}
 	code := unquoted(command, '\\')
@@ -76,11 +78,13 @@ func (f fish) fit(h Hook, command string, where Fitting) (Fitted, error) {
 		if err != nil {
 			return Fitted{}, err
 		}
-		fitted.Text = "source " + f.quote(path)
+		fitted.Text = "source " + f.quote(path) + describe(command)
 	case fishExit.MatchString(code) && !isBareExit(command):
 		fitted.Text = "source (printf '%s\\n' " + f.quote(command) + " | psub)"
 	}
-	if exec := fishExec.FindStringSubmatch(code); exec != nil && !namesShell(strings.Fields(exec[1])) {
+	exec := fishExec.FindStringSubmatch(code)
+	replacesShell := exec != nil && !namesShell(strings.Fields(exec[1]))
+	if replacesShell || fishTrap.MatchString(code) {
 		fitted = Fitted{Text: "command fish -c " + f.quote(fitted.Text), Forgets: strings.ContainsAny(code, ";&\n")}
 	}
 	return fitted, nil

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -21,8 +22,11 @@ type Fitting struct {
 	Hooked   bool // loaded by the hook, and not typed between marks
 	Reviewed bool // shown to the user, who presses Enter
 	Remote   bool // the shell cannot read our files
+	// Cwd is the folder of a shell on this machine, if it is known.
+	Cwd string
 
-	byFile bool
+	byFile           bool
+	hookRunsExitTrap bool
 }
 
 // Fitted is a command as it is to go on the line.
@@ -63,6 +67,25 @@ func (f Fitting) parsedWhole(command string) Fitting {
 func (h Hook) stow(extension, command string) (string, error) {
 	path := filepath.Join(h.Dir, "long-command"+extension)
 	return path, os.WriteFile(path, []byte(command+"\n"), 0o600)
+}
+
+// describedWidth is how many characters of a stowed command's first line are shown.
+const describedWidth = 60
+
+// describe returns a comment that tells the user what a stowed command is: its first line and its size.
+func describe(command string) string {
+	first, _, _ := strings.Cut(strings.TrimSpace(command), "\n")
+	shown := []rune(strings.Join(strings.FieldsFunc(first, func(r rune) bool { return !unicode.IsPrint(r) }), " "))
+	if len(shown) > describedWidth {
+		// It is cut between words, since half a secret would not be masked.
+		cut := string(shown[:describedWidth])
+		shown = []rune(cut[:strings.LastIndexByte(cut, ' ')+1] + "...")
+	}
+	size := fmt.Sprintf("%d bytes", len(command))
+	if lines := strings.Count(command, "\n") + 1; lines > 1 {
+		size = fmt.Sprintf("%d lines, %s", lines, size)
+	}
+	return fmt.Sprintf(" # %s (%s)", string(shown), size)
 }
 
 var bareExit = regexp.MustCompile(`^\s*exit(?:[ \t]+-?\d+)?[ \t]*;?\s*$`)

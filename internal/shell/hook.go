@@ -42,13 +42,13 @@ func hookText(kind Kind, start string) string {
 	for name := range strings.FieldsSeq(pagers) {
 		values += fmt.Sprintf("${%[1]s+%[1]s=$%[1]s}", name)
 	}
-	var tap string
+	var traps, tap string
 	if !kind.IsPowerShell() {
-		tap = embedded("tap." + string(kind))
+		traps, tap = embedded("traps."+string(kind)), embedded("tap."+string(kind))
 	}
 	history := embedded("history."+kind.Traits().Suffix) + variablesHook(kind)
 	notice := embedded("notice." + kind.Traits().Suffix)
-	return embedded(hookFile(kind), "@HISTORY@", history, "@NOTICE@", notice, "@TAP@", tap, "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
+	return embedded(hookFile(kind), "@HISTORY@", history, "@NOTICE@", notice, "@TRAPS@", traps, "@TAP@", tap, "@PAGERS@", pagers, "@PAGER_VALUES@", values, "@START@", start)
 }
 
 func hookFile(kind Kind) string { return "hook." + kind.Traits().Suffix }

@@ -103,15 +103,24 @@ func (posix) check(ctx context.Context, program func() string, command string) e
 }
 
 func (p posix) fit(h Hook, command string, where Fitting) (Fitted, error) {
+	e := effectsOf(command)
+	apart := e.needsSubshell(where)
 	text := command
+	if apart && e.redirectsBlock && (e.traps || e.sources) {
+		text += "\nexit $?" // or zsh would leave the last redirection in place for the EXIT trap
+	}
+	var note string
 	if where.needsFile(command) {
-		path, err := h.stow("", command)
+		path, err := h.stow("", text)
 		if err != nil {
 			return Fitted{}, err
 		}
-		text = ". " + p.quote(path)
+		text, note = ". "+p.quote(path), describe(command)
 	}
-	return inSubshell(command, text), nil
+	if apart {
+		text = inSubshell(text)
+	}
+	return Fitted{Text: text + note, Forgets: apart && e.changes}, nil
 }
 
 func (p posix) cd(dir string) string { return "command cd " + p.quote(dir) }

@@ -141,7 +141,7 @@ func (powerShell) fit(h Hook, command string, where Fitting) (Fitted, error) {
 	}
 	const byteOrderMark = "\uFEFF" // without one, 5.1 reads a script by the code page
 	path, err := h.stow(".ps1", byteOrderMark+command)
-	return Fitted{Text: ". " + powerShellString(path)}, err
+	return Fitted{Text: ". " + powerShellString(path) + describe(command)}, err
 }
 
 func (p powerShell) cd(dir string) string {

@@ -8,19 +8,21 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// inSubshell returns text, which runs command, inside a subshell if the command could end a Bourne shell.
+// needsSubshell reports whether a command could end a Bourne shell, or leave a trap in it.
 // What cannot be seen from here, such as an exit in a sourced file, is caught by the hook.
-func inSubshell(command, text string) Fitted {
-	e := effectsOf(command)
-	switch {
-	case !e.ends:
-		return Fitted{Text: text}
-	case strings.ContainsAny(text, "#\n"):
-		text = "(\n" + text + "\n)"
-	default:
-		text = "( " + text + " )"
+func (e effects) needsSubshell(where Fitting) bool {
+	if e.ends {
+		return true
 	}
-	return Fitted{Text: text, Forgets: e.changes}
+	// In a subshell $$ is still the user's shell, which would get the signal without having the trap.
+	return !e.signalsShell && (e.traps || !where.hookRunsExitTrap && e.sourcesExitTrap(where.Cwd))
+}
+
+func inSubshell(text string) string {
+	if strings.ContainsAny(text, "#\n") {
+		return "(\n" + text + "\n)"
+	}
+	return "( " + text + " )"
 }
 
 // effects are what a command does to the shell that runs it, apart from what happens in its subshells.
@@ -29,10 +31,18 @@ type effects struct {
 	changes bool // its folder, variables or functions
 	sources bool // it runs a file in the shell itself, and that cannot be seen from here
 
+	traps          bool // it sets or removes a trap
+	trapsExit      bool
+	signalsShell   bool // it has a "kill $$"
+	redirectsBlock bool // it redirects a compound command, such as a loop
+
+	folders []string   // where it has gone with cd
+	sourced [][]string // for each file that it sources, the folders so far and then the file
+
 	functions map[string]*syntax.Stmt // defined, and not yet called
 }
 
-var looseEnd = regexp.MustCompile(`(?:^|[;&|{\s])(?:exit\b|set\s+-[a-z]*[eu])`)
+var looseEnd = regexp.MustCompile(`(?:^|[;&|{\s])(?:exit\b|trap\s|set\s+-[a-z]*[eu])`)
 
 func effectsOf(command string) effects {
 	file, err := Parse(command, syntax.LangBash)
@@ -49,6 +59,8 @@ func (e *effects) visit(node syntax.Node) bool {
 	case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.CoprocClause:
 		return false
 	case *syntax.Stmt:
+		_, simple := node.Cmd.(*syntax.CallExpr)
+		e.redirectsBlock = e.redirectsBlock || !simple && len(node.Redirs) > 0
 		return !node.Background
 	case *syntax.BinaryCmd:
 		if node.Op == syntax.Pipe || node.Op == syntax.PipeAll {
@@ -59,6 +71,7 @@ func (e *effects) visit(node syntax.Node) bool {
 		e.changes = true
 		if node.Name != nil {
 			e.functions[node.Name.Value] = node.Body
+			e.traps = e.traps || node.Name.Value == "TRAPEXIT" // zsh's other way to write one
 		}
 		return false
 	case *syntax.DeclClause, *syntax.LetClause, *syntax.ArithmCmd:
@@ -91,8 +104,18 @@ func (e *effects) call(words []string) {
 		e.ends = e.ends || setsStrictOption(name, args)
 	case "source", ".":
 		e.sources = true
+		if len(args) > 0 && len(e.sourced) < maxSourced {
+			e.sourced = append(e.sourced, append(slices.Clone(e.folders), args[0]))
+		}
+	case "cd":
+		e.folders = append(e.folders, args...)
+	case "trap":
+		e.traps, e.trapsExit = e.traps || setsTrap(args), e.trapsExit || trapsExit(args)
+	case "kill":
+		e.signalsShell = e.signalsShell || slices.Contains(args, "$$")
 	case "eval":
-		e.ends = e.ends || effectsOf(strings.Join(args, " ")).ends
+		inner := effectsOf(strings.Join(args, " "))
+		e.ends, e.traps = e.ends || inner.ends, e.traps || inner.traps
 	}
 	e.changes = e.changes || slices.Contains(changers, name) || name == "printf" && slices.Contains(args, "-v")
 }
@@ -103,7 +126,7 @@ var changers = []string{
 	"conda", "mamba", "micromamba", "workon", "deactivate", "nvm", "fnm", "pyenv", "rbenv", "rvm", "chruby", "sdk", "module", "z",
 }
 
-// literals returns each word without its quotes, or as "$" where it holds an expansion.
+// literals returns each word without its quotes. An expansion becomes "$" and any name that it has.
 func literals(words []*syntax.Word) []string {
 	texts := make([]string, len(words))
 	for i, word := range words {

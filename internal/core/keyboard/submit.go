@@ -43,7 +43,8 @@ func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submi
 		return s, err
 	}
 	reviewed := s.Verdict.Action == rules.Ask
-	s.Fitted, err = t.info.Hook.Fit(line.kind, cmp.Or(offer.Line, offer.Command), shell.Fitting{Hooked: line.hooked, Reviewed: reviewed, Remote: s.Record.Remote})
+	where := shell.Fitting{Hooked: line.hooked, Reviewed: reviewed, Remote: s.Record.Remote, Cwd: t.localCwd()}
+	s.Fitted, err = t.info.Hook.Fit(line.kind, cmp.Or(offer.Line, offer.Command), where)
 	if errors.Is(err, shell.ErrUnreviewable) {
 		return s, t.unreviewable(err, s.Verdict, offer)
 	} else if err != nil {

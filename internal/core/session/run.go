@@ -77,8 +77,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 			return Result{}, err
 		}
 	}
-	// Scripts come with either line end, and a CR left in would be an argument.
-	r.Command = strings.TrimRight(strings.ReplaceAll(r.Command, "\r\n", "\n"), "\n")
+	r.Command = shell.PlainLineEnds(line.Kind(), r.Command)
 	err = shell.Check(ctx, line.Kind(), func() string { return executable(seen) }, r.Command)
 	if errors.Is(err, shell.ErrNoCommand) {
 		return Result{State: Finished, Exit: new(0), Hint: "It is only a comment, so nothing was typed."}, nil
@@ -112,7 +111,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	result, err := w.wait(ctx, submitted.Status)
 	c.m.explainApproval(&result, submitted.Verdict)
 	if submitted.Forgets && result.State != Rejected {
-		result.hint("It ran in a subshell, so that its exit or set -e could not end the user's shell; its cd and variables are not kept.")
+		result.hint("It ran in a subshell, to keep its exit, set -e or trap from the user's shell; its cd and variables are not kept.")
 	}
 	return result, err
 }

@@ -1,5 +1,5 @@
 # The user's own command lines go to the session's history file. history.go has its format.
-builtin typeset -g __tb_number=0 __tb_noting='' __tb_spaced='' __tb_noted=''
+builtin typeset -g __tb_number=0 __tb_noting='' __tb_spaced='' __tb_noted='' __tb_mark='' __tb_stop=''
 
 __tb_history_add() {
   [[ ! -f $__tb_dir/history ]] || builtin printf '%s\0' $1 $__tb_hook "${@:2}" $'\n' >>$__tb_dir/history
@@ -15,11 +15,24 @@ __tb_history_start() {
   __tb_noting=1 __tb_number=$((__tb_number + 1)) __tb_noted=${1:0:5000}
   [[ -z $__tb_spaced && $1 != ' '* ]] || __tb_noted=''
   __tb_history_add start $__tb_number "$__tb_token" $EPOCHREALTIME "${__tb_noted:+$PWD}" "$__tb_noted"
-  [[ -z $__tb_nonce || -z $__tb_noted || -n $__tb_token ]] || __tb_report "user;$__tb_number"
+  [[ -z $__tb_nonce || -z $__tb_noted || -n $__tb_token ]] || { __tb_report "user;$__tb_number"; __tb_stop_at_mark }
   [[ $ZLE_LINE_ABORTED != "$__tb_noted" ]] || builtin unset ZLE_LINE_ABORTED
 }
 
+# zsh prints its mark for an unfinished line ahead of every hook. So the mark itself says that the output has ended.
+__tb_stop_at_mark() {
+  __tb_mark=${PROMPT_EOL_MARK+set} __tb_stop=$'%{\e]133;T;'$__tb_nonce$';user;0\a%}'
+  PROMPT_EOL_MARK=$__tb_stop${PROMPT_EOL_MARK-%B%S%#%s%b}
+}
+
+__tb_return_mark() {
+  [[ -n $__tb_stop && $PROMPT_EOL_MARK == $__tb_stop* ]] || builtin return 0
+  PROMPT_EOL_MARK=${PROMPT_EOL_MARK#$__tb_stop} __tb_stop=''
+  [[ -n $__tb_mark || $PROMPT_EOL_MARK != '%B%S%#%s%b' ]] || builtin unset PROMPT_EOL_MARK
+}
+
 __tb_history_end() {
+  __tb_return_mark
   [[ -z $__tb_noting ]] || __tb_history_add end $__tb_number $1 $EPOCHREALTIME ''
   __tb_noting=''
 }

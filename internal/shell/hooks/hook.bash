@@ -29,10 +29,16 @@ __tb_mark_end() {
     "$_sign" "$_status" $((_took / 1000)) $((_took % 1000 / 100)) "$__tb_token" >/dev/tty
 }
 
-# Returns the status it was given, for the user's own prompt commands.
+# bash erases the prompt's row for each key of ours, and with it any output that ended without a newline.
+# A row's worth of spaces wraps only if there is such output, and the prompt then gets a row of its own.
+__tb_finish_row() { builtin printf '%*s\r\033[K' "${COLUMNS:-0}" '' >/dev/tty; }
+
+# Returns the status it was given, for the user's own prompt commands. Descriptor 3 is the shell's stdout.
 __tb_prompt() {
   builtin local _status="${1-$?}" _took='' _cwd="${PWD-}" _keys=0
-  _status=${__tb_code:-$_status}
+  [[ $__tb_reported != early ]] || { __tb_reported=1 && return "$_status"; }
+  _status=${__tb_code:-$_status} __tb_reported=1
+  [[ -z $__tb_protected ]] || __tb_run_exit_trap
   if [[ $_cwd == *[%[:cntrl:]]* ]]; then
     _cwd=${_cwd//\%/%25} _cwd=${_cwd//$'\n'/%0A} _cwd=${_cwd//$'\t'/%09} _cwd=${_cwd//[[:cntrl:]]/%3F}
   fi
@@ -46,6 +52,7 @@ __tb_prompt() {
   else
     __tb_report "ready;$__tb_hook;bash;$_keys;$_cwd"
   fi
+  [[ -z $__tb_seen ]] || ((!__tb_begun)) || __tb_finish_row
   __tb_ready=1 __tb_begun=0 __tb_more=0
   __tb_restore
   return "$_status"
@@ -59,23 +66,62 @@ __tb_resume_preexec() { [[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_pr
 
 __tb_may_surround() { builtin local PROMPT_COMMAND; } # which fails if it is readonly
 
-# Our prompt commands go first, ahead of any that prints, and last, behind any theme.
+# Sets its caller's _rest to the commands $1 without ours, those of an earlier release included.
+__tb_without_ours() {
+  builtin local _line _text="$1"$'\n' _kept=''
+  while [[ $_text ]]; do
+    _line=${_text%%$'\n'*} _text=${_text#*$'\n'}
+    _line=${_line/'{ __tb_prompt '*'&>/dev/null'/:} _line=${_line/'{ __tb_strings '*'|| __tb_tap_switch'/:}
+    [[ $_line == : || -z $_line$_kept ]] || _kept+=$_line$'\n'
+  done
+  _rest=${_kept%$'\n'}
+}
+
+# Our prompt commands go first, ahead of any that prints, and last, behind any theme. But bash-preexec
+# after 0.6 rewrites PROMPT_COMMAND, slowly, at each prompt where its own two lines are not outermost.
 __tb_surround() {
-  builtin local _first='{ __tb_prompt && :; } &>/dev/null'$'\n' _i _end=0 \
-    _last=$'\n'"{ __tb_strings ';$__tb_plumbing;'; __tb_tap_steady; } 3>&2 &>/dev/null || __tb_tap_switch"
-  [[ ${PROMPT_COMMAND-} == "$_first"* ]] || PROMPT_COMMAND=$_first${PROMPT_COMMAND+${PROMPT_COMMAND//"$_first"/}}
-  ((__tb_version < 501)) || for _i in "${!PROMPT_COMMAND[@]}"; do _end=$_i; done
+  builtin local _first='{ __tb_prompt && :; } 3>&1 &>/dev/null' _i _end=0 _rest _lead='__bp_precmd_invoke_cmd "$_"' _tail=$'\n__bp_interactive_mode' \
+    _last="{ __tb_strings ';$__tb_plumbing;'; __tb_note_traps; __tb_tap_steady; } 3>&2 &>/dev/null || __tb_tap_switch"
+  __tb_join_preexec
+  __tb_without_ours "${PROMPT_COMMAND-}"
+  if [[ $_rest == "$_lead"* ]]; then _first=$_lead$'\n'$_first _rest=${_rest#"$_lead"} _rest=${_rest#$'\n'}; else _lead=''; fi
+  PROMPT_COMMAND=$_first${_rest:+$'\n'$_rest}
+  ((__tb_version < 501)) || for _i in "${!PROMPT_COMMAND[@]}"; do
+    ((_i > 0)) && [[ -z $_lead || ${PROMPT_COMMAND[_i]} != __bp_interactive_mode ]] || continue
+    __tb_without_ours "${PROMPT_COMMAND[_i]}"
+    PROMPT_COMMAND[_i]=$_rest _end=$_i
+  done
   if ((_end > 0)); then
-    [[ ${PROMPT_COMMAND[_end]} == *"$_last" ]] || PROMPT_COMMAND[_end]+=$_last
+    PROMPT_COMMAND[_end]+=${PROMPT_COMMAND[_end]:+$'\n'}$_last
+  elif [[ $_lead && $PROMPT_COMMAND == *"$_tail" ]]; then
+    PROMPT_COMMAND=${PROMPT_COMMAND%"$_tail"}$'\n'$_last$_tail
   else
-    [[ $PROMPT_COMMAND == *"$_last" ]] || PROMPT_COMMAND=${PROMPT_COMMAND//"$_last"/}$_last
+    PROMPT_COMMAND+=$'\n'$_last
   fi
   __tb_surrounded=${PROMPT_COMMAND[*]}
 }
 
+# Where bash-preexec comes ahead of us, the first of its precmd functions does the work of __tb_prompt.
+__tb_join_preexec() {
+  builtin declare -F __bp_precmd_invoke_cmd >/dev/null && [[ ${precmd_functions[0]-} != __tb_precmd ]] || return 0
+  precmd_functions=(__tb_precmd ${precmd_functions[@]+"${precmd_functions[@]}"})
+}
+
+__tb_precmd() {
+  { [[ $__tb_reported ]] || __tb_prompt_early "$__bp_last_ret_value"; } 3>&1 &>/dev/null
+}
+
+__tb_prompt_early() {
+  __tb_intact || return 0
+  __tb_prompt "$1" || :
+  __tb_reported=early
+}
+
 # bash looks PS0 up before it shows the prompt, so a key binding must never set it.
 __tb_strings() {
+  __tb_reported=''
   __tb_history_ready
+  __tb_show_traps
   [[ $__tb_bound ]] && builtin shopt -q promptvars || return 0
   # Subscripts are arithmetic, so a prompt string can count without a fork.
   # PS0 shows for each command of a line; only the first has a __tb_begin. It goes to
@@ -136,10 +182,10 @@ __tb_unset_pagers() {
 __tb_protect() {
   __tb_options=:$SHELLOPTS: __tb_undo="__tb_unprotect;$__tb_undo" __tb_protected=1
   builtin set +ev # verbose would echo the ERR trap
-  [[ -z $__tb_trapping ]] || builtin set -E
+  __tb_lend_traps "$1"
   [[ $__tb_options != *:verbose:* || $1 == *+*v* ]] || __tb_undo+='builtin set -v;'
   if [[ "$1 " != exit[[:space:]\;]* && ! -o posix ]] && ! builtin declare -F exit >/dev/null; then
-    exit() { { __tb_abort "${1-$?}"; } 2>/dev/null; }
+    exit() { { __tb_abort "${1-$?}" "$@"; } 2>/dev/null; }
     __tb_undo+='builtin unset -f exit;'
   fi
 }
@@ -164,8 +210,11 @@ __tb_abort() {
     builtin set +o errexit
     builtin kill -INT $$
   fi
-  builtin exit "$1"
+  __tb_return "$1" 2>/dev/null && :
+  builtin exit "${@:2}" # without an argument, its status in an EXIT trap is not the last command's
 }
+
+__tb_return() { return "$1"; }
 
 __tb_failed() {
   builtin local _status="$?"
@@ -278,7 +327,7 @@ __tb_after() {
   elif ((__tb_more)); then
     __tb_report more || :
   elif ! __tb_intact; then
-    __tb_prompt "$_status" || :
+    __tb_prompt "$_status" 3>&1 || :
     __tb_surround
     __tb_then 975 '\e[973~'
   fi
@@ -342,18 +391,10 @@ __tb_start_in_pane() {
   (builtin umask 077 && command mkdir -p "$_dir" && : >>"$_dir/history" && : >>"$_dir/history.entry" && : >>"$_dir/variables") && __tb_start "$_dir" ''
 }
 
-__tb_trapping='' __tb_token='' __tb_protected='' __tb_surrounded=''
+__tb_reported='' __tb_token='' __tb_protected='' __tb_surrounded=''
 @HISTORY@
 @NOTICE@
+@TRAPS@
 @TAP@
 @START@ || :
-# The ERR trap runs just before set -e would end the shell. A function can neither see the user's trap nor
-# remove ours, so ours is set once, here, and only if they have none.
-if [[ $__tb_surrounded ]]; then
-  case $(builtin trap -p ERR) in '' | *__tb_failed*)
-    builtin trap -- '{ __tb_failed "$_"; } 2>/dev/null' ERR
-    __tb_trapping=1
-    ;;
-  esac
-fi
 builtin shopt "$__tb_aliases" expand_aliases

@@ -62,6 +62,7 @@ function __tb_restore
         end
         set -eg $saved
     end
+    set -eg __tb_traps
     set -g __tb_lent
     set -g __tb_token
     set -g __tb_mode
@@ -92,6 +93,7 @@ function __tb_load
             set -qg $name; and set -g __tb_saved_$name $$name
             set -gx $name cat
         end
+        __tb_lend_traps
         __tb_tap_take $text; or commandline --replace -- $text
     end
     test $mode = confirm; and __tb_notice $text
@@ -121,6 +123,7 @@ function __tb_start
     function __tb_postexec --on-event fish_postexec
         set -l code $status
         test -n "$__tb_begun"; or return
+        __tb_return_traps /dev/tty
         __tb_tap_end
         set code (__tb_true_status $code $__tb_line)
         if test -n "$__tb_token" -a -z "$__tb_nonce"
@@ -174,5 +177,6 @@ end
 
 @HISTORY@
 @NOTICE@
+@TRAPS@
 @TAP@
 @START@

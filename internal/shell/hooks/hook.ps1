@@ -150,7 +150,10 @@ function global:__tb_load {
         }
         if ($mode -eq 'confirm') { $text = __tb_notice $text }
         if ($mode -eq 'run' -and -not (__tb_fits $text)) {
-            $__tb.Unshown, $text = $text, "# The agent runs $($text.Length) characters, too many to show here."
+            $first = $text.Trim().Split("`n")[0] -replace '\p{C}', ' ' -replace '^(?=.{61})(.{0,59} )?.*', '$1...'
+            $__tb.Unshown, $text = $text, "# $first ($($text.Split("`n").Count) lines, $($text.Length) characters)"
+        } elseif ($text.Contains("`r")) {
+            $__tb.Unshown = $text # PSReadLine drops each CR
         }
         $editor::Insert($text)
     }

@@ -83,6 +83,7 @@ __tb_repair() {
 __tb_restore() {
   builtin setopt no_local_options
   [[ -z $__tb_options ]] || builtin eval "builtin setopt $__tb_options"
+  __tb_return_traps
   __tb_return_pagers
 }
 
@@ -117,6 +118,7 @@ __tb_protect() {
     if [[ -o $option ]]; then __tb_options+=" $option"; else __tb_options+=" no_$option"; fi
   done
   builtin unsetopt err_exit
+  __tb_lend_traps
   if [[ "$1 " != exit[[:space:]\;]* && -z ${functions[exit]-} ]]; then
     exit() { { __tb_abort ${1-$?}; } 2>/dev/null; }
     __tb_undo+='builtin unfunction exit;'
@@ -240,6 +242,7 @@ __tb_start_in_pane() {
 builtin typeset -g __tb_trapping=''
 @HISTORY@
 @NOTICE@
+@TRAPS@
 @TAP@
 @START@ || :
 # The ZERR trap runs just before set -e would end the shell. Ours is set only if the user has none.

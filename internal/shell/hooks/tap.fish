@@ -90,6 +90,7 @@ end
 # Returns the status it was given.
 function __tb_tap_end
     set -l code $status
+    __tb_return_traps $__tb_tap
     for name in isatty fish_title
         functions -q __tb_own_$name; or continue
         functions -e $name
