@@ -12,6 +12,7 @@ const fieldReach = 5
 type fields struct {
 	strength strength // of the last name, while its value may still come
 	left     int      // lines in which it may
+	awaited  bool     // the last line ended with the name, so this one may be its value alone
 	inBlock  bool     // in the indented lines after "password: |"
 	indent   int      // of the block's name
 	counted  bool
@@ -22,6 +23,10 @@ var (
 	field = lazy(`(?i:(?:\b(?:parameter|output|option)_?(?:name|key)|\bname|\bkey)(?:\\?["']?\s*(?:=>|[:=>])\s*|" +)|--name +|\bvariable +)\\?["']?([\w./-]+)` +
 		`|((?i:(?:\b(?:parameter|output|string)_?value|\bvalue|\bdefault)\\?["']?\s*(?:=>|[:=>])\s*|--value +|<string>))` +
 		`|\}|/>|^\s*- `)
+	// endsWithName is a line whose name has its value, or a record with its value, below it.
+	endsWithName = lazy(`([\w.-]+)(?:["']\]?)?\s*(?:=>|[:=]|:=)?\s*(\{)?\s*$`)
+	// loneValue is what may stand before a value that has a line to itself: indentation, its type or its number.
+	loneValue    = lazy(`^(?:\s+(?:string\(\d+\) )?|\d+\) )`)
 	bareValueEnd = lazy(`,?\s*\}|,\s*["']?\w+["']?\s*[:=]|,?\s*$|\s+(?:#|--)|</`)
 	blockStart   = lazy(`([\w.-]+): +[|>][+-]?\s*$`)
 )
@@ -36,6 +41,13 @@ func (f *fields) advance(line string) []span {
 	if f.left--; f.left < 0 || f.inBlock {
 		*f = fields{}
 	}
+	if f.awaited {
+		f.awaited = false
+		if value, ok := f.loneValue(line); ok {
+			f.strength = harmless
+			return []span{value}
+		}
+	}
 	if f.strength == harmless && hinted(line)&nameBit == 0 {
 		return nil
 	}
@@ -46,10 +58,28 @@ func (f *fields) advance(line string) []span {
 			return nil
 		}
 	}
-	if lower := strings.ToLower(line); f.strength == harmless && !containsAny(lower, "name", "key", "variable") {
-		return nil
+	var secrets []span
+	if f.strength != harmless || containsAny(strings.ToLower(line), "name", "key", "variable") {
+		secrets = f.record(line)
 	}
-	return f.record(line)
+	if text != "" && strings.ContainsAny(text[len(text)-1:], `:=>{"`) {
+		if m := endsWithName().FindStringSubmatch(text[max(len(text)-reach, 0):]); m != nil && f.strength == harmless && len(secrets) == 0 {
+			*f = fields{strength: strengthOf(m[1]), left: fieldReach, awaited: m[2] == ""}
+		}
+	}
+	return secrets
+}
+
+// loneValue returns the value that a line holds, if it holds nothing else.
+func (f *fields) loneValue(line string) (span, bool) {
+	start := len(loneValue().FindString(line))
+	value, quoted := literalAt(line, start)
+	if !quoted {
+		value = span{start: start, end: max(len(strings.TrimRight(line, " \r")), start)}
+	}
+	text := line[value.start:value.end]
+	isAlone := f.strength != harmless && start > 0 && strings.Trim(line[value.end:], "\"',;) \r") == ""
+	return value, isAlone && (isToken(text) && !isName(text) || quoted && f.strength == strong && isPasswordLike(text))
 }
 
 func containsAny(text string, words ...string) bool {
@@ -74,6 +104,11 @@ func (f *fields) record(line string) (secrets []span) {
 				secrets, f.strength = append(secrets, unnamed), harmless
 			}
 			unnamed = span{}
+			if strings.HasPrefix(line[m[1]:], `">`) { // an XML element's text
+				if value := fieldValue(line, m[1]+len(`">`)); strings.HasPrefix(line[value.end:], "</") && f.isElementText(line[value.start:value.end]) {
+					secrets, f.strength, done = append(secrets, value), harmless, value.end
+				}
+			}
 		case m[4] >= 0:
 			value := fieldValue(line, m[1])
 			if isSecretOf(f.strength, line[value.start:value.end]) {
@@ -87,6 +122,11 @@ func (f *fields) record(line string) (secrets []span) {
 		}
 	}
 	return secrets
+}
+
+// isElementText is for <string name="password">, whose text is more often a label than a password.
+func (f *fields) isElementText(text string) bool {
+	return f.strength != harmless && isToken(text) || f.strength == strong && isPasswordLike(text)
 }
 
 // fieldValue returns the value that starts at an offset. It is empty if that is code.

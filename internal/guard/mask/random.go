@@ -8,6 +8,9 @@ import (
 // leastRandom is how many letters and digits of a value must be outside words for it to look random.
 const leastRandom = 6
 
+// longestWord is as long as a name in camel case gets.
+const longestWord = 40
+
 var (
 	// wordShape is a word or a few in camel case, a year or a version, or both.
 	wordShape = lazy(`^(?:(?:[A-Z]?[a-z]+|[A-Z]+)(?:\d?[A-Z][a-z]{2,})*(?:[A-Z]{2,4})?)?\d{0,4}$`)
@@ -19,6 +22,9 @@ var (
 func looksRandom(value string) bool {
 	if strings.ContainsAny(value, " \t\r\n") || strings.Contains(value, Placeholder) || pathOrURL().MatchString(value) {
 		return false
+	}
+	if len(value) <= longestWord && namesSecret(value) {
+		return false // as testEd25519PrivateKey does
 	}
 	random := 0
 	for s := range randomRuns(value) {
@@ -46,7 +52,7 @@ func isAlphanumeric(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' 
 
 // isWord reports whether a run of letters and digits is written and can be said as words are.
 func isWord(run string) bool {
-	const longestWord, longestAbbreviation, mostConsonants = 40, 5, 4
+	const longestAbbreviation, mostConsonants = 5, 4
 	if len(run) > longestWord || !wordShape().MatchString(run) {
 		return false
 	}

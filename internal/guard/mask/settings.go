@@ -22,9 +22,9 @@ const reach = 200
 
 var (
 	// separator follows the name and any quote or bracket that closes it.
-	separator = lazy(`^["'](=>)|^(?:\\?["']\]?)?([ \t]*(?::=|=> |\?=|[=:])[ \t]*)|^["'](, ?)["']|^(>)|^( +)`)
+	separator = lazy(`^["'](=>)|^(?:\\?["']\]?|\])?([ \t]*(?::=|=> |\?=|[=:])[ \t]*)|^["'](, *)["']|^(>)|^( +)`)
 	// margin is what may stand before the first word of a file's line: grep's prefix, a line number, a comment's or a diff's mark.
-	margin = lazy(`^(?:\S+[:-]\d+[:-]|\S*[./]\S*:|\s*\d+[\t:]|\S+ +\| )?[\s#;<>+-]*["']?$`)
+	margin = lazy(`^(?:\S+[:-]\d+[:-]|\S*[./]\S*:|\s*\d+[\t:]|\S+ +\| )?[\s#;<>+-]*["'\[]?$`)
 	// declares is the start of a command whose next two words are a variable and its value.
 	declares = lazy(`(?:\bENV|\bsetenv|\bsetx|\bset(?: -\w+)*|#define) +$`)
 	// A value with no quotes ends at wordEnd in a file's line, and at fieldEnd within a query, a connection string or a string.
@@ -55,7 +55,7 @@ func namedSecrets(line string) (spans []span) {
 			at++
 			continue
 		}
-		strength := strengthOf(line[start:at])
+		strength := strengthOf(withQualifier(line, start, at))
 		if strength == harmless {
 			continue
 		}
@@ -71,6 +71,18 @@ func namedSecrets(line string) (spans []span) {
 		}
 	}
 	return spans
+}
+
+// withQualifier returns a name or, if that is only "key", the two words that it ends, as in "API key".
+func withQualifier(line string, start, end int) string {
+	if !strings.EqualFold(line[start:end], "key") || start == 0 || line[start-1] != ' ' {
+		return line[start:end]
+	}
+	first := start - 1
+	for first > 0 && isAlphanumeric(line[first-1]) {
+		first--
+	}
+	return line[first:start-1] + "_key"
 }
 
 func isNameByte(c byte) bool {
@@ -107,6 +119,9 @@ func (s *setting) assigns() bool {
 		return isCapitals(s.name) && (strings.HasSuffix(near, "define('") || strings.HasSuffix(near, `etenv("`) || strings.HasSuffix(near, "define( '"))
 	case ">":
 		return strings.HasSuffix(near, "<")
+	}
+	if s.separator == ":" && strings.HasSuffix(near, "::") {
+		return false // a path in Rust or C++
 	}
 	if s.name == "PASS" && s.separator != "=" {
 		return false // a test's result
@@ -214,7 +229,7 @@ func (s *setting) isSecret() bool {
 func (s *setting) isSecretVariable() bool {
 	const shortestToken = 8
 	token := strings.HasSuffix(s.name, "_TOKEN") && len(s.value) >= shortestToken && strings.ContainsFunc(s.value, unicode.IsLetter)
-	password := strings.HasSuffix(s.name, "_PASS") && !isPlainWords(s.value) // RENDER_PASS=shadow is none
+	password := strings.HasSuffix(s.name, "_PASS") && !isPlainWords(s.value) && len(s.value) > len("1024") // RENDER_PASS=shadow is none
 	return s.strength == strong || token || password || isRandom(s.value)
 }
 
@@ -228,8 +243,10 @@ func (s *setting) isSecretString() bool {
 		return false
 	case s.isVariable() && s.separator != ": ":
 		return s.isSecretVariable()
-	case s.strength == weak:
+	case s.strength == weak && (s.name != "pwd" || strings.ContainsAny(s.value, " /\\")):
 		return isRandom(s.value)
+	case isLabel(s.name, s.value):
+		return false
 	case strings.Contains(s.value, " "):
 		return !sentence().MatchString(s.value)
 	}
@@ -239,7 +256,7 @@ func (s *setting) isSecretString() bool {
 // repeatsName reports whether a value is its own name over again, as a constant's or a label's often is.
 func repeatsName(name, value string) bool {
 	name, value = snakeCase(name), snakeCase(value)
-	return strings.HasSuffix(name, value) || strings.HasSuffix(value, "_"+name) || value == name+":"
+	return strings.HasSuffix(name, value) || strings.HasSuffix(value, "_"+name) || strings.HasPrefix(value, name+":")
 }
 
 // isSecretWord judges a value with no quotes, which in source code is an expression.
@@ -262,15 +279,18 @@ func (s *setting) isSecretWord() bool {
 		return false
 	case bare != s.value && (identifier().MatchString(bare) || !wholeLine):
 		s.value = bare
-		return isRandom(bare) && !identifier().MatchString(bare)
+		return isRandom(bare) && !identifier().MatchString(bare) && (s.strength == strong || looksRandom(bare))
 	case s.strength == weak:
 		return isRandom(s.value) || wholeLine && s.isVariable() && s.isSecretVariable()
 	case s.separator == "=":
-		return s.value != s.name
+		return s.value != s.name && s.value != "Password"
 	case strings.HasPrefix(s.name, "--"):
 		inProse := !strings.ContainsFunc(s.value, unicode.IsDigit) && !commandGoesOn().MatchString(s.after)
 		return !strings.HasPrefix(s.value, "-") && s.separator == " " && !s.startsLine() && !inProse
 	case !wholeLine && !s.isVariable():
+		if s.separator == ": " && lineEnd().MatchString(s.after) && strings.HasSuffix(s.before, " ") && isPasswordLike(s.value) {
+			return true // as in "Admin password: hunter2"
+		}
 		return isRandom(s.value) && !identifier().MatchString(s.value)
 	case s.isVariable():
 		return wholeLine || strings.TrimSpace(s.separator) == "" || isRandom(s.value)
@@ -284,10 +304,13 @@ func (s *setting) isSecretLine() bool {
 	switch {
 	case strings.HasSuffix(s.name, "."+s.value), strings.EqualFold(s.name, s.value) && (s.separator != ": " || s.name != s.value):
 		return false // as in "password = password" and "password: Password"
+	case referenceName().MatchString(s.name) && isPlainWords(s.value) && !strings.Contains(s.value, "secret") && !looksRandom(s.value):
+		return false
 	case indented && strings.Contains(s.separator, "="):
 		return isRandom(s.value) && !identifier().MatchString(s.value)
 	case strings.Contains(s.value, " "):
-		return !strings.ContainsAny(s.value, "=([|") && !sentence().MatchString(s.value)
+		isTarget := strings.HasSuffix(s.name, "-secret") // of make, with its prerequisites
+		return !isTarget && !strings.ContainsAny(s.value, "=([|") && !sentence().MatchString(s.value)
 	}
 	return true
 }

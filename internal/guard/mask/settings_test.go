@@ -52,15 +52,20 @@ func madeUp(slot string, r *rand.Rand) []string {
 	return values
 }
 
+// fill returns a case's slot and the values to try in it. A slot with any other text stands for that text.
+func fill(form string, r *rand.Rand) (slot string, values []string) {
+	slot = form[strings.Index(form, "«") : strings.Index(form, "»")+len("»")]
+	if slot == "«key»" || slot == "«word»" || slot == "«any»" {
+		return slot, madeUp(slot, r)
+	}
+	return slot, []string{strings.Trim(slot, "«»")}
+}
+
 func TestNoLeak(t *testing.T) {
 	r := rand.New(rand.NewPCG(1, 2))
 	total := 0
 	for _, form := range cases(t, "secrets.txt") {
-		slot := form[strings.Index(form, "«") : strings.Index(form, "»")+len("»")]
-		values := []string{strings.Trim(slot, "«»")}
-		if slot == "«key»" || slot == "«word»" || slot == "«any»" {
-			values = madeUp(slot, r)
-		}
+		slot, values := fill(form, r)
 		for _, value := range values {
 			for _, end := range []string{"", "\r\nnext"} {
 				check(t, strings.Replace(form, slot, value, 1)+end, strings.Replace(form, slot, Placeholder, 1)+end, 1)

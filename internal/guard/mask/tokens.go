@@ -34,6 +34,7 @@ var rules = [...]rule{
 	{hints: "bedrock-api-key-", pattern: `bedrock-api-key-[A-Za-z0-9+/]{20,}=*`},
 	{hints: "7q~ 8q~", pattern: `[\w~.-]{3}[78]Q~[\w~.-]{30,}[\w~-]`},
 	{hints: "aq. 1//0", pattern: `\b(?:AQ\.|1//0)[\w-]{30,}`, accept: isRandom},
+	{hints: "key=", pattern: `[?&]key=([\w%+/-]{20,}=*)`, accept: isToken},
 	{hints: "sig=", pattern: `[?&;]sig=([\w%+/]{30,}=*)`},
 	{hints: "/api/webhooks/", pattern: `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})`},
 	{hints: "akia asia", pattern: `\bA[KS]IA[A-Z0-9]{16}\b`},
@@ -51,11 +52,13 @@ var rules = [...]rule{
 		unless:  urlTemplate + `|@sha\d+:|://.*://|^(?:http|ws|file)\w*://[^:]*:(?:\d*|[$%{<][^/]*)/|:\d+/.*[?=]|://[A-Za-z]:/`,
 	},
 	{hints: "://", pattern: `://[^\s/:"\[]*:([^\s/"]+)@(?:sha\d+:)?`, unless: urlTemplate + `|@sha\d+:|:\d+[?#,'].*[=,]`},
-	{hints: "://", pattern: `://([0-9a-f]{32,})@`}, // a key as the user, as in Sentry's DSN
+	{hints: "://", pattern: `://([0-9A-Za-z]{32,})@`, accept: looksRandom}, // a key as the user, as in Sentry's DSN
 	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
-	{hints: "login mongo", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
+	{hints: "login mongo twine", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
 	{hints: "sqlcmd mosquitto_ zip", pattern: `\b(?:sqlcmd|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue},
+	{hints: "smbclient", pattern: `\bsmbclient (?:[^|;&]* )?-U *['"]?[^\s%]+%([^\s'"]{3,})`, accept: isValue},
+	{hints: "vault", pattern: `\bvault (?:login|operator unseal) +([\w.+/=-]{16,})`, accept: isToken},
 	{hints: "ldap", pattern: `\bldap[a-z]+ (?:[^|;&]* )?-w +['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "htpasswd", pattern: `\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}['"]?([^\s'"|>]{3,})['"]?\s*$`, accept: isValue},
 	{hints: "pass", pattern: ` -(?:pass(?:in|out|word)? +['"]?pass:|(?:src|dest)?(?:store|key)pass +['"]?)([^\s'"]{3,})`, accept: isValue},
@@ -65,9 +68,9 @@ var rules = [...]rule{
 	{hints: "sqlplus oracle:", pattern: `(?:\bsqlplus +(?:-\w+ +)*|:oracle:\w+:)\w+/([^\s"']+)@`, accept: isValue},
 	{hints: "ls0tls1crudjti", pattern: `LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)[A-Za-z0-9+/]{20,}=*`}, // a private key in base64
 	{hints: "curl", pattern: `\bcurl (?:[^|;&]* )?(?:-u|--user)[ =]*['"]?[^\s:'"]*:([^\s'"]{3,})`, accept: isValue},
-	{hints: "identified password", pattern: `(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD) '([^']{3,})'`, accept: isValue},
+	{hints: "identified password", pattern: `(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD(?: FOR \S+ =)?) '([^']{3,})'`, accept: isValue},
 	{hints: "password", pattern: `(?:\bmachine \S+ .*|\blogin \S+ +|^ *)password +([^\s'"]{3,})\r?$`, unless: `^ *password +[A-Za-z.*\[\]_,;:]+\r?$`, accept: isValue},
-	{hints: "requirepass masterauth", pattern: `^(?:requirepass|masterauth) +"?([^\s"]+)`, accept: isValue},
+	{hints: "requirepass masterauth rootpw bindpw", pattern: `^(?:requirepass|masterauth|rootpw|bindpw)[ \t]+"?([^\s"]+)`, accept: isValue},
 }
 
 // urlTemplate matches a variable, a template or stars where a URL's password would be.

@@ -24,7 +24,7 @@ var standIn = lazy(`^(?:` + strings.Join([]string{
 
 var (
 	// expression is the start of a call, an index or a literal.
-	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|[\w.&*$:, -]*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
+	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|[\w.&*$:, >-]*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
 	// jumble is a password that only starts like an expression.
 	jumble   = lazy(`^[^"']*(?:[)}]\w|\][A-Z0-9]|[#^~%@]|[(\[{]\d+[A-Za-wyz]|\w[!$]\w)[^"']*$`)
 	wordLike = lazy(`[A-Z]?[a-z]{3,}|[A-Z]{2,}_[A-Z_]+|\*{3,}|\.{3}`)
@@ -37,7 +37,7 @@ var (
 	// sentence is text for people, as in a table of translations.
 	sentence = lazy(`^\p{Lu}[\pL']* \pL|(?i:password|secret|token|key)\b.* | .*(?i:password|secret|token|key)`)
 	// wordsOnly is words joined by marks, as in a setting's or a header's name, or a number.
-	wordsOnly = lazy(`^(?:[_./:=+ -]*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}[_-]|[A-Z]{2,}$))+[_./:-]*\d{0,3}$|^(?:-?0x[0-9a-fA-F]{1,16}|[\d.e+-]{1,15}|[\d.]+\.\d+)$`)
+	wordsOnly = lazy(`^(?:[_./:=+ -]*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}[_-]|[A-Z]{2,}$))+[_./:-]*\d{0,3}$|^(?:-?0x[0-9a-fA-F]{1,16}|0x[0-9a-fA-F]{40}|[\d.e+-]{1,15}|[\d.]+\.\d+)$`)
 )
 
 // shortest is the least that a secret is long. Shorter values are more often a variable or a flag.

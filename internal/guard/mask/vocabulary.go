@@ -14,8 +14,9 @@ var codeWords = strings.Fields(`
 	provider manager service handler store storage vault keychain keyring plugin backend callback
 	hash hashed encrypted encoded plain plaintext bcrypt argon scrypt digest basic bearer oauth
 	nullable confirmed confirmation sometimes present filled min max length strength weak strong medium short long mismatch match
-	valid error wrong incorrect unchanged changed set reset change forgot update current new old confirm show toggle lock eye
+	valid error wrong incorrect unchanged changed set reset change forgot update current new old confirm show toggle lock eye outline
 	sensitive protected readonly private public deprecated unused ignore ignored skip removed omitted
+	date datetime timestamp array json binary cert certs
 	build lint clean install deps all check generate init setup`)
 
 // passwordWords are the word for a password in other languages, in lower case. Those in other scripts are told by their script.
@@ -25,7 +26,8 @@ var passwordWords = strings.Fields(`passwort kennwort contraseña contrasenya co
 
 var (
 	// route is a path, a selector or a key of translations, made of words alone.
-	route = lazy(`^[/#.]?[A-Za-z_:-]+(?:[/.][A-Za-z_:{}-]+)+/?$|^[/#.][a-z][A-Za-z_-]+/?$|^[a-z]*\[[a-z-]+=.*\]$`)
+	route       = lazy(`^[/#.]?[A-Za-z_:-]+(?:[/.][A-Za-z_:{}-]+)+/?$|^[/#.][a-z][A-Za-z_-]+/?$|^[a-z]*\[[a-z-]+=.*\]$`)
+	capitalised = lazy(`^(?:\p{Lu}+[ -])?\p{Lu}\p{Ll}+$`)
 	// ruleList is a validator's rules, as in "required|min:8".
 	ruleList = lazy(`^[a-z_]+(?::[\w,.]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+$|^(?:min|max):\d+$`)
 )
@@ -50,6 +52,12 @@ func isVocabulary(value string) bool {
 	isTranslation := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(passwordWords, word) })
 	isRoute := route().MatchString(value) && (strings.ContainsAny(value[:1], "/#.") || hinted(value)&nameBit != 0)
 	return inOtherScript || isTranslation || isPlain && (slices.Contains(codeWords, last) || isRoute) || isRoute && strings.HasSuffix(value, "]")
+}
+
+// isLabel reports whether a string is a capitalised word for people. Only a password might be one too, and then in ASCII.
+func isLabel(name, value string) bool {
+	isASCII := !strings.ContainsFunc(value, func(c rune) bool { return c > unicode.MaxASCII })
+	return capitalised().MatchString(value) && (!isASCII || isWord(value) && !strings.Contains(strings.ToLower(name), "pass"))
 }
 
 // isSecretOf judges a value that is known to be data, and not code, by how surely its name stands for a secret.
