@@ -23,6 +23,9 @@ func Shell(ctx context.Context, dirs home.Dirs, name, shell string) (status int,
 	if !atTerminal() {
 		return 0, errors.New("shell needs a terminal for its input and output; from a script, use termbridge run")
 	}
+	if name == "any" {
+		return 0, errors.New(`"any" means all sessions to termbridge wait; choose another name`)
+	}
 	caller := holder.ThisCaller(os.Environ())
 	for _, s := range caller.Above(ctx, dirs) {
 		if caller.On(s) {

@@ -80,6 +80,12 @@ func TestPageTellsWhatTheAgentIsTold(t *testing.T) {
 		b.awaitTrue(`$("#notice").hidden`)
 	}
 
+	t.Log("a message for the user")
+	agent.Call("wait_for_terminal", args{"ask_user": "Log in, <b>please</b>", "timeout_seconds": 0})
+	b.await("#notice", "Log in, <b>please</b>", "termbridge attach "+name)
+	agent.Run("true")
+	b.awaitTrue(`$("#notice").hidden`)
+
 	t.Log("an approval, in another session")
 	asking := servePty(t, h, "--confirm")
 	asking.Call("open_session", args{"name": "deploy"})

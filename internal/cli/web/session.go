@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
@@ -94,6 +95,9 @@ func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.Si
 	state := s.judge.status(sight, s.listed, time.Now())
 	state.Label, state.Advice = s.board.mask(state.Label), s.board.mask(state.Advice)
 	commands := withActivity(s.listed, state)
+	if message := ledger.Asked(s.folder()); message != "" {
+		state = s.judge.ask("The agent asks for you", "“"+s.board.mask(message)+"” Answer", true)
+	}
 	s.locked(func() {
 		s.status, s.cwd = state, s.board.mask(sight.Seen.Cwd())
 		if !slices.Equal(commands, s.commands) {

@@ -1,0 +1,113 @@
+package signals
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/charmbracelet/x/ansi"
+
+	"termbridge/internal/shell"
+)
+
+// longCommand is how long a command must take for its end to stay on the tab. The person may have looked away by then.
+const longCommand = 5 * time.Second
+
+// interruptedExit is a command's status after Ctrl-C, which is no failure.
+const interruptedExit = 130
+
+// A Notice is what a server knows and the session's own process does not. All of its text is masked.
+type Notice struct {
+	// Token names the agent's command, and Command is its text.
+	Token   string `json:"token,omitempty"`
+	Command string `json:"command,omitempty"`
+	// Approval is set if it waits for the user's Enter. Without a Token, nothing will tell when they have pressed it.
+	Approval bool `json:"approval,omitempty"`
+	// Ask, if not nil, is all that the Notice says: the agent's message to the user, or "" to take that back.
+	Ask *string `json:"ask,omitempty"`
+}
+
+// A Tracker decides one session's signals. It sends none until a server has given it a Notice.
+type Tracker struct {
+	command Notice
+	// endedAt is the shell's count of prompts when the command was first seen to have ended.
+	endedAt *uint64
+	ask     string
+	// busy is set if a command has been seen to run since the user was asked, and so ends the request by ending.
+	busy bool
+
+	shown Signal
+	// notice is a notification that is yet to be sent.
+	notice string
+}
+
+// Note takes a server's Notice.
+func (t *Tracker) Note(n Notice) {
+	switch {
+	case n.Ask != nil && *n.Ask != t.ask:
+		t.ask, t.notice, t.busy = *n.Ask, *n.Ask, false
+	case n.Ask != nil, n.Token != "" && n.Token == t.command.Token:
+	case n.Token == "":
+		t.notice = approvalText(n)
+	default:
+		t.command, t.endedAt = n, nil
+		if n.Approval {
+			t.ask = "" // the agent has moved on
+		}
+	}
+}
+
+func approvalText(n Notice) string { return "Approve the agent's command: " + n.Command }
+
+// Asking reports whether the agent's message to the user still stands.
+func (t *Tracker) Asking() bool { return t.ask != "" }
+
+// Following reports whether the agent's command is running, so that it may come to ask for a password.
+func (t *Tracker) Following(state shell.State) bool {
+	return t.command.Token != "" && state.Command.Token == t.command.Token && state.Command.Phase == shell.Running
+}
+
+// Step takes the session's state, and whether its job asks for a password. ok is false if there is nothing to send.
+func (t *Tracker) Step(state shell.State, password bool) (u Update, ok bool) {
+	if t.busy && state.AtPrompt {
+		t.ask = ""
+	}
+	t.busy = t.ask != "" && state.Prompts > 0 && !state.AtPrompt
+	u.Signal = t.signal(state, password)
+	calledAlready := t.shown.Kind == ansi.ProgramStatusKindQuestion && u.Kind == ansi.ProgramStatusKindAuth
+	if t.notice != "" {
+		u.Notification, t.notice = t.notice, ""
+	} else if u.State == ansi.ProgramStateBlocked && u.Signal != t.shown && !calledAlready {
+		u.Notification = u.Message
+	}
+	ok, t.shown = u.Signal != t.shown || u.Notification != "", u.Signal
+	return u, ok
+}
+
+func (t *Tracker) signal(state shell.State, password bool) Signal {
+	c := state.Command
+	text := cmp.Or(t.command.Command, "a command")
+	switch {
+	case t.ask != "":
+		return Signal{ansi.ProgramStateBlocked, ansi.ProgramStatusKindQuestion, t.ask}
+	case t.command.Token == "" || c.Token != t.command.Token:
+		return Signal{}
+	case t.command.Approval && !c.Phase.Done() && c.Started.IsZero():
+		return Signal{ansi.ProgramStateBlocked, ansi.ProgramStatusKindPermission, approvalText(t.command)}
+	case !c.Phase.Done() && password:
+		return Signal{ansi.ProgramStateBlocked, ansi.ProgramStatusKindAuth, "The agent's command asks for a password"}
+	case !c.Phase.Done():
+		return Signal{State: ansi.ProgramStateWorking, Message: text}
+	}
+	if t.endedAt == nil && state.AtPrompt {
+		t.endedAt = &state.Prompts
+	}
+	movedOn := t.endedAt != nil && (*t.endedAt != state.Prompts || !state.AtPrompt)
+	switch {
+	case movedOn, c.Phase != shell.Ended, c.Took < longCommand, c.Exit == nil, *c.Exit == interruptedExit:
+		return Signal{}
+	case *c.Exit != 0:
+		return Signal{State: ansi.ProgramStateError, Message: fmt.Sprintf("Exit %d: %s", *c.Exit, text)}
+	}
+	return Signal{State: ansi.ProgramStateDone, Message: text}
+}
