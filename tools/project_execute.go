@@ -125,6 +125,9 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
 			}
 			plan, err = r.configFrom(dir).Plan(a.project(), a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
+			if err == nil && o.StderrFile != "" {
+				err = r.startStderr(o.StderrFile)
+			}
 			return plan.Wrapped, err
 		},
 	})
@@ -176,8 +179,18 @@ func (r *registry) describeExecution(ctx context.Context, res session.Result, pl
 	return e
 }
 
+// startStderr makes the file, and keeps it within its limit for as long as it exists: the command may outlast the call.
+func (r *registry) startStderr(path string) error {
+	if err := os.WriteFile(path, nil, 0o600); err != nil {
+		return fmt.Errorf("splitStderr: %w; call again without it", err)
+	}
+	go textfile.Capped(path).Watch(r.stopped)
+	return nil
+}
+
 // collectStderr reads what the command has sent to the file. The file stays if there is, or may be, more.
 func (r *registry) collectStderr(ctx context.Context, e *execution, path string, v session.View) {
+	cut, _ := textfile.Capped(path).Trim() // a file that cannot be cut is still read
 	text, err := openStderr(path)
 	if err != nil {
 		e.Hint = sentences(e.Hint, fmt.Sprintf("stderr could not be read: %v.", err))
@@ -190,11 +203,14 @@ func (r *registry) collectStderr(ctx context.Context, e *execution, path string,
 	text.Close()
 	shown := r.Sessions.Fit(plain(stderr.Text), v.Room) // escapes may have hidden a secret
 	e.Stderr, e.Masked, e.Omitted = shown.Text, e.Masked+stderr.Masked+shown.Masked, e.Omitted+stderr.Omitted
-	if e.State == session.Running || e.State == session.Waiting || stderr.Omitted > 0 {
+	switch {
+	case cut:
+		e.Hint = sentences(e.Hint, fmt.Sprintf("stderr passed its limit of %d MiB and lost its middle. The rest is in %s.", textfile.Cap>>20, path))
+	case e.State == session.Running || e.State == session.Waiting || stderr.Omitted > 0:
 		e.Hint = sentences(e.Hint, "All of stderr is in "+path+".")
-		return
+	default:
+		_ = os.Remove(path) // else it goes with the session's folder
 	}
-	_ = os.Remove(path) // else it goes with the session's folder
 }
 
 // openStderr returns the file as plain text or, if it is too large to hold, as it is.

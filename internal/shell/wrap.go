@@ -36,7 +36,7 @@ type Job struct {
 	Dir     string
 	Env     []Variable
 	Venv    Venv
-	Stderr  string // a file for it, if any
+	Stderr  string // a file to append it to, if any; it must exist, for zsh's NO_CLOBBER
 
 	tools []envTool // to run once in Dir
 }
@@ -80,7 +80,7 @@ func (t Target) line(j Job) string {
 	}
 	line := j.Kind.dialect().wrap(t, j)
 	if j.Stderr != "" {
-		line += " 2>" + Quote(t.Kind, j.Stderr)
+		line += " 2>>" + Quote(t.Kind, j.Stderr)
 	}
 	return line
 }

@@ -48,7 +48,7 @@ func looksTyped(before, after string) bool {
 		return false
 	}
 	mark := added[:1]
-	progress := strings.Contains(".#=*", mark) && strings.HasSuffix(before, mark) && strings.Trim(added, mark) == ""
+	progress := strings.ContainsAny(mark, ".#=*") && strings.HasSuffix(before, mark) && strings.Trim(added, mark) == ""
 	return !progress
 }
 

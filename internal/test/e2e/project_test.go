@@ -88,6 +88,12 @@ func TestProjectResultsStayWithinTheLimit(t *testing.T) {
 	}
 	e = r.execute("seq 9000; seq -f %.0f 2000000 >&2", args{"options": args{"splitStderr": true}})
 	has(t, e.Stdout+"|"+e.Stderr+"|"+e.Hint, "9000|1\n", "2000000|", "All of stderr is in")
+	e = r.execute(`sh -c 'echo first; yes $(printf %0999d 0) | head -n 70000; echo last' >&2`, args{"options": args{"splitStderr": true}})
+	has(t, "|"+e.Stderr+"|"+e.Hint, "|first\n", "last|", "limit of 32 MiB")
+	_, path, _ := strings.Cut(e.Hint, "The rest is in ")
+	if info, err := os.Stat(strings.TrimSuffix(path, ".")); err != nil || info.Size() > 32<<20 {
+		t.Errorf("the file: %v, %v", info, err)
+	}
 }
 
 func TestProjectFilesNeedNoTerminal(t *testing.T) {
