@@ -3,6 +3,7 @@ package session
 import (
 	"cmp"
 	"context"
+	"unicode/utf8"
 
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/guard/mask"
@@ -17,6 +18,8 @@ type View struct {
 	// Room, if set, is the most characters. With JSON set they are counted as in a JSON string.
 	Room int
 	JSON bool
+
+	file bool // the command prints a file
 }
 
 // Excerpt returns the part of a program's output, from an offset on, that a result holds.
@@ -43,7 +46,16 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 	if brief {
 		v.Room = min(v.Room, excerpt.BriefRoom)
 	}
-	e := w.m.Excerpt(ctx, o.Text, from, v)
+	var e excerpt.Excerpt
+	switch cutter, plain := w.m.cutter(v.Room), v.Tail == nil && !v.JSON; {
+	case plain && r.Matched:
+		e = cutter.Around(ctx, o.Text, from, w.until)
+	case plain && r.State == Finished && from == 0 && o.fillsTwoResults(v.Room) && (v.file || o.isDiff()):
+		e = cutter.Page(ctx, o.Text, o.Count(), excerpt.Query{})
+		r.hintNextPage(e)
+	default:
+		e = w.m.Excerpt(ctx, o.Text, from, v)
+	}
 	r.show(e)
 	switch {
 	case e.MoreProblems:
@@ -61,6 +73,24 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 			t.verbose = w.command.ID
 		}
 	})
+}
+
+// fillsTwoResults reports whether the output is too long for one result, and short enough for two.
+// Of a longer one, such as a log, the ends and the errors are worth more than the start.
+func (o output) fillsTwoResults(room int) bool {
+	if o.Size() <= int64(room) || o.Size() > int64(2*room*utf8.UTFMax) {
+		return false
+	}
+	length := excerpt.Length(o.Slice(0, o.Size()))
+	return room < length && length <= 2*room
+}
+
+func (r *Result) hintNextPage(e excerpt.Excerpt) {
+	if e.Column > 0 {
+		r.hint("For the rest, use read_command_output with offset=%d column=%d.", e.Next, e.Column)
+	} else if e.Omitted > 0 {
+		r.hint("For the rest, use read_command_output with offset=%d.", e.Next)
+	}
 }
 
 // onlyProgress reports whether a result's text is worth no more than a glance: the caller is waiting for a

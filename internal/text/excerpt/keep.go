@@ -31,12 +31,22 @@ type keeper struct {
 	Cutter
 	text *transcript.Text
 	kept map[int]keptLine
+	// focus says which part of a line to keep, if it is too long.
+	focus func(line []byte) (offset int)
 }
 
-// keep returns the most telling of the problems, in the order of the output, and the room that they take.
-func (c Cutter) keep(t *transcript.Text, found problems, room int) (lines []keptLine, used int) {
+func (c Cutter) keeper(t *transcript.Text, room int) *keeper {
 	c.Room = room
-	k := keeper{Cutter: c, text: t, kept: map[int]keptLine{}}
+	return &keeper{Cutter: c, text: t, kept: map[int]keptLine{}, focus: faultIn}
+}
+
+func faultIn(line []byte) int {
+	_, at := classify(line)
+	return at
+}
+
+// addProblems keeps the most telling of the problems.
+func (k *keeper) addProblems(found problems) {
 	failures, warnings := found.first[failure], found.first[warning]
 	var leaders []*problem
 	for i := range leading {
@@ -57,8 +67,12 @@ func (c Cutter) keep(t *transcript.Text, found problems, room int) (lines []kept
 	for _, p := range rest {
 		k.add(p, 0)
 	}
+}
+
+// lines returns what was kept, in the order of the output.
+func (k *keeper) lines() []keptLine {
 	byLine := func(a, b keptLine) int { return cmp.Compare(a.line, b.line) }
-	return slices.SortedFunc(maps.Values(k.kept), byLine), c.Room - k.Room
+	return slices.SortedFunc(maps.Values(k.kept), byLine)
 }
 
 func firstOf(list []*problem, n int) []*problem { return list[:min(n, len(list))] }
@@ -96,8 +110,7 @@ func (k *keeper) add(p *problem, details int) {
 			continue
 		}
 		text = strings.ToValidUTF8(text, "") // a block can end inside a character
-		_, at := classify([]byte(text))
-		line.text = strings.TrimRight(fmt.Sprintf("%d: %s", line.line+1, around(text, at, keptLineRoom)), " ")
+		line.text = strings.TrimRight(fmt.Sprintf("%d: %s", line.line+1, around(text, k.focus([]byte(text)), keptLineRoom)), " ")
 		cost := k.length(line.text + "\n")
 		if _, follows := k.kept[line.line-1]; !follows {
 			cost += gapRoom

@@ -100,13 +100,27 @@ func (s stoppable) ReadRune() (r rune, size int, err error) {
 // The text past settled may still change, so the next look takes it in again. If ctx ends, Find reports
 // no match, and next is as far as it got.
 func (m *Matcher) Find(ctx context.Context, t *transcript.Text, from, settled int64) (matched bool, next int64) {
-	const chunk, overlap = 256 << 10, 4 << 10 // a match may span lines, up to the overlap
+	chunk, _, next := m.firstChunk(ctx, t, from, settled)
+	return chunk != nil, next
+}
+
+// offset returns where the first match from an offset on starts.
+func (m *Matcher) offset(ctx context.Context, t *transcript.Text, from int64) (int64, bool) {
+	chunk, at, _ := m.firstChunk(ctx, t, from, 0)
+	return at + int64(m.index(ctx, chunk)), chunk != nil
+}
+
+// firstChunk returns the first stretch of the text that holds a match, or nil, and its offset. next is as for Find.
+func (m *Matcher) firstChunk(ctx context.Context, t *transcript.Text, from, settled int64) (chunk []byte, at, next int64) {
+	const size, overlap = 256 << 10, 4 << 10 // a match may span lines, up to the overlap
 	next = from
-	for at := from; at < t.Size(); {
-		to := min(at+chunk, t.Size())
-		matched, err := m.Match(ctx, []byte(t.Slice(at, to)))
-		if matched || err != nil {
-			return matched, next
+	for at = from; at < t.Size(); {
+		to := min(at+size, t.Size())
+		chunk = []byte(t.Slice(at, to))
+		if matched, err := m.Match(ctx, chunk); matched {
+			return chunk, at, next
+		} else if err != nil {
+			break
 		}
 		// Each look starts at a line, so that ^ means what it should.
 		lineBefore := func(end int64) int64 {
@@ -120,5 +134,5 @@ func (m *Matcher) Find(ctx context.Context, t *transcript.Text, from, settled in
 		}
 		at = lineBefore(to)
 	}
-	return false, next
+	return nil, 0, next
 }

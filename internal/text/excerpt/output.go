@@ -28,8 +28,9 @@ func (c Cutter) Output(ctx context.Context, t *transcript.Text, from int64) Exce
 	// The problems may take two thirds of the room. The ends then grow into what they leave.
 	widest := cutTo(room / 3)
 	found := findProblems(ctx, t, widest.from, widest.to)
-	kept, used := c.keep(t, found, room-room/3)
-	g := cutTo(room - used)
+	k := c.keeper(t, room-room/3)
+	k.addProblems(found)
+	kept, g := k.lines(), cutTo(room/3+k.Room)
 	e := g.excerpt(kept)
 	e.MoreProblems = found.missesAny(kept, g.first, g.last)
 	return e

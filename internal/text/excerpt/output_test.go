@@ -64,6 +64,11 @@ var (
 func audit(t *testing.T, c Cutter, text string) (e Excerpt, kept []string) {
 	t.Helper()
 	e = c.Output(t.Context(), transcript.Of(text), 0)
+	return e, auditExcerpt(t, c, e, text)
+}
+
+func auditExcerpt(t *testing.T, c Cutter, e Excerpt, text string) (kept []string) {
+	t.Helper()
 	if err := c.check(e); err != nil {
 		t.Fatal(err)
 	}
@@ -89,7 +94,28 @@ func audit(t *testing.T, c Cutter, text string) (e Excerpt, kept []string) {
 	if next-1 != len(lines) || omitted != e.Omitted {
 		t.Fatalf("%d of %d lines, %d marked, omitted=%d:\n%s", next-1, len(lines), omitted, e.Omitted, e.Text)
 	}
-	return e, kept
+	return kept
+}
+
+func TestAroundAMatch(t *testing.T) {
+	c, trace := Cutter{Room: 19_000}, "request 7\nthe error is here\n"+strings.Repeat("    at frame (/src/shop/node_modules/a/index.js:1:1)\n", 200)
+	for name, text := range map[string]string{
+		"at the start":  trace,
+		"in the middle": progress(1, 50) + "warning: no price\n" + progress(51, 9000) + trace,
+		"at the end":    progress(1, 300) + "request 7\nthe error is here",
+	} {
+		e := c.Around(t.Context(), transcript.Of(text), 0, NewMatcher(regexp.MustCompile("error")))
+		auditExcerpt(t, c, e, text)
+		for _, fact := range []string{"request 7", "the error is here", "at frame", "warning: no price"} {
+			if len(e.Text) > 3000 || strings.Contains(e.Text, fact) != strings.Contains(text, fact) {
+				t.Errorf("%s: want %q in a short text, got %s", name, fact, e.Text)
+			}
+		}
+	}
+	line := progress(1, 50) + strings.Repeat("x ", 9000) + "ready" + strings.Repeat(" x", 9000) + "\n" + progress(1, 50)
+	if e := c.Around(t.Context(), transcript.Of(line), 0, NewMatcher(regexp.MustCompile("ready"))); !strings.Contains(e.Text, "x ready x") {
+		t.Errorf("in a long line: %s", e.Text)
+	}
 }
 
 // The recordings are of the real programs on a 120x40 pty, each with one fault among some 200 tests

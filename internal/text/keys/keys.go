@@ -4,6 +4,7 @@ package keys
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -69,17 +70,38 @@ func Control(letter string) (string, error) {
 	return "", fmt.Errorf(`invalid control character %.40q: use one letter A-Z (C for Ctrl-C), one of @ [ \ ] ^ _ ?, or ESC`, letter)
 }
 
-// Encode returns the bytes of each key, or nothing if any name is bad.
+// Encode returns the bytes of each key, or nothing if any name is bad. An item that cannot be a mistyped
+// name, such as ":wq", is text: it is returned as it is, with each control character as a key of its own.
 // appCursor says that the program has asked for application cursor keys (DECCKM).
-func Encode(names []string, appCursor bool) ([]string, error) {
-	encoded := make([]string, len(names))
-	for i, name := range names {
-		var err error
-		if encoded[i], err = encode(name, appCursor); err != nil {
+func Encode(names []string, appCursor bool) (encoded []string, _ error) {
+	for _, name := range names {
+		switch key, err := encode(name, appCursor); {
+		case err == nil:
+			encoded = append(encoded, key)
+		case isText(name):
+			encoded = append(encoded, textPiece.FindAllString(name, -1)...)
+		default:
 			return nil, fmt.Errorf("unknown key %.40q: %w", name, err)
 		}
 	}
 	return encoded, nil
+}
+
+var (
+	textPiece = regexp.MustCompile(`\P{Cc}+|\p{Cc}`)
+	nameLike  = regexp.MustCompile(`^[\w+ -]*$`)
+)
+
+// isText reports whether an item that names no key holds a character that no name has.
+// A space is one, unless the item starts with a name, as "ctrl c" and "down down" do.
+func isText(item string) bool {
+	if mods, _ := cutModifiers(item); mods != 0 || !utf8.ValidString(item) {
+		return false
+	}
+	first, _, spaced := strings.Cut(lower(item), " ")
+	_, err := encode(first, false)
+	startsWithName := len(first) > 1 && (err == nil || modifierNames[first] != 0 || first == "page" || first == "arrow")
+	return !nameLike.MatchString(item) || spaced && !startsWithName
 }
 
 func encode(name string, appCursor bool) (string, error) {

@@ -51,10 +51,20 @@ func TestEncode(t *testing.T) {
 }
 
 func TestBadKeyIsNamedAndNothingIsEncoded(t *testing.T) {
-	for _, name := range []string{"", "hello", "f0", "f13", "ctrl+", "ctrl", "cmd+c", "ctrl+1", "ctrl+é", "shift+1", "\xff"} {
+	for _, name := range []string{"", "hello", "entr", "ctrl c", "down down", "page dwn", "f0", "f13", "ctrl+", "ctrl", "cmd+c", "ctrl+1", "ctrl+é", "shift+1", "\xff"} {
 		got, err := Encode([]string{"enter", name}, false)
 		if got != nil || err == nil || !strings.Contains(err.Error(), fmt.Sprintf("%q", name)) {
 			t.Errorf("%q gives %q, %v", name, got, err)
+		}
+	}
+}
+
+func TestAnItemThatIsNoNameIsText(t *testing.T) {
+	for item, want := range map[string]string{
+		":wq": ":wq", "/a b": "/a b", "git status": "git status", "p x": "p x", "café": "café", "a.b\tc\n": "a.b|\t|c|\n", "page down": "\x1b[6~",
+	} {
+		if got, err := Encode([]string{item}, false); err != nil || strings.Join(got, "|") != want {
+			t.Errorf("%q gives %q, %v; want %q", item, got, err, want)
 		}
 	}
 }
@@ -93,6 +103,9 @@ func FuzzEncode(f *testing.F) {
 			if len(err.Error()) > 600 {
 				t.Fatalf("a long error: %v", err)
 			}
+			return
+		}
+		if isText(name) && strings.Join(got, "") == name {
 			return
 		}
 		if key := got[0]; !utf8.ValidString(key) || len(key) > 8 || utf8.RuneCountInString(key) != 1 && !strings.HasPrefix(key, esc) {
