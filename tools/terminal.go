@@ -168,22 +168,31 @@ func (r *registry) sendControlCharacter() server.ServerTool {
 		}, mcp.WithString("letter", mcp.Required(), mcp.Description(`A-Z, one of @[\]^_? or ESC`)), sessionParam())
 }
 
+const keysTool = "send_keys"
+
 func (r *registry) sendKeys() server.ServerTool {
 	type args struct {
 		sessionArg
-		Text string   `json:"text"`
-		Keys []string `json:"keys"`
+		Text           string   `json:"text"`
+		Keys           []string `json:"keys"`
+		TimeoutSeconds *float64 `json:"timeout_seconds"`
+		Until          string   `json:"until"`
 	}
-	return newTool("send_keys", "Type text as it is, then press keys: for REPLs, questions, menus and editors. Returns a status line, then the new lines, or the screen.",
+	return newTool(keysTool, "Type text as it is, then press keys: for REPLs, questions, menus and editors. Returns a status line, then new lines, the screen, or its changed rows.",
 		runs, func(ctx context.Context, a args) (reply, error) {
-			return status(r.Sessions.SendKeys(ctx, a.Session, a.Text, a.Keys))
+			wait, err := waitArgs{TimeoutSeconds: a.TimeoutSeconds, Until: a.Until}.wait()
+			if err != nil {
+				return reply{}, err
+			}
+			return status(r.Sessions.SendKeys(ctx, a.Session, a.Text, a.Keys, wait))
 		},
 		mcp.WithString("text"),
-		mcp.WithArray("keys", mcp.WithStringItems(), mcp.Description("Such as enter, tab, escape, up, f5, ctrl+c, alt+x")), sessionParam())
+		mcp.WithArray("keys", mcp.WithStringItems(), mcp.Description("Such as enter, tab, escape, up, f5, ctrl+c, alt+x")),
+		timeoutParam(), untilParam(), sessionParam())
 }
 
 func (r *registry) readScreen() server.ServerTool {
-	return newTool("read_screen", "Read the visible screen, after a status line with the cursor's row,column and highlighted rows.",
+	return newTool("read_screen", "Read the whole screen, after a status line with the cursor's row,column and what is selected.",
 		reads, func(ctx context.Context, a sessionArg) (reply, error) {
 			return status(r.Sessions.ReadScreen(ctx, a.Session))
 		}, sessionParam())

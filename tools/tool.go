@@ -93,6 +93,9 @@ func describeWait(tool *mcp.Tool, limit time.Duration) {
 			usual = session.DefaultAwait
 		}
 		text := fmt.Sprintf("Default %g, at most %g", min(usual, limit).Seconds(), limit.Seconds())
+		if tool.Name == keysTool {
+			text = "Set this or until to wait for slow work. " + text
+		}
 		mcp.WithNumber(timeoutArgument, mcp.Description(text))(tool)
 	}
 }

@@ -16,12 +16,31 @@ func WorksByLines(o Observation, screen terminal.Screen) bool {
 		return false
 	case screen.Cursor != nil && screen.Cursor.Row < last:
 		return false
+	case o.Raw() && screen.Selected != "":
+		return false
 	case o.Raw() && len(screen.Highlighted) > 0 && screen.Highlighted[len(screen.Highlighted)-1] == last:
 		return false
 	}
-	// A program that takes single keys and shows no prompt is a menu.
-	return !o.Raw() || BehindText(screen)
+	// A program that takes single keys and shows no prompt is a menu, unless it is a REPL at work.
+	return !o.Raw() || BehindText(screen) || o.inREPL()
 }
+
+// Selection returns what a result says of a menu: the text of its selection, "unknown" if
+// one may be showing and styles cannot be seen, or "".
+func Selection(o Observation, screen terminal.Screen) string {
+	switch {
+	case o.Free(), !o.Raw() && o.Front.Modes != nil:
+		return ""
+	case screen.Cursor != nil:
+		return screen.Selected
+	case screen.Alternate, o.takesKeys() && (!WorksByLines(o, screen) || showsMenu(screen)):
+		return UnknownSelection
+	}
+	return ""
+}
+
+// UnknownSelection stands for a selection that cannot be seen.
+const UnknownSelection = "unknown"
 
 // FirstNewRow returns the row of after at which before ended, if after is before with more
 // added and some rows scrolled off. With enter, that row cannot be the last unless it has changed.

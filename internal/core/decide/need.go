@@ -53,10 +53,16 @@ func needOf(o Observation, command ledger.Record, v View) Need {
 		return Password
 	case atInnerPrompt(o, command):
 		return Input
-	case o.Blind(), o.Occupant == Hooked && o.Shell.AtPrompt:
+	case o.Occupant == Hooked && o.Shell.AtPrompt:
+		return ""
+	case o.Blind() && (o.likeness(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
+		return Input
+	case o.Blind():
 		return ""
 	case input == tty.Reading:
 		return Input
+	case input == tty.Polling && o.inREPL() && !v.BehindText && !v.Menu:
+		return "" // node listens for keys while a statement awaits something
 	case input == tty.Polling && (v.BehindText || o.Raw()):
 		return Input // a dev server listens for shortcuts too, but leaves the tty as it was and asks nothing
 	}

@@ -3,7 +3,6 @@ package decide
 import (
 	"time"
 
-	"termbridge/internal/core/ledger"
 	"termbridge/internal/sys/tty"
 )
 
@@ -49,17 +48,3 @@ func (s Settle) Step(o Observation) (Settle, Settled) {
 	}
 	return s, KeepWaiting
 }
-
-// Redrawn reports whether a screen has settled after keys. still is how long it has not changed, and waited how long ago the keys were.
-func Redrawn(o Observation, state ledger.State, still, waited time.Duration) bool {
-	need := stillTime
-	if state == ledger.Running && o.Front.Input == tty.Working {
-		need = thinkTime
-	} else if state == ledger.Running {
-		need = 2 * stillTime
-	}
-	return still >= need || waited >= redrawLimit
-}
-
-// RedrawGap returns the time between two reads of a screen that is settling.
-func RedrawGap(poll time.Duration) time.Duration { return max(poll/2, stillTime/5) }

@@ -20,8 +20,12 @@ const (
 	redrawDelay = 700 * time.Millisecond
 	// silenceLimit is when a job that may be asking something, by its looks alone, is passed on.
 	silenceLimit = 2 * time.Second
+	// replSilenceLimit is the same behind a line that looks like a REPL's prompt.
+	replSilenceLimit = 600 * time.Millisecond
 	// untilSilenceLimit is the same while a call waits for some text. A server often falls silent in mid-line as it starts.
 	untilSilenceLimit = 5 * time.Second
+	// statementSilenceLimit is the same for a statement in a REPL, where a question is far rarer than slow work.
+	statementSilenceLimit = 8 * time.Second
 
 	// startLimit is how long after its birth a shell that has shown no prompt counts as starting.
 	startLimit = time.Minute
@@ -30,6 +34,8 @@ const (
 	// questionDelay is how long start-up must sit on the keyboard before that counts as a question.
 	questionDelay = 500 * time.Millisecond
 
+	// replyGap is the time between the first looks after keys. A known prompt that lasts so long is back.
+	replyGap = 30 * time.Millisecond
 	// stillTime is how long a screen must stay the same, after keys, to have settled.
 	stillTime = 150 * time.Millisecond
 	// thinkTime is the same for a program that is not back at the keyboard.

@@ -18,8 +18,11 @@ type View struct {
 	// Lines stands for all but the last line, so it changes with each new question.
 	Lines      int
 	BehindText bool
-	Alternate  bool
-	Repainted  bool
+	// Line is the unfinished last line, and Menu is set when a menu or a wizard's question shows.
+	Line      string
+	Menu      bool
+	Alternate bool
+	Repainted bool
 	// PromptBack is Observation.PromptIsBack, and EmptyPrompt says that nothing is typed at a bare shell's.
 	PromptBack, EmptyPrompt bool
 	// Secret is Observation.AsksPassword.
@@ -31,8 +34,9 @@ type View struct {
 func screenView(o Observation, screen terminal.Screen) View {
 	text := strings.Join(screen.Rows, "\n")
 	return View{
-		Digest:     crc32.ChecksumIEEE([]byte(text)),
-		Lines:      int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
+		Digest: crc32.ChecksumIEEE([]byte(text)),
+		Lines:  int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
+		Line:   UnfinishedLine(screen), Menu: showsMenu(screen),
 		BehindText: BehindText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
 	}
 }
@@ -95,6 +99,7 @@ type Watch struct {
 	view     View
 	lastRead time.Time
 	raw      bool
+	rawSince time.Time
 	still    time.Time // since when neither the view nor raw has changed
 	need     Need
 	since    time.Time // since when the need has held
@@ -127,7 +132,7 @@ func (w Watch) Step(o Observation, command ledger.Record, view *View, now time.T
 	}
 	// The silence of one program says nothing of the next, nor of the shell that is taking the tty back.
 	if o.Raw() != w.raw {
-		w.raw, w.still = o.Raw(), now
+		w.raw, w.rawSince, w.still = o.Raw(), now, now
 	}
 	if need := needOf(o, command, w.view); need != w.need {
 		w.need, w.since = need, now
@@ -192,14 +197,20 @@ func (w Watch) patience(o Observation) time.Duration {
 
 // mayBeAsking is for where the system cannot tell that a job is reading.
 func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
-	// A shell has its line editor's modes on the way to a prompt, and PowerShell all the time.
-	shellsOwn := o.Process.Reporter && len(o.Front.Job) == 1 && o.Front.Editing()
-	takesKeys := o.Raw() && o.Occupant == Program && !shellsOwn // as a menu does
-	limit := silenceLimit
-	if w.Until && !takesKeys {
-		limit = untilSilenceLimit
+	if !o.Blind() || w.view.PromptBack {
+		return false
 	}
-	return o.Blind() && !w.view.PromptBack && (w.view.BehindText || takesKeys) && quiet >= limit
+	if o.inREPL() && !strings.Contains(w.view.Line, "?") && !w.view.Secret { // a statement may be silent for long, in mid-line too
+		asks := LooksLikeQuestion(w.view.Line) && !strings.HasSuffix(strings.TrimSpace(w.view.Line), ".")
+		return asks && quiet >= statementSilenceLimit
+	}
+	limit := silenceLimit
+	if w.Until && !o.takesKeys() {
+		limit = untilSilenceLimit
+	} else if o.likeness(w.view.Line) == maybePrompt {
+		limit = replSilenceLimit
+	}
+	return (w.view.BehindText || o.takesKeys()) && quiet >= limit
 }
 
 // judgeApproval waits for the user's Enter for as long as the call may, unless nobody is there to press it.
@@ -226,12 +237,19 @@ func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) b
 		gap = poll
 	case o.Front.Input == tty.Working && !o.Raw():
 		return false
+	case w.notice == "" && w.promptIsNear(o, now):
+		gap = poll
 	case w.need == "" && needOf(o, command, w.view) != "", o.Front.Modes != nil && poll < LookGap:
 		gap = poll
 	case w.lastRead.IsZero():
 		return now.Sub(w.Began) >= PromptDelay
 	}
 	return now.Sub(w.lastRead) >= gap
+}
+
+// promptIsNear reports whether a job has just begun to take single keys, or shows what may be a prompt.
+func (w Watch) promptIsNear(o Observation, now time.Time) bool {
+	return o.takesKeys() && now.Sub(w.rawSince) < silenceLimit || o.likeness(w.view.Line) == maybePrompt
 }
 
 // Incomplete reports whether the shell wants more than it was given, so that the line must be cancelled.

@@ -86,6 +86,9 @@ func TestWatch(t *testing.T) {
 		"a question on a Mac":         {scene{front: job(plain, tty.Unknown), view: question}, "running?", silenceLimit},
 		"the same, with until":        {scene{front: job(plain, tty.Unknown), view: question, until: true}, "running?", untilSilenceLimit},
 		"a menu on a Mac, with until": {scene{front: job(singleKey, tty.Unknown), until: true}, "running?", silenceLimit},
+		"a REPL on a Mac":             {scene{front: job(editing, tty.Unknown), view: View{BehindText: true, Line: ">>> "}, poll: LookGap}, "waiting input", PromptDelay},
+		"one with no line editor":     {scene{front: job(plain, tty.Unknown), view: View{BehindText: true, Line: "db> "}}, "running?", replSilenceLimit},
+		"a wizard on a Mac":           {scene{front: job(singleKey, tty.Unknown), view: View{Menu: true}}, "waiting input", PromptDelay},
 		"a menu after a long silence": {scene{front: job(plain, tty.Unknown), rawAt: 4 * time.Second}, "running?", 4*time.Second + silenceLimit},
 		"a shell reading one key":     {scene{front: front(8, "bash", singleKey, tty.Unknown), reporter: true}, "running?", silenceLimit},
 		"PowerShell at work on a Mac": {scene{front: front(8, "pwsh", editing, tty.Unknown), reporter: true}, "running", sceneDeadline},
@@ -148,23 +151,6 @@ func TestSettle(t *testing.T) {
 		}
 		if took := o.At.Sub(epoch); got != c.want || took < c.after || took > c.after+c.gap {
 			t.Errorf("%s: %d after %v", name, got, took)
-		}
-	}
-}
-
-func TestRedrawn(t *testing.T) {
-	for _, c := range []struct {
-		state ledger.State
-		input tty.Input
-		needs time.Duration
-	}{
-		{ledger.Waiting, tty.Reading, stillTime},
-		{ledger.Running, tty.Unknown, 2 * stillTime},
-		{ledger.Running, tty.Working, thinkTime},
-	} {
-		o := Observation{Front: tty.Front{Input: c.input}}
-		if Redrawn(o, c.state, c.needs-ms, redrawLimit-ms) || !Redrawn(o, c.state, c.needs, c.needs) || !Redrawn(o, c.state, 0, redrawLimit) {
-			t.Errorf("%+v", c)
 		}
 	}
 }

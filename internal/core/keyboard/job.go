@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/tty"
 )
 
@@ -39,7 +41,7 @@ func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 	if in.OnlyInterrupts() || !o.UsersJob() && o.Typed == o.Ledger.Last.Typed {
 		return nil
 	}
-	screen, err := t.monitor.Screen(ctx)
+	screen, err := t.ScreenBefore(ctx)
 	if err != nil {
 		return err
 	}
@@ -51,7 +53,7 @@ func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 		return t.refusal(Password)
 	case !shown && !in.onlyControls():
 		return t.refusal(NotShown)
-	case o.UsersJob() && t.hidesReading() && in.Text != "" && !in.endsLine() && !t.opts.Confirm:
+	case o.UsersJob() && t.hidesReading() && in.hasText() && !in.endsLine() && !t.opts.Confirm:
 		return errors.New("half a line could be left for the user's shell, unnoticed; send it with enter")
 	}
 	return nil
@@ -75,20 +77,27 @@ func (t *Turn) pressInJob(ctx context.Context, in Input) error {
 	first := t.Seen
 	canonical := first.Front.Modes != nil && first.Front.Modes.Canonical
 	if canonical {
-		if err := checkLineLength(in.Text); err != nil {
+		if err := checkLineLength(in.all()); err != nil {
 			return err
 		}
 	}
 	if err := t.lookFirst(ctx, in); err != nil {
 		return err
 	}
-	if err := t.checkTypeAhead(ctx, in); err != nil {
+	var screen terminal.Screen
+	if !in.onlyControls() { // Ctrl-C must not wait for a read
+		var err error
+		if screen, err = t.ScreenBefore(ctx); err != nil {
+			return err
+		}
+	}
+	if err := t.checkTypeAhead(ctx, in, screen); err != nil {
 		return err
 	}
 	if err := t.noteInput(in); err != nil {
 		return err
 	}
-	strokes := strokesInJob(in, !canonical, t.readsByLine(ctx, in))
+	strokes := strokesInJob(in, enterGap(first, screen), readsByLine(first, screen))
 	// The agent's own job may be left single keys: they run nothing, and the agent can clear them.
 	followed := slices.ContainsFunc(strokes, stroke.entersLine) || first.UsersJob() && !in.onlyControls()
 	lines := 0
@@ -106,19 +115,50 @@ func (t *Turn) pressInJob(ctx context.Context, in Input) error {
 			lines++
 		}
 	}
+	t.notePrompt(first, screen, in)
 	return nil
 }
 
-// readsByLine reports whether a text has to be typed a line at a time. ssh and editors read all that is there.
-func (t *Turn) readsByLine(ctx context.Context, in Input) bool {
-	o := t.Seen
-	if !strings.ContainsAny(in.Text, "\r\n") || o.Front.Device == "" || o.Occupant == decide.Remote || o.Occupant == decide.Multiplexer {
-		return false
-	} else if !o.Raw() {
-		return true
+// ScreenBefore reads the screen once for all that is decided before the first key. Each read may be an Apple Event.
+func (t *Turn) ScreenBefore(ctx context.Context) (terminal.Screen, error) {
+	if t.before == nil {
+		screen, err := t.monitor.Screen(ctx)
+		if err != nil {
+			return screen, err
+		}
+		t.before = &screen
 	}
-	screen, err := t.monitor.Screen(ctx)
-	return err != nil || !screen.Alternate
+	return *t.before, nil
+}
+
+// notePrompt remembers a prompt at which the job has taken text, so that it is known when it comes back.
+func (t *Turn) notePrompt(before decide.Observation, screen terminal.Screen, in Input) {
+	if !decide.AtLinePrompt(before, screen) || in.onlyControls() {
+		return
+	}
+	prompt, _ := before.AsPrompt(decide.UnfinishedLine(screen))
+	// If this cannot be written, the prompt is judged by its looks again.
+	_ = t.note(func(l *ledger.Ledger) { l.Answered = l.Answered.With(before.Job(), prompt) })
+}
+
+// enterGap returns the pause between text and its Enter, or together if they can be one write.
+func enterGap(o decide.Observation, screen terminal.Screen) time.Duration {
+	modes, atPrompt := o.Front.Modes, decide.AtLinePrompt(o, screen)
+	switch {
+	case modes != nil && modes.Canonical: // the tty hands over a whole line or nothing
+		return together
+	case atPrompt && modes != nil && modes.Editing() && modes.Signals: // readline and its kin
+		return together
+	case atPrompt, screen.Alternate && modes != nil && modes.Signals:
+		return decide.KeyGap
+	}
+	return decide.PasteGap
+}
+
+// readsByLine reports whether a text has to be typed a line at a time. ssh and editors read all that is there.
+func readsByLine(o decide.Observation, screen terminal.Screen) bool {
+	relayed := o.Front.Device == "" || o.Occupant == decide.Remote || o.Occupant == decide.Multiplexer
+	return !relayed && (!o.Raw() || !screen.Alternate)
 }
 
 // typeStroke types one stroke, if the job that was seen first is still there. With followed, it makes sure that the job reads it.

@@ -69,6 +69,7 @@ type Turn struct {
 	// Held is set when Press has left the Enter to the user.
 	Held *rules.Verdict
 
+	before  *terminal.Screen // see ScreenBefore
 	release func()
 	atLine  bool // our keys are meant for a line that was found empty, or ours
 }

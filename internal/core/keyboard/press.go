@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
@@ -25,6 +26,11 @@ type Input struct {
 }
 
 func (in Input) all() string { return in.Text + strings.Join(in.Keys, "") }
+
+// hasText reports whether there is text to type, beyond single keys.
+func (in Input) hasText() bool {
+	return in.Text != "" || slices.ContainsFunc(in.Keys, func(key string) bool { return isText(key) && utf8.RuneCountInString(key) > 1 })
+}
 
 // OnlyInterrupts reports whether the input is one Ctrl-C.
 func (in Input) OnlyInterrupts() bool {

@@ -35,8 +35,11 @@ func strokesAtPrompt(in Input) []stroke {
 	return strokes
 }
 
+// together stands for no pause at all, within one write.
+const together time.Duration = -1
+
 // strokesInJob splits the input wherever a job could stop reading. With byLine, that includes each line of the text.
-func strokesInJob(in Input, raw, byLine bool) (strokes []stroke) {
+func strokesInJob(in Input, enterGap time.Duration, byLine bool) (strokes []stroke) {
 	for text := in.Text; text != ""; {
 		end := len(text)
 		if at := strings.IndexAny(text, "\r\n"); byLine && at >= 0 {
@@ -46,15 +49,16 @@ func strokesInJob(in Input, raw, byLine bool) (strokes []stroke) {
 	}
 	for i, key := range in.Keys {
 		next := stroke{keys: key}
+		followsText := i == 0 && in.Text != "" || i > 0 && Input{Keys: in.Keys[i-1 : i]}.hasText()
 		switch last := len(strokes) - 1; {
-		case i > 0:
+		case !followsText && i > 0:
 			next.gap = gapAfter(in.Keys[i-1])
-		case last < 0:
-		case key == enter && !raw && !strokes[last].entersLine():
-			strokes[last].keys += key // the tty hands over a whole line or nothing
+		case !followsText:
+		case key == enter && enterGap == together && !strokes[last].entersLine():
+			strokes[last].keys += key
 			continue
-		case key == enter && raw:
-			next.gap = decide.PasteGap
+		case key == enter:
+			next.gap = max(enterGap, 0)
 		default:
 			next.gap = decide.KeyGap
 		}

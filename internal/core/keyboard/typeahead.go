@@ -8,6 +8,7 @@ import (
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/tty"
 )
 
@@ -21,15 +22,14 @@ func (t *Turn) hidesReading() bool {
 }
 
 // checkTypeAhead refuses while the last line grows as it does under someone's fingers.
-func (t *Turn) checkTypeAhead(ctx context.Context, in Input) error {
+func (t *Turn) checkTypeAhead(ctx context.Context, in Input, first terminal.Screen) error {
 	if !t.hidesReading() || !t.Seen.Front.Modes.Echo || in.onlyControls() || t.info.CountsKeys && t.Seen.Typed == t.Seen.Ledger.Last.Typed {
 		return nil
 	}
-	first, err := t.monitor.Screen(ctx)
-	if err == nil {
-		err = monitor.Sleep(ctx, decide.TypingGap)
+	if !t.Seen.Ledger.Loose && decide.PromptIsKnown(t.Seen, first) { // nothing stands behind it
+		return nil
 	}
-	if err != nil {
+	if err := monitor.Sleep(ctx, decide.TypingGap); err != nil {
 		return err
 	}
 	second, err := t.monitor.Screen(ctx)

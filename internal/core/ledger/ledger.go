@@ -30,6 +30,8 @@ type Ledger struct {
 	Keyed KeyedLine `json:"keyed,omitzero"`
 	// Loose is set while the agent's last keys, wherever they went, have not ended in Enter or Ctrl-C.
 	Loose bool `json:"loose,omitempty"`
+	// Answered is where the job in front has taken the agent's text.
+	Answered Answered `json:"answered,omitzero"`
 	// Presses counts the calls that typed, so that a server can tell whether another has since it did.
 	Presses uint64 `json:"presses,omitempty"`
 }

@@ -92,6 +92,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	c.annotate(&r)
 	c.acknowledge(limited, r)
 	m.mentionOthers(limited, c.session, &r)
+	c.notePicture(ctx, r)
 	m.secrets.Shown(r.Masked)
 	m.secrets.Save(c.Dir)
 	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {

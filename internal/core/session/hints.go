@@ -90,6 +90,7 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 		return r, nil
 	}
 	if screen, err := c.monitor.Screen(ctx); err == nil { // the refusal stands without it
+		c.showSelection(&r, o, screen)
 		c.showScreen(&r, screen)
 		c.shown(o, screen)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/keyboard"
@@ -51,36 +52,70 @@ func (m *Manager) Control(ctx context.Context, name, letter string) (Result, err
 }
 
 // SendKeys types text and named keys, and returns what came of them once the screen has settled.
-func (m *Manager) SendKeys(ctx context.Context, name, text string, names []string) (Result, error) {
+// With a Timeout or an Until, it also waits while the program is at work.
+func (m *Manager) SendKeys(ctx context.Context, name, text string, names []string, wait Wait) (Result, error) {
 	if text == "" && len(names) == 0 {
 		return Result{}, errors.New("give text, keys or both")
-	} else if len(names) > keyLimit {
-		return Result{}, fmt.Errorf("%d keys are past the limit of %d; put plain characters in text", len(names), keyLimit)
 	}
 	encoded, err := keys.Encode(names, false)
-	if err := errors.Join(err, checkText(text)); err != nil {
+	if n := max(len(names), len(encoded)); n > keyLimit {
+		return Result{}, fmt.Errorf("%d keys are past the limit of %d; put plain characters in text", n, keyLimit)
+	}
+	if err := errors.Join(err, checkText(text), checkText(strings.ReplaceAll(strings.Join(encoded, ""), "\x00", ""))); err != nil {
 		return Result{}, err
 	}
-	return m.do(ctx, name, toType, Wait{}, func(ctx context.Context, c *call) (r Result, err error) {
+	var s step
+	r, err := m.do(ctx, name, toType, wait, func(ctx context.Context, c *call) (r Result, err error) {
+		began := time.Now()
 		if c.turn, err = c.keyboard.Reach(ctx, c.deadline); err != nil {
 			return r, err
 		}
-		input := keyboard.Input{Tool: "send_keys", Text: text, Keys: encoded, Names: strings.Join(names, " ")}
+		c.refund(began)
 		if other, _ := keys.Encode(names, true); !slices.Equal(other, encoded) && c.wantsAppCursor(ctx) {
-			input.Keys = other
+			encoded = other
 		}
-		s := step{Input: input, before: c.turn.Seen, told: c.knows()}
-		if r, s.after, err = c.pressAndShow(ctx, input); err == nil {
-			c.showAnswer(ctx, &r, s)
+		s = step{
+			Input:  keyboard.Input{Tool: "send_keys", Text: text, Keys: encoded, Names: strings.Join(names, " ")},
+			before: c.turn.Seen, told: c.knows(), until: matcher(wait.Until), waits: wait.Timeout != nil || wait.Until != nil,
 		}
-		return r, err
+		if startsWithText := len(names) > 0 && len(names[0]) > 1 && names[0] == encoded[0]; text == "" && startsWithText {
+			s.Text, s.Keys, s.Names = names[0], encoded[1:], strings.Join(names[1:], " ")
+		}
+		old := c.takePicture()
+		if r, err = c.pressAndShow(ctx, &s); err != nil {
+			return r, err
+		}
+		c.showAnswer(ctx, &r, &s)
+		if shownMeanwhile := c.knows().picture != ""; !shownMeanwhile {
+			r.showChanges(old)
+		}
+		return r, nil
 	})
+	s.dropUnchanged(&r)
+	return r, err
+}
+
+// dropUnchanged leaves out of a step's status line what the agent knew of the program before it.
+func (s *step) dropUnchanged(r *Result) {
+	goesOn := r.State == Waiting || r.State == Running
+	if !goesOn || !s.told.inProgram {
+		return
+	}
+	if r.Cwd == s.told.cwd {
+		r.Cwd = ""
+	}
+	if r.Program == s.before.Front.Program() {
+		r.Program = ""
+	}
+	if r.CommandID == s.told.command && r.Reason != ReasonApproval {
+		r.CommandID = 0
+	}
 }
 
 // wantsAppCursor says which of an arrow's two codes to send. Where the terminal does not
 // tell, programs that use the alternate screen nearly always ask for the second.
 func (c *call) wantsAppCursor(ctx context.Context) bool {
-	screen, err := c.monitor.Screen(ctx)
+	screen, err := c.turn.ScreenBefore(ctx)
 	return err == nil && (screen.AppCursor || screen.Cursor == nil && screen.Alternate && !c.turn.Seen.AtPrompt())
 }
 
@@ -106,19 +141,28 @@ func (c *call) press(ctx context.Context, input keyboard.Input) error {
 }
 
 // pressAndShow returns the screen once it has settled, with the end of the command if the keys ended it.
-func (c *call) pressAndShow(ctx context.Context, input keyboard.Input) (Result, sight, error) {
+func (c *call) pressAndShow(ctx context.Context, s *step) (Result, error) {
+	if err := c.noteBefore(ctx, s); err != nil {
+		return Result{}, err
+	}
 	before := c.turn.Seen.Ledger.Last
-	err := c.press(ctx, input)
+	err := c.press(ctx, s.Input)
 	refusal, refused := errors.AsType[*keyboard.Refusal](err)
 	cutShort := refused && refusal.Cause == keyboard.JobEnded && c.turn.Typed
 	if err != nil && !cutShort {
-		return Result{}, sight{}, err
+		return Result{}, err
 	}
-	r, o, err := c.settledScreen(ctx)
-	if err != nil {
-		return r, o, err
+	if c.turn.Held != nil { // nothing happens before the user's Enter
+		s.waits, s.until = false, nil
 	}
-	last := o.Ledger.Last
+	if s.after, err = c.awaitReply(ctx, s); err != nil {
+		return Result{}, err
+	}
+	r := c.present(s.after.Sight)
+	if r.Matched = s.after.matched; r.State == Running && s.waits {
+		r.hint("%s", c.m.advice(decide.Verdict{Guess: s.after.guess, Matched: r.Matched}))
+	}
+	last := s.after.Seen.Ledger.Last
 	switch {
 	case last.State() == Finished && (last.ID > before.ID || before.Open()):
 		r.State, r.Exit, r.CommandID, r.Host = Finished, last.Exit, last.ID, last.Host
@@ -129,8 +173,8 @@ func (c *call) pressAndShow(ctx context.Context, input keyboard.Input) (Result, 
 	if cutShort {
 		r.hint("The program ended before the last of your input, which was not typed.")
 	}
-	c.hintWatching(&r, o.Status)
-	return r, o, nil
+	c.hintWatching(&r, s.after.Seen.Status)
+	return r, nil
 }
 
 // reportEnded refuses keys that were meant for a program which has ended, and gives that end.

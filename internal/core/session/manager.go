@@ -108,6 +108,7 @@ type told struct {
 	// rows is the last screen that was read for the agent. answered is set if only the answer to keys was taken from it.
 	rows     []string
 	answered bool
+	picture  picture
 	// question is Bookmark.Noticed for a job of the user's.
 	question string
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.

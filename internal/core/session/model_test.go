@@ -124,7 +124,7 @@ func callAsAnAgent(t *testing.T, f *fake, m *session.Manager, random *rand.Rand,
 		case tool == 2 && !f.blind:
 			r, err = m.Write(ctx, "", command)
 		case tool == 3 && !f.blind:
-			_, err = m.SendKeys(ctx, "", command, []string{"enter"})
+			_, err = m.SendKeys(ctx, "", command, []string{"enter"}, session.Wait{})
 		default:
 			r, err = m.Run(ctx, session.Run{Command: command, Wait: brief})
 		}

@@ -63,7 +63,7 @@ func TestPowerShellByItsHookAlone(t *testing.T) {
 
 	want(run("sh -c 'echo out; exit 3'"), "state=finished exit=3", false, "out")
 	want(run(`"hi $(Read-Host Name)"`), "state=running", true, "Name:")
-	must(m.SendKeys(ctx, "", "Ann", []string{"enter"}))
+	must(m.SendKeys(ctx, "", "Ann", []string{"enter"}, session.Wait{}))
 	want(await(), "state=finished exit=0", false, "hi Ann")
 
 	want(must(m.Run(ctx, session.Run{Command: "'up'; Start-Sleep 100", Wait: session.Wait{Until: regexp.MustCompile("up")}})), "state=running", false, "up")

@@ -4,14 +4,18 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/guard/audit"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/excerpt"
 )
 
 // describe returns the status line of a command.
@@ -64,13 +68,18 @@ func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.
 	defer o.Close()
 	if r.Reason == ReasonFullscreen || r.Matched && w.view.Alternate {
 		screen, err := w.monitor.Screen(ctx)
+		w.showSelection(&r, w.seen, screen)
 		w.showScreen(&r, screen)
 		w.showTail(ctx, &r)
 		w.tell(func(t *told) { t.lines = lastLines{} })
 		w.bookmark(st, r, verdict)
 		return r, err
 	}
-	w.showOutput(ctx, &r, o, w.command.Seen.Resume(o.Text), r.State == Waiting || verdict.Guess)
+	asks := r.State == Waiting || verdict.Guess
+	if mayShowMenu := asks || r.Matched; mayShowMenu && w.seen.Raw() {
+		w.showSelection(&r, w.seen, w.screen)
+	}
+	w.showOutput(ctx, &r, o, w.command.Seen.Resume(o.Text), asks)
 	w.bookmark(st, r, verdict)
 	return r, nil
 }
@@ -131,6 +140,7 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 	}
 	w.describeJob(&r, verdict)
 	screen, err := w.monitor.Screen(ctx)
+	w.showSelection(&r, w.seen, screen)
 	w.showScreen(&r, screen)
 	if t := w.knows(); t.answered && slices.Equal(t.rows, screen.Rows) {
 		r.keepRows(len(screen.Rows) - 1) // the answer was just returned
@@ -149,4 +159,21 @@ func (s *session) shown(o decide.Observation, screen terminal.Screen) {
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {
 	r.show(s.fitRows(screen.Rows, len(screen.Rows), r.room()))
+	if r.Omitted == 0 {
+		r.picture = picture(r.Text)
+	}
+}
+
+// showSelection says what a menu has selected. That is given only as the masked screen has it, since it may be part of a secret.
+func (s *session) showSelection(r *Result, o decide.Observation, screen terminal.Screen) {
+	const room = 200
+	if r.Selected = decide.Selection(o, screen); r.Selected == "" || r.Selected == decide.UnknownSelection {
+		return
+	}
+	masked := s.fitRows(screen.Rows, len(screen.Rows), math.MaxInt32)
+	selected, _ := s.m.secrets.Masker().Text(r.Selected)
+	if masked.Masked > 0 && !strings.Contains(strings.Join(strings.Fields(masked.Text), " "), selected) {
+		selected = mask.Placeholder
+	}
+	r.Selected = excerpt.Shorten(selected, room)
 }

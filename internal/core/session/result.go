@@ -66,6 +66,8 @@ type Result struct {
 	Lines       int
 	Cursor      string
 	Highlighted string
+	Selected    string
+	Changed     string // the rows that Text holds, if it is only part of a screen
 	Omitted     int
 	Masked      int
 	// Also is what has happened in the other sessions.
@@ -77,6 +79,7 @@ type Result struct {
 	// NotTyped is set when a call that types did not, whatever the state.
 	NotTyped bool
 
+	picture   picture // the whole screen, if one was read for this result
 	unwatched bool
 	untimed   bool // the shell cannot tell how long the command took
 	gaps      int  // lines of Text that stand for Omitted ones
@@ -97,7 +100,8 @@ func (r Result) Status() string {
 	return logfmtLine(
 		"state", r.State, "reason", r.Reason, "rule", r.Rule, "program", r.Program, "exit", exit, "matched", r.Matched, "seconds", seconds,
 		"session", r.Session, "command_id", r.CommandID, "host", r.Host, "cwd", r.Cwd, "ran", r.Ran, "lines", r.Lines, "cursor", r.Cursor,
-		"highlighted", r.Highlighted, "omitted", r.Omitted, "masked", r.Masked, "also", r.Also, "hint", r.Hint)
+		"highlighted", r.Highlighted, "selected", r.Selected, "changed", r.Changed, "omitted", r.Omitted, "masked", r.Masked,
+		"also", r.Also, "hint", r.Hint)
 }
 
 // logfmtLine takes keys and values in turn, and leaves out those whose value is zero.

@@ -49,18 +49,17 @@ func (s *session) awaitFirstPrompt(ctx context.Context) error {
 	return err
 }
 
-// A sight is one look at a session, with its screen.
-type sight struct {
-	decide.Observation
-	screen terminal.Screen
-}
-
 // snapshot takes one look at the session and its screen, for the agent.
-func (s *session) snapshot(ctx context.Context) (Result, sight, error) {
+func (s *session) snapshot(ctx context.Context) (Result, monitor.Sight, error) {
 	now, err := s.monitor.Sight(ctx)
 	if err != nil {
-		return Result{}, sight{}, err
+		return Result{}, now, err
 	}
+	return s.present(now), now, nil
+}
+
+// present puts a look into a result.
+func (s *session) present(now monitor.Sight) Result {
 	o, screen := now.Seen, now.Screen
 	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program, Cwd: o.Cwd()}
 	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {
@@ -80,27 +79,8 @@ func (s *session) snapshot(ctx context.Context) (Result, sight, error) {
 		rows = append(rows, strconv.Itoa(row+1))
 	}
 	r.Highlighted = strings.Join(rows, ",")
+	s.showSelection(&r, o, screen)
 	s.showScreen(&r, screen)
 	s.shown(o, screen)
-	return r, sight{o, screen}, nil
-}
-
-// settledScreen is snapshot once a program has redrawn after keys.
-func (s *session) settledScreen(ctx context.Context) (r Result, o sight, err error) {
-	start := time.Now()
-	for still := start; ; {
-		if err := monitor.Sleep(ctx, decide.RedrawGap(s.Poll)); err != nil {
-			return r, o, err
-		}
-		previous := r
-		if r, o, err = s.snapshot(ctx); err != nil {
-			return r, o, err
-		}
-		if r != previous {
-			still = time.Now()
-		}
-		if decide.Redrawn(o.Observation, r.State, time.Since(still), time.Since(start)) {
-			return r, o, nil
-		}
-	}
+	return r
 }

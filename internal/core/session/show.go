@@ -104,6 +104,9 @@ func (w *waiter) onlyProgress(r Result) bool {
 
 // showTail cuts a screen in r to the last lines, if only those were asked for.
 func (w *waiter) showTail(ctx context.Context, r *Result) {
+	if w.shows.Room > 0 {
+		r.picture = "" // the caller may cut it further
+	}
 	if n := w.shows.Tail; n != nil {
 		masked := excerpt.Cutter{Room: ResultLimit, Masker: mask.Off}
 		r.show(masked.Tail(ctx, transcript.Of(r.Text), 0, *n))

@@ -90,6 +90,7 @@ type waiter struct {
 
 	seen     decide.Observation // the last look
 	view     decide.View        // the last read
+	screen   terminal.Screen    // of that read, if it needed one
 	searched int64              // how far until has been looked for
 	outrun   bool               // the last search for it ran out of time
 	sawJob   bool
@@ -212,7 +213,7 @@ func (w *waiter) read(ctx context.Context) (v decide.View, err error) {
 		if err != nil {
 			return v, err
 		}
-		v = decide.ViewOf(w.seen, w.command, screen)
+		w.screen, v = screen, decide.ViewOf(w.seen, w.command, screen)
 		if w.command.ID == 0 || v.Alternate {
 			if w.until != nil {
 				v.Matched, _ = w.until.Match(searching, []byte(strings.Join(screen.Rows, "\n"))) // out of time is no match
@@ -228,6 +229,7 @@ func (w *waiter) read(ctx context.Context) (v decide.View, err error) {
 	line := o.lastLine()
 	v.Digest ^= crc32.ChecksumIEEE(fmt.Append(nil, o.Size(), o.live.Text))
 	v.Lines, v.BehindText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
+	v.Line = line
 	if w.until != nil {
 		v.Matched, w.searched = w.until.Find(searching, o.Text, max(w.searched, w.command.Seen.Resume(o.Text)), o.live.Settled)
 		w.outrun = searching.Err() != nil

@@ -50,7 +50,7 @@ func (c *call) writeToProgram(ctx context.Context, input keyboard.Input) (Result
 	if err != nil {
 		return Result{}, err
 	}
-	r, _, err := c.pressAndShow(ctx, input)
+	r, err := c.pressAndShow(ctx, &step{Input: input, before: c.turn.Seen})
 	if err != nil {
 		return r, err
 	}

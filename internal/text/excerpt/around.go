@@ -32,6 +32,9 @@ func (c Cutter) Around(ctx context.Context, t *transcript.Text, from int64, m *M
 	k.add(near, near.details)
 
 	g := short.cut(t, from, restRoom/6, restRoom/3)
+	if line := t.LineAt(at); line == g.first && g.head.partial || line == g.last && g.tail.partial {
+		return c.Output(ctx, t, from) // a short end would show some other part of the match's line
+	}
 	found := findProblems(ctx, t, g.from, g.to)
 	k.Room, k.focus = restRoom/2, faultIn
 	k.addProblems(found)

@@ -53,3 +53,6 @@ func suffix(s string, n int) string {
 	}
 	return s[start:]
 }
+
+// Shorten cuts a line to n characters, and marks the cut.
+func Shorten(line string, n int) string { return around(line, 0, n) }

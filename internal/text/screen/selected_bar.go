@@ -60,7 +60,7 @@ func (m menu) barsIn(y int) (bars []bar) {
 }
 
 var (
-	button = regexp.MustCompile(`^(?:<([^<>]+)>|\[([^\[\]]{2,})\])$`)
+	button = regexp.MustCompile(`^(?:<([^<>]+)>|\[ ([^\[\]]+) \])$`)
 	// heading matches the titles of a table's columns, as top has them.
 	heading = regexp.MustCompile(`^(?:[^\sa-z0-9]+ ){3}\D*$`)
 )
@@ -68,7 +68,7 @@ var (
 // byBar returns the selection of a program that marks it with a background or in reverse video.
 func (m menu) byBar() string {
 	cursorRow, cursorColumn := m.Cursor()
-	var rows []string
+	var rows, wide []string
 	for y, cells := range m.lines {
 		bars := m.barsIn(y)
 		for _, b := range bars {
@@ -89,8 +89,14 @@ func (m menu) byBar() string {
 				return text
 			case len(bars) == 1 && m.mayBeOption(b) && !heading.MatchString(text):
 				rows = append(rows, text)
+				if b.to-b.from > m.cols/2 {
+					wide = append(wide, text)
+				}
 			}
 		}
+	}
+	if len(wide) > 0 { // and not the tab above the list
+		rows = wide
 	}
 	if len(rows) != 1 {
 		return ""

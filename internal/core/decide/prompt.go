@@ -1,0 +1,135 @@
+package decide
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/screen"
+)
+
+// This file tells a program's prompt from its output where the system does not show that it is reading:
+// on macOS and Windows, and behind ssh. It goes by the line's looks, the tty's modes and the prompts seen before.
+
+// A likeness says how sure it is that a line is a prompt.
+type likeness int
+
+const (
+	noPrompt    likeness = iota
+	maybePrompt          // it looks like a REPL's, and nothing else says so
+	newPrompt            // it looks like one, and a line editor has the tty
+	knownPrompt          // the job has taken text at it before
+)
+
+var (
+	// replPrompt matches ">>> ", "db=# ", "(Pdb) ", "In [2]: " and "... ", and not the head of a progress bar.
+	replPrompt = regexp.MustCompile(`(?:(?:^|[^=-])[=-]?[>❯›»]|[^#\d][#$%]|^\(+[\w .-]+\)+|\[\d+\]:|^ *\.\.\.:?|:\d+\*) +$`)
+	// questionPrompt matches "Name: ", "Sure? " and "Go on? [y/N] ".
+	questionPrompt = regexp.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
+	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
+	openQuestion = regexp.MustCompile(`^(?:\? |◆  )\S`)
+	number       = regexp.MustCompile(`\d+`)
+)
+
+// UnfinishedLine returns the line that the cursor stands behind, with a space if there is one before the cursor.
+func UnfinishedLine(s terminal.Screen) string {
+	switch row := LastRow(s); {
+	case !BehindText(s) && s.Cursor != nil:
+		return ""
+	case s.Cursor == nil:
+		return s.LastLine
+	case s.Cursor.Column > screen.Width(row):
+		return row + " "
+	default:
+		return row
+	}
+}
+
+// showsMenu reports whether a screen has a selection, or ends in a wizard's question.
+func showsMenu(s terminal.Screen) bool {
+	const reach = 20 // the question and its options
+	for _, row := range slices.Backward(s.Rows[max(len(s.Rows)-reach, 0):]) {
+		if openQuestion.MatchString(row) {
+			return true
+		} else if strings.Trim(row, " │") == "" {
+			break
+		}
+	}
+	return s.Selected != ""
+}
+
+// withoutNumbers makes "In [2]:" the same as "In [10]:".
+func withoutNumbers(line string) string {
+	return number.ReplaceAllString(strings.TrimRight(line, " "), "0")
+}
+
+// Job names the job in front, for as long as it runs.
+func (o Observation) Job() ledger.Line { return ledger.Line{PID: o.PID(), Prompts: o.Shell.Prompts} }
+
+// AsPrompt describes a line for the ledger, unless it looks like no prompt.
+func (o Observation) AsPrompt(line string) (ledger.Prompt, bool) {
+	text, spaced := withoutNumbers(line), line+" "
+	isREPL := replPrompt.MatchString(spaced)
+	isFarShell := o.Occupant != Program && shellSign.MatchString(line) // whose commands may well ask something
+	p := ledger.Prompt{Digest: ledger.Digest(text), Length: len(text), Raw: o.Raw(), REPL: isREPL && !isFarShell}
+	return p, isREPL || questionPrompt.MatchString(spaced)
+}
+
+// lastAnswered returns the prompt at which the job in front last took text.
+func (o Observation) lastAnswered() (ledger.Prompt, bool) {
+	if a := o.Ledger.Answered; a.Job == o.Job() && len(a.Prompts) > 0 {
+		return a.Prompts[len(a.Prompts)-1], true
+	}
+	return ledger.Prompt{}, false
+}
+
+// inREPL reports whether the job has taken a statement at a REPL's prompt. Until one is back, it is at work.
+func (o Observation) inREPL() bool {
+	last, _ := o.lastAnswered()
+	return last.REPL
+}
+
+// shellHasTTY reports whether a line editor's modes are the shell's own. It has them on the way to a prompt, and PowerShell all the time.
+func (o Observation) shellHasTTY() bool {
+	return o.Process.Reporter && len(o.Front.Job) == 1 && o.Front.Editing()
+}
+
+// takesKeys reports whether a local program takes single keys, as a menu or a line editor does.
+func (o Observation) takesKeys() bool { return o.Raw() && o.Occupant == Program && !o.shellHasTTY() }
+
+// likeness judges an unfinished line. readline and its kin give the tty back while a statement
+// runs, so the same text under other modes is output.
+func (o Observation) likeness(line string) likeness {
+	last, answered := o.lastAnswered()
+	text := withoutNumbers(line)
+	isBack := func(p ledger.Prompt) bool {
+		fits := len(text) == p.Length || len(text) > p.Length && o.Ledger.Loose // the agent has half typed a line
+		return fits && p.Raw == o.Raw() && p.Digest == ledger.Digest(text[:p.Length])
+	}
+	// Within a REPL, "Result: " is more likely the start of an answer than a question.
+	followsOn := !answered || !last.REPL || strings.Contains(line, "?")
+	switch {
+	case answered && slices.ContainsFunc(o.Ledger.Answered.Prompts, isBack):
+		return knownPrompt
+	case o.takesKeys() && replPrompt.MatchString(line), o.takesKeys() && o.Front.Editing() && questionPrompt.MatchString(line) && followsOn:
+		return newPrompt
+	case replPrompt.MatchString(line) && !answered && o.Occupant == Program && !o.shellHasTTY():
+		return maybePrompt
+	}
+	return noPrompt
+}
+
+// AtLinePrompt reports whether a job that works by lines shows a prompt with nothing typed at it.
+func AtLinePrompt(o Observation, s terminal.Screen) bool {
+	_, ok := o.AsPrompt(UnfinishedLine(s))
+	_, answered := o.lastAnswered()
+	halfTyped := answered && o.Ledger.Loose
+	return ok && !halfTyped && WorksByLines(o, s)
+}
+
+// PromptIsKnown reports whether the job shows a prompt at which it has taken text before.
+func PromptIsKnown(o Observation, s terminal.Screen) bool {
+	return WorksByLines(o, s) && o.likeness(UnfinishedLine(s)) == knownPrompt
+}

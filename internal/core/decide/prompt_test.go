@@ -1,0 +1,108 @@
+package decide
+
+import (
+	"testing"
+	"time"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/tty"
+)
+
+// afterAnswer returns a job on a Mac that has taken text at a prompt, under some modes, and now has others.
+func afterAnswer(prompt string, then, now *tty.Modes) Observation {
+	o := Observation{Front: front(8, "job", then, tty.Unknown)}
+	if then == relaying {
+		o.Occupant = Remote
+	}
+	if p, ok := o.AsPrompt(prompt); ok {
+		o.Ledger.Answered = o.Ledger.Answered.With(o.Job(), p)
+	}
+	o.Front.Modes = now
+	return o
+}
+
+func TestLikeness(t *testing.T) {
+	for _, c := range []struct {
+		answered  string
+		then, now *tty.Modes
+		line      string
+		want      likeness
+	}{
+		{"", editing, editing, ">>> ", newPrompt},
+		{"", editing, editing, "(gdb) ", newPrompt},
+		{"", editing, editing, "shop=# ", newPrompt},
+		{"", editing, editing, "    -> ", newPrompt},
+		{"", editing, editing, "In [1]: ", newPrompt},
+		{"", editing, editing, "Name: ", newPrompt},
+		{"", editing, editing, "Loading... ", noPrompt},
+		{"", editing, editing, "[=====> ", noPrompt},
+		{"", editing, editing, "45% ", noPrompt},
+		{"", plain, plain, "db> ", maybePrompt},
+		{"", plain, plain, "Name: ", noPrompt},
+		{"", relaying, relaying, ">>> ", noPrompt},
+
+		{">>> ", editing, editing, ">>> ", knownPrompt},
+		{">>> ", editing, editing, "... ", newPrompt},
+		{">>> ", editing, editing, "Really quit? (y/n) ", newPrompt},
+		{">>> ", editing, editing, ">>> slow()", noPrompt},
+		{">>> ", editing, editing, "Result: ", noPrompt},
+		{">>> ", editing, plain, ">>> ", noPrompt},
+		{"In [9]: ", editing, editing, "In [10]: ", knownPrompt},
+		{"Name: ", editing, editing, "Age: ", newPrompt},
+		{"db> ", plain, plain, "db> ", knownPrompt},
+		{"db> ", plain, plain, "copying a -> ", noPrompt},
+		{"Working... ", plain, plain, "Working... ", noPrompt},
+		{">>> ", relaying, relaying, ">>> ", knownPrompt},
+	} {
+		o := afterAnswer(c.answered, c.then, c.now)
+		if got := o.likeness(c.line); got != c.want {
+			t.Errorf("%q after %q: got %d, want %d", c.line, c.answered, got, c.want)
+		}
+		if o.Shell.Prompts++; o.likeness(c.line) == knownPrompt {
+			t.Errorf("%q is known in the next job", c.line)
+		}
+	}
+}
+
+func TestReply(t *testing.T) {
+	const never = time.Minute
+	line := func(text string) terminal.Screen { return terminal.Screen{Rows: []string{text}, LastLine: text} }
+	repl, atWork := afterAnswer(">>> ", editing, editing), afterAnswer(">>> ", editing, plain)
+	unknown, editor := afterAnswer("", plain, plain), terminal.Screen{Rows: []string{"~"}, Alternate: true}
+	awaiting := afterAnswer("> ", editing, editing)
+	awaiting.Front.Input = tty.Polling
+	for name, c := range map[string]struct {
+		Reply
+		o      Observation
+		screen terminal.Screen
+		state  ledger.State
+		needs  time.Duration
+	}{
+		"a prompt is back":            {Reply{Entered: true, Changed: true}, repl, line(">>> "), ledger.Waiting, replyGap},
+		"or has not gone":             {Reply{Entered: true}, repl, line(">>> "), ledger.Waiting, stillTime},
+		"nor behind ssh":              {Reply{Entered: true}, afterAnswer(">>> ", relaying, relaying), line(">>> "), ledger.Waiting, thinkTime},
+		"a slow statement":            {Reply{Entered: true}, atWork, line(">>> f()"), ledger.Running, thinkTime},
+		"that is waited for":          {Reply{Entered: true, Waits: true}, atWork, line("working... "), ledger.Running, never},
+		"and looks like a question":   {Reply{Entered: true, Waits: true}, atWork, line("Total: "), ledger.Running, statementSilenceLimit},
+		"one that listens for keys":   {Reply{Entered: true, Waits: true}, awaiting, terminal.Screen{Cursor: &terminal.Cursor{}}, ledger.Running, never},
+		"an unknown question":         {Reply{}, unknown, line("Name: "), ledger.Running, 2 * stillTime},
+		"the same, waited for":        {Reply{Waits: true}, unknown, line("Name: "), ledger.Running, silenceLimit},
+		"an editor":                   {Reply{Waits: true, WasFullscreen: true}, repl, editor, ledger.Waiting, stillTime},
+		"an editor, with until":       {Reply{Waits: true, Until: true, WasFullscreen: true}, repl, editor, ledger.Waiting, never},
+		"one that the keys have made": {Reply{Waits: true, Until: true}, repl, editor, ledger.Waiting, untilSilenceLimit},
+	} {
+		a := ActivityOf(c.o, c.screen)
+		whole := func(still time.Duration) bool {
+			c.Still, c.Waited = still, still
+			whole, _ := c.Whole(c.o, c.screen, a)
+			return whole
+		}
+		if a.State != c.state || whole(c.needs-ms) || whole(c.needs) != (c.needs != never) {
+			t.Errorf("%s: %v", name, a)
+		}
+	}
+	if whole, _ := (Reply{Waited: redrawLimit}).Whole(repl, editor, ActivityOf(repl, editor)); !whole {
+		t.Error("a screen that never settles is waited for")
+	}
+}

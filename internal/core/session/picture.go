@@ -1,0 +1,86 @@
+package session
+
+import (
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// A picture is the text of a whole screen as the agent has it, masks and all, or "" if it may not have one.
+// Only then can a result give just the rows that changed.
+type picture string
+
+// takePicture returns the agent's picture, and forgets it. So a call that fails or is cancelled, and
+// another that runs at the same time, is followed by a whole screen.
+func (s *session) takePicture() (p picture) {
+	s.tell(func(t *told) { p, t.picture = t.picture, "" })
+	return p
+}
+
+// notePicture is called with each result as it is returned.
+func (s *session) notePicture(ctx context.Context, r Result) {
+	s.tell(func(t *told) {
+		switch {
+		case ctx.Err() == nil && (r.Changed != "" || r.Text != "" && r.Text == string(r.picture)):
+			t.picture = r.picture
+		case r.Text != "":
+			t.picture = ""
+		}
+	})
+}
+
+// smallScreen is the length up to which a screen is given whole, since that is easier to read.
+const smallScreen = 400
+
+// showChanges replaces a whole screen in r with the rows that differ from the agent's picture, if those are much shorter.
+func (r *Result) showChanges(old picture) {
+	if old == "" || r.Text != string(r.picture) || len(r.Text) <= smallScreen {
+		return
+	}
+	before, after := strings.Split(string(old), "\n"), strings.Split(r.Text, "\n")
+	if scrolled(before, after) {
+		return
+	}
+	var numbers, rows []string
+	for i := range max(len(before), len(after)) {
+		if row := rowAt(after, i); row != rowAt(before, i) {
+			numbers = append(numbers, strconv.Itoa(i+1))
+			rows = append(rows, strings.TrimRight(fmt.Sprintf("%d: %s", i+1, row), " "))
+		}
+	}
+	changed, text := strings.Join(numbers, ","), strings.Join(rows, "\n")
+	if len(rows) == 0 {
+		changed = "none"
+	}
+	if len(changed)+len(text) <= len(r.Text)/2 {
+		r.Changed, r.Text = changed, text
+	}
+}
+
+func rowAt(rows []string, i int) string {
+	if i >= len(rows) {
+		return ""
+	}
+	return rows[i]
+}
+
+// scrolled reports whether more rows have moved by some one distance than have stayed. A row that
+// fits both, as one of an editor's tildes does, counts for neither.
+func scrolled(before, after []string) bool {
+	for shift := 1 - len(after); shift < len(before); shift++ {
+		lead := 0
+		for i, row := range after {
+			moved, stayed := i+shift >= 0 && row == rowAt(before, i+shift), row == rowAt(before, i)
+			if row != "" && moved && !stayed {
+				lead++
+			} else if row != "" && stayed && !moved {
+				lead--
+			}
+		}
+		if lead > 0 {
+			return true
+		}
+	}
+	return false
+}
