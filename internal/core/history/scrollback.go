@@ -1,9 +1,11 @@
 package history
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
 
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/shell"
@@ -32,22 +34,53 @@ func newScrollback(lines []string, atPrompt bool) *scrollback {
 	return s
 }
 
-// filled matches how zsh and fish get to a new row behind an unfinished line: a mark, then spaces until the row wraps.
-var filled = regexp.MustCompile(`\S([%#⏎] {2,})\S`)
+// cutFilled undoes how a shell gets to a new row behind an unfinished line: with spaces until the row wraps,
+// and in zsh and fish a mark before them. A terminal then joins the prompt to that line.
+func cutFilled(line string) (unfinished, rest string, marked, ok bool) {
+	from := min(narrowest-len("  "), len(line))
+	gap := strings.Index(line[from:], "  ")
+	if gap < 0 {
+		return "", "", false, false
+	}
+	unfinished, rest = strings.TrimRight(line[:from+gap], " "), strings.TrimLeft(line[from+gap:], " ")
+	if mark, size := utf8.DecodeLastRuneInString(unfinished); strings.ContainsRune("%#⏎", mark) {
+		unfinished, marked = unfinished[:len(unfinished)-size], true
+	}
+	return unfinished, rest, marked, unfinished != "" && rest != ""
+}
 
-// splitFilled gives a prompt that the terminal has joined to such a line a line of its own.
+// splitFilled gives each such prompt a line of its own.
 func splitFilled(lines []string) []string {
+	latest := sync.OnceValue(func() prompt { return latestPrompt(lines) })
 	split := make([]string, 0, len(lines))
 	for _, line := range lines {
-		if strings.Contains(line, "  ") && strings.ContainsAny(line, "%#⏎") {
-			at := filled.FindStringSubmatchIndex(line)
-			if at != nil && at[3] >= narrowest && anyPrompt().MatchString(line[at[3]:]+" ") {
-				split, line = append(split, line[:at[2]]), line[at[3]:]
+		if unfinished, rest, marked, ok := cutFilled(line); ok {
+			p, known := latest().starts(rest)
+			isAmount := known && len(rest) > len(p) && unicode.IsDigit(rune(rest[len(p)])) // as in a table's "$ 5"
+			if known && !isAmount || marked && anyPrompt().MatchString(rest+" ") {
+				split, line = append(split, unfinished), rest
 			}
 		}
-		split = append(split, line)
+		split = append(split, strings.TrimSuffix(line, "⏎")) // tmux keeps the rows apart, and fish's mark on the first
 	}
 	return split
+}
+
+// latestPrompt returns the last prompt in a text that splitFilled has yet to go through.
+func latestPrompt(lines []string) prompt {
+	last := lines[len(lines)-1]
+	if _, rest, _, ok := cutFilled(last); ok && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, rest+" ") }) {
+		return emptyPrompt(rest)
+	}
+	if p := emptyPrompt(last); p.sign() != "" && !strings.Contains(last, "  ") {
+		return p
+	}
+	for _, line := range slices.Backward(lines) {
+		if start := anyPrompt().FindString(line + " "); start != "" && !strings.Contains(start, rightGap) {
+			return prompt(start)
+		}
+	}
+	return ""
 }
 
 // narrowest is the least width that a terminal is taken to have.

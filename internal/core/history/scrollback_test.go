@@ -30,6 +30,7 @@ func entriesOf(commands []string) (entries []ledger.Entry) {
 
 func TestOutputIsFoundInATerminalsText(t *testing.T) {
 	const gone = "(gone)"
+	pad := strings.Repeat(" ", 77)
 	for _, c := range []struct {
 		name, text string
 		commands   []string // the first is asked for, unless another starts with "?"
@@ -59,6 +60,12 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"no final newline", "me@box:~$ printf abc|abcme@box:~$", []string{"printf abc"}, "abc"},
 		{"no final newline, then Enter", "me@box:~$ printf abc|abcme@box:~$|me@box:~$", []string{"printf abc"}, "abc"},
 		{"no final newline in zsh", "me@Mac ~ % printf abc|abc%" + strings.Repeat(" ", 76) + "me@Mac ~ % ls|me@Mac ~ %", []string{"printf abc", "ls"}, "abc\n"},
+		{"no final newline, padded by the hook", "$ printf abc|abc" + pad + "$ ls|a|$", []string{"printf abc", "ls"}, "abc\n"},
+		{"padded before the last prompt", "$ printf abc|abc" + pad + "$", []string{"printf abc"}, "abc\n"},
+		{"padded before one that runs", "$ printf abc|abc" + pad + "$ serve|up", []string{"printf abc", "?serve&"}, "up\n"},
+		{"no final newline in fish", "~> printf abc|abc⏎" + pad + "~> ls|a|~>", []string{"printf abc", "ls"}, "abc\n"},
+		{"the same in tmux", "~> printf abc|abc⏎|~>", []string{"printf abc"}, "abc\n"},
+		{"a table of prices", "$ bill|total" + pad + "$ 5|$", []string{"bill"}, "total" + pad + "$ 5\n"},
 		{"a table", "$ df|/dev/a   40%   /mnt/a $ b|$", []string{"df"}, "/dev/a   40%   /mnt/a $ b\n"},
 		{"several lines", "$ for i in 1; do|> echo $i|> done|1|$", []string{"for i in 1; do\necho $i\ndone"}, "1\n"},
 		{"still running", "me@box:~$ serve|listening", []string{"serve&"}, "listening\n"},

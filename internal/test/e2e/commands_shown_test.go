@@ -22,7 +22,7 @@ func TestUsersCommandsAreFoundHoweverTheyShow(t *testing.T) {
 			if shell == "fish" {
 				lines = []line{lines[0], {"for i in 1 2\recho n$i\rend", "n1\nn2"}}
 			}
-			lines = append(lines, line{"echo " + long, long}, line{"echo last", "last"})
+			lines = append(lines, line{"echo " + long, long}, line{"printf abc", "abc"}, line{"echo last", "last"}, line{"printf xyz", "xyz"})
 			r.ok("true", "")
 			for i, l := range lines {
 				r.userEnters(l.keys, fmt.Sprintf("command_id=%d by=user exit=", i+2))
