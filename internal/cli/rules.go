@@ -15,7 +15,7 @@ import (
 func newRulesCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rules",
-		Short: "Check a command against your allow, ask and deny rules",
+		Short: "Start your allow, ask and deny rules, or check a command against them",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
@@ -32,6 +32,18 @@ func newRulesCommand(s *settings) *cobra.Command {
 			line.Cwd, _ = os.Getwd() // without it, relative paths are not resolved
 			v := rules.Load(s.dirs.Rules()).Judge(line, s.confirm)
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "%s\nrule: %s\nwhy: %s\nfile: %s\n", v.Action, cmp.Or(v.Rule, "none"), v.Why, s.dirs.Rules())
+			return err
+		},
+	})
+	cmd.AddCommand(&cobra.Command{
+		Use:   "init",
+		Short: "Write a commented starter rules.json, unless you have one",
+		Args:  cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if err := rules.WriteStarter(s.dirs.Rules()); err != nil {
+				return err
+			}
+			_, err := fmt.Fprintf(cmd.OutOrStdout(), "Wrote %s. It allows only commands that change nothing; edit it to add your own.\n", s.dirs.Rules())
 			return err
 		},
 	})

@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -48,7 +49,7 @@ var (
 
 func readDialect(r *reading, kind shell.Kind, text string, dialect syntax.LangVariant) {
 	file, err := shell.Parse(text, dialect)
-	b := bourne{reading: r, kind: kind, fed: map[*syntax.Stmt]bool{}}
+	b := bourne{reading: r, kind: kind, fed: map[*syntax.Stmt]bool{}, oneWord: map[*syntax.ParamExp]bool{}}
 	syntax.Walk(file, b.visit)
 	if err != nil {
 		r.doubt("its syntax is not understood: " + err.Error())
@@ -64,13 +65,15 @@ type bourne struct {
 	*reading
 	kind shell.Kind
 	fed  map[*syntax.Stmt]bool // the statements whose input is not the keyboard
+	// oneWord holds the uses of a loop's variable whose every value is one word, also without quotes.
+	oneWord map[*syntax.ParamExp]bool
 }
 
 // visit knows the syntax that an allow rule covers. Commands are found within any other as well.
 func (b bourne) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case nil, *syntax.File, *syntax.CallExpr, *syntax.Word, *syntax.Subshell, *syntax.Block,
-		*syntax.IfClause, *syntax.WhileClause, *syntax.TimeClause, *syntax.DblQuoted:
+		*syntax.IfClause, *syntax.WhileClause, *syntax.TimeClause, *syntax.DblQuoted, *syntax.WordIter:
 	case *syntax.Stmt:
 		b.statement(node)
 	case *syntax.BinaryCmd:
@@ -79,8 +82,10 @@ func (b bourne) visit(node syntax.Node) bool {
 		}
 	case *syntax.Redirect:
 		b.redirection(node)
-	case *syntax.Assign, *syntax.ForClause:
+	case *syntax.Assign:
 		b.disallow(setsVariable)
+	case *syntax.ForClause:
+		b.loop(node)
 	case *syntax.ParamExp:
 		b.parameter(node)
 	case *syntax.ArithmExp, *syntax.ArithmCmd:
@@ -107,6 +112,34 @@ func (b bourne) visit(node syntax.Node) bool {
 		b.disallow(unusual)
 	}
 	return true
+}
+
+func (b bourne) loop(loop *syntax.ForClause) {
+	over, isList := loop.Loop.(*syntax.WordIter)
+	if !isList || loop.Select || loop.Braces || !over.InPos.IsValid() {
+		b.disallow(setsVariable)
+		return
+	}
+	var items []word
+	for _, item := range over.Items {
+		items = append(items, b.build(item).words()...)
+	}
+	isPlainList := isPlainLoop(over.Name.Value, items)
+	if !isPlainList {
+		b.disallow(setsVariable)
+	}
+	oneWord := isPlainList && !slices.ContainsFunc(items, func(w word) bool { return !plainItem.MatchString(w.text) })
+	for _, stmt := range loop.Do {
+		syntax.Walk(stmt, func(node syntax.Node) bool {
+			if inner, ok := node.(*syntax.WordIter); ok && inner.Name.Value == over.Name.Value {
+				b.disallow(setsVariable) // it leaves its own last value for the rest of this loop
+				oneWord = false
+			} else if use, ok := node.(*syntax.ParamExp); ok && isPlain(use) && use.Param.Value == over.Name.Value {
+				b.oneWord[use] = oneWord
+			}
+			return true
+		})
+	}
 }
 
 func (b bourne) statement(stmt *syntax.Stmt) {
@@ -266,7 +299,7 @@ func (b bourne) addParts(w *wordBuilder, parts []syntax.WordPart, quoted bool) {
 			w.quoted("")
 			b.addParts(w, part.Parts, true)
 		case *syntax.ParamExp:
-			addParameter(w, part, quoted)
+			addParameter(w, part, quoted || b.oneWord[part])
 		case *syntax.ExtGlob:
 			w.unquoted("*")
 		case *syntax.ProcSubst:

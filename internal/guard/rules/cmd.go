@@ -112,7 +112,7 @@ func splitGlued(w word) []word {
 	if parts == nil {
 		return []word{w}
 	}
-	return []word{{text: parts[1] + parts[3]}, {parts[2] + parts[4], w.pattern, w.splits}}
+	return []word{{text: parts[1] + parts[3]}, {text: parts[2] + parts[4], pattern: w.pattern, splits: w.splits}}
 }
 
 func (c cmd) redirection(current *command) {
@@ -139,7 +139,7 @@ func (c cmd) word(isName bool) word {
 		case ends && !quoted:
 			return w.word()
 		case c.take(`"`):
-			quoted = !quoted
+			quoted, w.bare = !quoted, -1 // the word is a quoted one, though cmd's programs expand patterns within quotes
 		case cmdHome.MatchString(c.rest):
 			c.takeMatch(cmdHome)
 			c.disallow(unusual)

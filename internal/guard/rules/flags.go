@@ -21,6 +21,8 @@ type arguments struct {
 type operand struct {
 	word
 	isValue answer // whether it belongs to a flag
+	// isFolder is set for the value of git's -C, which can be no subcommand.
+	isFolder bool
 }
 
 // gitValueFlags are all of git's own flags that take the next word. With them known,
@@ -54,19 +56,21 @@ func parseArgs(name string, words []word, kind shell.Kind) arguments {
 	args := arguments{program: name, kind: kind}
 	ended := false // by --
 	isValue := no
-	for _, w := range words {
+	for i, w := range words {
 		switch {
 		case w.text == "--" && !ended:
 			ended, isValue = true, no
 		case ended || !isFlag(w.text, kind):
-			if !ended && (w.splits || strings.HasPrefix(w.text, hole)) {
+			followsC := len(args.operands) == 0 && i > 0 && words[i-1].text == "-C"
+			isFolder := name == "git" && followsC && isOneWord(w, kind)
+			if !ended && !isFolder && (w.splits || strings.HasPrefix(w.text, hole)) {
 				args.moreFlags = true
 				isValue = max(isValue, maybe)
 			}
 			if strings.HasPrefix(w.text, "+") { // as in cargo +nightly publish
 				isValue = yes
 			}
-			args.operands = append(args.operands, operand{w, isValue})
+			args.operands = append(args.operands, operand{word: w, isValue: isValue, isFolder: isFolder})
 			isValue = no
 		default:
 			isValue = args.addFlag(w)
@@ -93,7 +97,7 @@ func (a *arguments) addFlag(w word) answer {
 		value = flag[2:] // as in -XDELETE
 	}
 	if value != "" {
-		a.operands = append(a.operands, operand{word{value, w.pattern, w.splits}, yes})
+		a.operands = append(a.operands, operand{word: word{text: value, pattern: w.pattern, splits: w.splits}, isValue: yes})
 	}
 	if hasValue || a.program == "git" && !slices.Contains(gitValueFlags, flag) {
 		return no

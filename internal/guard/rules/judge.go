@@ -117,11 +117,19 @@ func (j *judge) command(c command, kind shell.Kind, covered, depth int) {
 	}
 	j.applyStrict(c, kind)
 	j.applyBuiltIn(c, kind)
+	if onlySteers(c.words, kind) {
+		j.applyAllow(c, kind)
+		return
+	}
 	covered = max(covered, j.applyAllow(c, kind))
 	if covered <= 0 && j.caveat == "" {
 		j.caveat = fmt.Sprintf("no rule matches %q", display(c.words))
 	}
-	j.reading(unwrap(c, kind), kind, covered, depth+1)
+	inner := unwrap(c, kind)
+	if len(inner.commands) == 0 && len(inner.scripts) == 0 {
+		j.applyToArguments(c, kind, depth)
+	}
+	j.reading(inner, kind, covered, depth+1)
 }
 
 func (j *judge) match(v Verdict) {
@@ -131,11 +139,12 @@ func (j *judge) match(v Verdict) {
 }
 
 func (j *judge) applyStrict(c command, kind shell.Kind) {
+	plainly := sameProgram(c.words, kind)
 	for _, r := range j.strict {
 		if r.action <= j.matched.Action {
 			continue
 		}
-		switch j.matches(r, c, kind) {
+		switch max(j.matches(r, c.words, kind), j.matches(r, plainly, kind)) {
 		case yes:
 			j.match(Verdict{r.action, r.text, fmt.Sprintf("it matches %q", display(c.words))})
 		case maybe:
@@ -150,15 +159,18 @@ func (j *judge) applyStrict(c command, kind shell.Kind) {
 // applyAllow returns how many words the longest allow rule for the command names, or 0.
 func (j *judge) applyAllow(c command, kind shell.Kind) int {
 	var best rule
-	for _, r := range j.allow {
-		if len(r.words) > len(best.words) && startsWith(c, r, kind) {
-			best = r
+	named := 0
+	for _, words := range [][]word{c.words, withoutHarmlessFlags(c.words, kind)} {
+		for _, r := range j.allow {
+			if n := len(r.words) + len(c.words) - len(words); n > named && startsWith(words, r, kind) {
+				best, named = r, n
+			}
 		}
 	}
 	if best.text != "" && !slices.Contains(j.allowedBy, best.text) {
 		j.allowedBy = append(j.allowedBy, best.text)
 	}
-	return len(best.words)
+	return named
 }
 
 func quoteAll(texts []string) string {

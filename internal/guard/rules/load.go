@@ -11,6 +11,7 @@ import (
 	"unicode"
 
 	"termbridge/internal/files/jsonfile"
+	"termbridge/internal/shell"
 )
 
 // A rule is the first words of a command.
@@ -67,7 +68,7 @@ func (s *Set) read(root jsonfile.Value) error {
 			if action == Allow {
 				s.allow = append(s.allow, r.spellings()...)
 			} else {
-				s.strict = append(s.strict, r.spellings()...)
+				s.strict = append(append(s.strict, r.spellings()...), r.plainly()...)
 			}
 		}
 	}
@@ -124,6 +125,22 @@ func (r rule) spellings() []rule {
 		return []rule{r}
 	}
 	return []rule{r, other}
+}
+
+// plainly returns the rule for the program's other name, if it has one: "pip install" for "python -m pip install".
+func (r rule) plainly() []rule {
+	var words []word
+	for _, text := range r.words {
+		words = append(words, word{text: text})
+	}
+	other := rule{action: r.action, text: r.text}
+	for _, w := range sameProgram(words, shell.POSIX) {
+		other.words = append(other.words, w.text)
+	}
+	if slices.Equal(other.words, r.words) {
+		return nil
+	}
+	return []rule{other}
 }
 
 // isForeign spots what comes with text pasted from a document, and would keep a rule from ever matching.

@@ -20,12 +20,12 @@ const (
 
 // startsWith is the test for an allow rule, which must be the command's first words to the letter.
 // So "ls" does not allow ./ls, nor "git status" git -c core.fsmonitor=x status.
-func startsWith(c command, r rule, kind shell.Kind) bool {
-	if len(c.words) < len(r.words) {
+func startsWith(words []word, r rule, kind shell.Kind) bool {
+	if len(words) < len(r.words) {
 		return false
 	}
 	for i, want := range r.words {
-		got := c.words[i]
+		got := words[i]
 		sameName := i == 0 && ignoresCase(kind) && strings.EqualFold(got.text, want)
 		if !got.exact() || !sameText(got.text, want) && !sameName {
 			return false
@@ -41,12 +41,12 @@ func ignoresCase(kind shell.Kind) bool { return kind == shell.Cmd || kind.IsPowe
 
 // matches is the test for an ask or a deny rule, which holds however the command is spelt. The rule's
 // flags may stand anywhere. Its words before any flag are subcommands, and must be the first operands.
-func (j *judge) matches(r rule, c command, kind shell.Kind) answer {
-	name := canonicalName(c.words[0].text, kind)
+func (j *judge) matches(r rule, words []word, kind shell.Kind) answer {
+	name := canonicalName(words[0].text, kind)
 	if name != canonicalName(r.words[0], kind) {
 		return no
 	}
-	args := parseArgs(name, c.words[1:], kind)
+	args := parseArgs(name, words[1:], kind)
 	result := yes
 	var subcommands []string
 	afterFlag := false
@@ -83,6 +83,9 @@ func (j *judge) startsWithOperands(args arguments, want []string) answer {
 	found := make([]answer, len(want)+1)
 	found[0] = yes
 	for _, got := range args.operands {
+		if got.isFolder {
+			continue
+		}
 		for n := len(want) - 1; n >= 0; n-- {
 			if found[n] == no {
 				continue
@@ -131,7 +134,7 @@ var cmdAliases = [][]string{{"rd", "rmdir"}, {"del", "erase"}, {"cd", "chdir"}, 
 
 // canonicalName is the same for all the names of one command.
 func canonicalName(text string, kind shell.Kind) string {
-	name := program(text)
+	name := withoutRelease(program(text))
 	var aliases [][]string
 	if kind.IsPowerShell() {
 		aliases = powerShellAliases

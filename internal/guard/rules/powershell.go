@@ -67,7 +67,7 @@ func (p powerShell) list(closing string, inHashTable bool) {
 	for p.rest != "" {
 		atStart := len(s.words) == 0 && !s.expression && !s.called
 		switch {
-		case p.take(" ", "\t", "`\n"):
+		case p.take(" ", "\t", "`\n", "` ", "`\t"):
 		case p.take("<#"):
 			p.until("#>")
 			p.take("#>")

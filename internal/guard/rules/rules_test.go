@@ -145,7 +145,7 @@ func TestBourneShells(t *testing.T) {
 func TestFish(t *testing.T) {
 	checkAll(t, load(t, sample), []shell.Kind{shell.Fish}, map[string][]string{
 		"allow":     {"ls; and ls; or not ls", "ls (ls)", "begin; ls; end", `echo 'a\'; rm -rf x'`, "echo \"(rm -rf x)\""},
-		"unmatched": {"set -x PATH .; ls", "ls (make)", "for a in b; ls; end", "function ls; make; end", "ls &>out", "ls >?out", "begin; ls; end >out"},
+		"unmatched": {"set -x PATH .; ls", "ls (make)", "for PATH in b; ls; end", "function ls; make; end", "ls &>out", "ls >?out", "begin; ls; end >out"},
 		"ask":       {`\x72m -rf x`, "echo x | source", "alias g git"},
 		"deny":      {"ls (rm -rf x)", "ls; and rm -rf x", "if rm -rf x; end", "ls $a[(rm -rf x)]", `echo '\\'; rm -rf x`, "ls 2>| rm -rf x"},
 	})
@@ -161,7 +161,7 @@ func TestPowerShell(t *testing.T) {
 		"ask": {"& $cmd", "iex $x", "irm x | iex", "pwsh -enc AAAA", "Start-Process git push", "[Diagnostics.Process]::Start('x')", "git @args", "git --% push", "sal g git"},
 		"deny": {
 			"Remove-Item -Recurse -Force x", "ri x -rec -fo", "del –Recurse –Force x", "ls (rm -rf x)", `echo "$(rm -rf x)"`, "ls | % { rm -rf $_ }", "$a = rm -rf x",
-			`& 'C:\bin\rm.exe' -rf x`, "r`m -rf x", "echo ‘a'; rm -rf x", "iex 'rm -rf x'", "if ($a) { rm -rf x }", "@{a = rm -rf x}", "return rm -rf x", "& { rm -rf x }",
+			`& 'C:\bin\rm.exe' -rf x`, "r`m -rf x", "` rm -rf x", "echo ‘a'; rm -rf x", "iex 'rm -rf x'", "if ($a) { rm -rf x }", "@{a = rm -rf x}", "return rm -rf x", "& { rm -rf x }",
 			"echo @\"\n$(rm -rf x)\n\"@", "<# a #> rm -rf x", `echo "a\"; rm -rf x`, "foreach ($a in rm -rf x) {}",
 		},
 	})
@@ -206,6 +206,73 @@ func TestBuiltInRules(t *testing.T) {
 	})
 	if v := load(t, `{"allow": ["rm"]}`).Judge(Line{Text: "rm -rf /", Shell: shell.Bash}, false); v.Action != Ask || v.Rule != ruleDelete {
 		t.Errorf("an allow rule lifted a built-in one: %+v", v)
+	}
+}
+
+func TestLaunchers(t *testing.T) {
+	s := load(t, `{"deny": ["prisma migrate reset", "pip install", "docker compose down", "python -m twine upload", "docker-compose rm", "terraform"]}`)
+	var launched []string
+	for _, launcher := range []string{
+		"pnpm", "yarn", "pnpm dlx", "pnpm --filter api", "bun x", "dotenv -e .env --", "mise exec node@22 --", "op run --", "nix develop -c",
+		"sudo doppler run --", "npx dotenv --", "./with-env", "bash with-env.sh", "git bisect run",
+	} {
+		launched = append(launched, launcher+" prisma migrate reset --force", launcher+" prisma@5 migrate reset")
+	}
+	checkAll(t, s, append([]shell.Kind{shell.PowerShell, shell.Cmd}, unixKinds...), map[string][]string{
+		"ask": append(launched, `op run -- sh -c "pnpm prisma migrate reset"`, "uv pip install x", "mise x -- python3 -m pip install x",
+			"node node_modules/.bin/prisma migrate reset", "aws-vault exec prod -- terraform", "deno run -A npm:prisma migrate reset"),
+		"deny": {
+			"npx prisma@latest migrate reset", "pip3 install x", "pip3.12 install x", "python -m pip install x", "python3 -Im pip install x", "py -3 -mpip install x",
+			"docker-compose -f a.yml down", "twine upload x", "docker compose rm",
+		},
+		"unmatched": {
+			"pnpm prisma migrate dev", "echo prisma migrate reset", "grep -r prisma migrate reset", "man terraform", "cd terraform", "git add terraform",
+			`gh pr create --title "prisma migrate reset"`, `notify "terraform" done`, "tflint infra/terraform", "python -m pip list", "pipx install x", "docker-compose up",
+		},
+	})
+}
+
+func TestHarmlessPartsNeedNoRule(t *testing.T) {
+	s := load(t, `{"allow": ["git diff", "git log", "cat", "find"], "deny": ["git push"]}`)
+	checkAll(t, s, append([]shell.Kind{shell.PowerShell, shell.Cmd}, unixKinds...), map[string][]string{
+		"allow":     {"git --no-pager diff", "git -C x log", `git -C "a b" -P log -3`},
+		"unmatched": {"git -c core.pager=x log", "git -C x -c a=b log", "git --exec-path=x log", "git -p log", "git -C log gc", "git --git-dir=x log"},
+	})
+	checkAll(t, s, []shell.Kind{shell.PowerShell}, map[string][]string{"unmatched": {`git -C "" log -c a=b gc`, "cat x || true"}})
+	checkAll(t, s, unixKinds, map[string][]string{
+		"allow":     {"cat x || true", "[ -f x ] && cat x", `test ! -d "$x" || cat x`, `[ "$a" = b ] && cat x`, `git -C "$dir" log`},
+		"unmatched": {"true", "cat x || ./true", "cat x || true >y", "[ -f $x ] && cat x", "[ -v 'a[1]' ] && cat x", "[ -t a=1 ] && cat x", `[ -f "$(make)" ] && cat x`},
+		"ask":       {"git -C $dir log"},
+	})
+	checkAll(t, s, bourneKinds, map[string][]string{
+		"allow": {`for f in a b; do cat "$f"; done`, "for f in *.go; do cat $f; done", "for d in a b; do [ -d $d ] && git -C $d log; done"},
+		"unmatched": {
+			"for f in a; do make; done", "for path in .; do cat x; done", "for http_proxy in a; do cat x; done", "for f in $(cat x); do cat $f; done",
+			"for f; do cat $f; done", "for a in -delete; do find . $a; done",
+		},
+		"ask": {"for d in a; do for d in *; do cat x; done; git -C $d log; done", "for d in 'x -c a=b'; do git -C $d log; done", "for c in make; do $c; done", "for v in push; do git $v; done"},
+	})
+	checkAll(t, s, []shell.Kind{shell.Fish}, map[string][]string{"allow": {"for f in a b; cat $f; end"}, "unmatched": {"for f in a; make; end"}})
+}
+
+func TestStarter(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "new", "rules.json")
+	if err := WriteStarter(path); err != nil {
+		t.Fatal(err)
+	}
+	checkAll(t, Load(path), unixKinds, map[string][]string{
+		"allow":     {"git status && ls | grep x"},
+		"unmatched": {"git diff --output=x", "find . -delete", "sort -o x", "rg --pre x", "npm test", "echo a >x", "git push"},
+	})
+	// Every example in it is a rule once its comment mark is gone.
+	edited := strings.ReplaceAll(string(starter), `// "`, `"`)
+	checkAll(t, load(t, edited), unixKinds, map[string][]string{"allow": {"git diff"}, "ask": {"git push"}, "deny": {"kubectl delete x"}})
+	if err := os.WriteFile(path, []byte(edited), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	err := WriteStarter(path)
+	if text, _ := os.ReadFile(path); err == nil || string(text) != edited {
+		t.Errorf("it wrote over a file: %v", err)
 	}
 }
 
@@ -282,7 +349,7 @@ func BenchmarkJudge(b *testing.B) {
 				s.Judge(Line{Text: "git status && npm test -- --run src/a.test.ts | tail -20", Shell: kind}, false)
 			}
 		})
-		for _, piece := range []string{"a;", "a", "$(", "${", "eval "} {
+		for _, piece := range []string{"a;", "a", "$(", "${", "eval ", "x git "} {
 			text := strings.Repeat(piece, 2_000_000/len(piece))
 			b.Run(string(kind)+"/2MB of "+piece, func(b *testing.B) {
 				for b.Loop() {

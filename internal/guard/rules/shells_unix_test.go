@@ -26,17 +26,18 @@ type grammar struct{ forms, noise []string }
 var (
 	commonForms = []string{"§; §", "§ && §", "§ || §", "§ | §", "§\n§", "§ # §", "§ #\n§", "ok '§'", `ok "§"`, "ok $(§)", `ok "$(§)"`, "§ 2>&1", "§ >out", "ok §", "ok a#§"}
 	commonNoise = []string{" ", "\n", "\t", "'", `"`, `\`, "`", "#", " #", ";", "|", "$", "(", ")", "{", "}", "[", "]", "<", ">", "=", "*", ",", "!", "-", "''", " bad ", "\\\n", "$a", "\r", "\u00a0"}
-	unixForms   = append([]string{"§ & §", "env §", "command §", "sh -c '§'", "eval '§'", "eval §", "ok | xargs §", "A=1 §", "! §", "time §", "ok {a,§}", "ok \\\n§"}, commonForms...)
+	unixForms   = append([]string{"§ & §", "env §", "command §", "sh -c '§'", "eval '§'", "eval §", "ok | xargs §", "A=1 §", "! §", "time §", "ok {a,§}", "ok \\\n§", "§ || true", "[ -n '§' ] && §", "test a = §"}, commonForms...)
 
 	bourneGrammar = grammar{
 		append([]string{
 			"(§)", "{ §; }", "ok `§`", "ok <(§)", "ok ${a:-§}", `ok "${a:-'$(§)'}"`, "ok $'§'", "ok <<E\n§\nE\n§", "ok <<'E'\n§\nE\n§", "ok <<-E\n\t$(§)\n\tE",
 			"if §; then §; fi", "case a in a) §;; esac", "[[ -n $(§) ]]", "((§))", "ok $((§))", "ok *(e:§:)", "ok =(§)", "ok &>out §", "ok $a[§]", "ok $[§]", "ok <<<§",
+			"for a in b c; do §; done", "for a in §; do ok $a; done", "for a in '§'; do [ -n $a ] && ok; done",
 		}, unixForms...),
 		append([]string{"&", "\nE\n", "$'", "${", "$("}, commonNoise...),
 	}
 	fishGrammar = grammar{
-		append([]string{"ok (§)", "§; and §", "not §", "begin; §; end", "if §; §; end", "ok $a[§]", "ok a[§]", "§ &| §", "§ 2>| §"}, unixForms...),
+		append([]string{"ok (§)", "§; and §", "not §", "begin; §; end", "if §; §; end", "ok $a[§]", "ok a[§]", "§ &| §", "§ 2>| §", "for a in §; §; end"}, unixForms...),
 		append([]string{"&", `\'`, "^"}, commonNoise...),
 	}
 	powerShellGrammar = grammar{
@@ -147,7 +148,7 @@ func standIns(t *testing.T) string {
 	bin := t.TempDir()
 	// A link, unlike a script just written, cannot fail with "text file busy" in a parallel test.
 	for name, target := range map[string]string{
-		"ok": testenv.Need(t, "true"), "bad": filepath.Join(testenv.Root(), "internal", "rules", "testdata", "bad"),
+		"ok": testenv.Need(t, "true"), "bad": filepath.Join(testenv.Root(), "internal", "guard", "rules", "testdata", "bad"),
 		"env": testenv.Need(t, "env"), "sh": testenv.Need(t, "sh"), "xargs": testenv.Need(t, "xargs"),
 	} {
 		if err := os.Symlink(target, filepath.Join(bin, name)); err != nil {

@@ -22,6 +22,8 @@ type word struct {
 	pattern bool
 	// splits is set if a hole in it may turn into any number of words.
 	splits bool
+	// quoted is set if any of it was in quotes, or escaped.
+	quoted bool
 }
 
 // anything stands for arguments of which nothing is known.
@@ -87,6 +89,7 @@ type wordBuilder struct {
 	braces  bool
 	pattern bool
 	splits  bool
+	bare    int // how many bytes of text were not quoted
 }
 
 func (b *wordBuilder) quoted(text string) {
@@ -97,6 +100,7 @@ func (b *wordBuilder) quoted(text string) {
 func (b *wordBuilder) unquoted(text string) {
 	b.pattern = b.pattern || strings.ContainsAny(text, "*?[")
 	b.braces = b.braces || strings.Contains(text, "{")
+	b.bare += len(text)
 	b.quoted(text)
 }
 
@@ -109,7 +113,7 @@ func (b *wordBuilder) word() word {
 	text := b.text.String()
 	// A lone [ is the command test.
 	isPattern := b.pattern && (strings.ContainsAny(text, "*?(") || strings.Contains(text, "[") && strings.Contains(text, "]"))
-	return word{text, isPattern, b.splits}
+	return word{text: text, pattern: isPattern, splits: b.splits, quoted: b.bare < len(strings.TrimPrefix(text, homeMark))}
 }
 
 var (
@@ -143,7 +147,7 @@ func (b *wordBuilder) words() []word {
 	var words []word
 	for _, text := range texts {
 		if text != "" {
-			words = append(words, word{text, true, w.splits})
+			words = append(words, word{text: text, pattern: true, splits: w.splits})
 		}
 	}
 	return words
