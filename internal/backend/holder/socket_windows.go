@@ -28,7 +28,7 @@ func listen(f folder) (net.Listener, error) {
 	}
 	name := pipePrefix + rand.Text()
 	listener, err := winio.ListenPipe(name, &winio.PipeConfig{
-		SecurityDescriptor: "D:P(A;;GA;;;" + user.User.Sid.String() + ")",
+		SecurityDescriptor: pipeSecurity(user.User.Sid.String(), windows.GetCurrentProcessToken().IsElevated()),
 		InputBufferSize:    pipeBuffer,
 		OutputBufferSize:   pipeBuffer,
 	})
@@ -53,11 +53,25 @@ func dial(f folder) (net.Conn, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), replyTimeout)
 	defer cancel()
 	conn, err := winio.DialPipeContext(ctx, string(name))
-	if err != nil {
+	if errors.Is(err, windows.ERROR_ACCESS_DENIED) {
+		return nil, errElevated
+	} else if err != nil {
 		return nil, err
 	}
 	return pipe{conn}, nil
 }
+
+// pipeSecurity returns a pipe's security descriptor. A user's elevated and other programs have the same SID, so
+// an elevated pipe also gets the high integrity label, below which Windows lets no program read or write it.
+func pipeSecurity(sid string, elevated bool) string {
+	descriptor := "D:P(A;;GA;;;" + sid + ")"
+	if elevated {
+		descriptor += "S:(ML;;NRNW;;;HI)"
+	}
+	return descriptor
+}
+
+var errElevated = errors.New("it was started as administrator, and this program was not; use another session, or start this program as administrator")
 
 // A pipe reports a missed deadline as a socket does.
 type pipe struct{ net.Conn }
