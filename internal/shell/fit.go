@@ -55,7 +55,7 @@ func fitsLine(command string) bool {
 	})
 }
 
-func (f Fitting) needsFile(command string) bool { return f.byFile || !f.Remote && !fitsLine(command) }
+func (f Fitting) needsFile(command string) bool { return !f.Remote && (f.byFile || !fitsLine(command)) }
 
 // parsedWhole is for a shell that parses all of its line before it runs any.
 func (f Fitting) parsedWhole(command string) Fitting {

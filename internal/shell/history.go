@@ -61,10 +61,12 @@ type History struct {
 	End int64
 }
 
+func (h Hook) historyPath() string { return filepath.Join(h.Dir, historyFile) }
+
 // History reads the history file from an offset on. A file that cannot be read holds nothing.
 func (h Hook) History(from int64) History {
 	history := History{End: from}
-	f, err := os.Open(filepath.Join(h.Dir, historyFile))
+	f, err := os.Open(h.historyPath())
 	if err != nil {
 		return history
 	}
@@ -178,8 +180,9 @@ func epoch(field string) time.Time {
 
 // OutputDir returns the folder for the transcripts of one hook's lines, which their numbers name.
 func (h Hook) OutputDir(hook string) string {
+	hook, _, far := strings.Cut(hook, "/")
 	return filepath.Join(h.Dir, historyOutputs, strings.Map(func(r rune) rune {
-		if r < '0' || r > '9' {
+		if (r < '0' || r > '9') && (r < 'a' || r > 'f' || !far) {
 			return '-'
 		}
 		return r

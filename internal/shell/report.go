@@ -35,6 +35,9 @@ const (
 	// EventBegin (token) and EventEnd (token, exit, cwd) are the marks of a command typed without a hook.
 	EventBegin Event = "begin"
 	EventEnd   Event = "end"
+	// EventHistory (an entry's fields, less the hook) and EventRan (text, nothing) come from a far hook. See KeepFar.
+	EventHistory Event = "history"
+	EventRan     Event = "ran"
 )
 
 // maxReport is the longest OSC payload that Windows 10's console passes on.
@@ -55,6 +58,9 @@ type Report struct {
 	Cwd     string
 	First   bool // this piece starts the path
 	Line    int  // the number of a line of the user's
+	// Far is set for a far hook's report. Hook is then its name, whatever the event.
+	Far    bool
+	Fields []string
 }
 
 // ParseReport reads one line of a report file: the event and its fields, joined by semicolons.
@@ -110,6 +116,11 @@ func ParseOSC(payload, nonce string) (Report, bool) {
 		return Report{}, false
 	}
 	rest, signed := strings.CutPrefix(rest, nonce+";")
+	if !signed {
+		if far, ok := strings.CutPrefix(rest, farNonce(nonce)+";"); ok {
+			return parseFar(far)
+		}
+	}
 	r, ok := ParseReport(rest)
 	return r, ok && (signed || r.Event == EventBegin || r.Event == EventEnd)
 }

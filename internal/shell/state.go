@@ -12,6 +12,8 @@ type Command struct {
 	Token string `json:"token"` // names it in reports and marks
 	// Marked is set when it is typed between marks instead of loaded by a hook.
 	Marked bool `json:"marked,omitempty"`
+	// Remote is set when it is for a far shell.
+	Remote bool `json:"remote,omitempty"`
 }
 
 // A Phase is how far a Command has come.
@@ -41,6 +43,10 @@ type Progress struct {
 	Exit    *int          `json:"exit,omitempty"`
 	// Untimed is set when Took is not known, as its start or end was found some time after it happened.
 	Untimed bool `json:"untimed,omitempty"`
+	// FarEnd is where a Remote command left its shell. A mark gives no host.
+	FarEnd Location `json:"farEnd,omitzero"`
+	// Disconnected is set when the local shell came back under a Remote command. Exit is then that of ssh.
+	Disconnected bool `json:"disconnected,omitempty"`
 }
 
 // State is the sum of a session's reports.
@@ -59,6 +65,8 @@ type State struct {
 	Took    time.Duration `json:"took,omitempty"`
 	Cwd     string        `json:"cwd,omitempty"`
 	Command Progress      `json:"command,omitzero"`
+	// Far is the far shell that last reported, until the local one shows a prompt.
+	Far Far `json:"far,omitzero"`
 
 	pieces string // the start of the next prompt's Cwd
 }
@@ -78,6 +86,10 @@ func (s *State) Submit(cmd Command) {
 // Apply adds a report that arrived at now. A back end keeps a command's output from
 // the report that makes its phase Running until the one that makes it Done.
 func (s *State) Apply(r Report, now time.Time) {
+	if r.Far {
+		s.applyFar(r, now)
+		return
+	}
 	c := &s.Command
 	ours := r.Token == c.Token
 	switch r.Event {
@@ -87,23 +99,9 @@ func (s *State) Apply(r Report, now time.Time) {
 		}
 		s.pieces += r.Cwd
 		return
-	case EventLoad:
-		if ours && c.Phase == Sent {
-			c.Phase = Loaded
-		}
-	case EventTyping:
-		if ours && c.Phase == Sent {
-			c.Phase = Refused
-		}
-	case EventMore:
-		if c.Phase == Loaded || c.Phase == Running {
-			c.Phase = Incomplete
-		}
 	case EventStart:
 		s.AtPrompt = false
-		if c.Phase == Loaded || c.Phase == Incomplete {
-			c.start(now)
-		}
+		c.advance(r, now)
 	case EventBegin:
 		if !ours || c.Phase != Sent {
 			return
@@ -115,19 +113,51 @@ func (s *State) Apply(r Report, now time.Time) {
 			return
 		}
 		c.end(r, now)
-		s.Cwd = r.Cwd
+		if c.Remote {
+			c.FarEnd.Cwd = r.Cwd
+		} else {
+			s.Cwd = r.Cwd
+		}
 	case EventReady, EventPrompt:
 		s.prompt(r, now)
+	default:
+		c.advance(r, now)
 	}
 	s.Seq++
 }
 
 func (s *State) prompt(r Report, now time.Time) {
 	s.Hook, s.Kind, s.Keys, s.Cwd = r.Hook, r.Kind, r.Keys, s.pieces+r.Cwd
-	s.pieces = ""
+	s.pieces, s.Far = "", Far{}
 	s.AtPrompt, s.Exit, s.Took = true, r.Exit, r.Took
 	s.Prompts++
-	switch c := &s.Command; {
+	if c := &s.Command; c.Remote && !c.Phase.Done() {
+		r.Took = 0 // it is that of the whole connection
+		c.end(r, now)
+		c.Disconnected = true
+	} else {
+		c.reachPrompt(r, now)
+	}
+}
+
+// advance follows a hook's reports from an offer until the command runs.
+func (c *Progress) advance(r Report, now time.Time) {
+	offered := r.Token == c.Token && c.Phase == Sent
+	switch {
+	case r.Event == EventLoad && offered:
+		c.Phase = Loaded
+	case r.Event == EventTyping && offered:
+		c.Phase = Refused
+	case r.Event == EventMore && (c.Phase == Loaded || c.Phase == Running):
+		c.Phase = Incomplete
+	case r.Event == EventStart && (c.Phase == Loaded || c.Phase == Incomplete):
+		c.start(now)
+	}
+}
+
+// reachPrompt follows the report of a prompt.
+func (c *Progress) reachPrompt(r Report, now time.Time) {
+	switch {
 	case c.Phase == Running && r.Kind == Cmd: // it may be a batch file's echo; only the end mark counts
 	case c.Phase == Running && r.Event == EventReady:
 		c.Phase, c.Took = Nested, now.Sub(c.Started)

@@ -14,7 +14,7 @@ type userLine struct {
 }
 
 // keepUserOutput starts on the output of the line that the hook has numbered. It needs s.mu.
-func (s *session) keepUserOutput(number int) {
+func (s *session) keepUserOutput(hook string, number int) {
 	if number <= 0 {
 		s.finishUserOutput()
 		return
@@ -22,11 +22,11 @@ func (s *session) keepUserOutput(number int) {
 	if s.user != nil || s.output != nil {
 		return // bash announces each command of a pasted text
 	}
-	dir := s.info.Hook.OutputDir(s.state.Hook)
+	dir := s.info.Hook.OutputDir(hook)
 	if os.MkdirAll(dir, 0o700) != nil || transcript.MarkKept(dir, number) != nil {
 		return // it can still be looked for on the screen
 	}
-	s.user = &userLine{hook: s.state.Hook, number: number, output: transcript.Create(dir, number)}
+	s.user = &userLine{hook: hook, number: number, output: transcript.Create(dir, number)}
 	s.screen.StartCapture(s.user.output)
 }
 

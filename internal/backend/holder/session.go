@@ -271,8 +271,10 @@ func (s *session) report(payload []byte) {
 func (s *session) apply(r shell.Report) {
 	switch r.Event {
 	case shell.EventUser:
-		s.keepUserOutput(r.Line)
+		s.keepUserOutput(cmp.Or(r.Hook, s.state.Hook), r.Line)
 		return
+	case shell.EventHistory, shell.EventRan:
+		s.info.Hook.KeepFar(r, time.Now())
 	case shell.EventPrompt, shell.EventReady:
 		s.finishUserOutput()
 	}

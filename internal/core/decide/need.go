@@ -43,13 +43,17 @@ func needOf(o Observation, command ledger.Record, v View) Need {
 	switch {
 	case command.ID != 0 && command.Started.IsZero(), v.PromptBack:
 		return ""
+	case v.FarPrompt && command.ID != 0:
+		return Input
+	case v.Secret && v.Alternate:
+		return Password // pinentry draws its box for a job that is waiting on gpg-agent
 	case v.Alternate && (o.Raw() || input != tty.Working):
 		return Fullscreen
 	case v.Repainted && o.Raw() && (o.Occupant == Program || o.Occupant == Settling):
 		return Fullscreen
 	case modes != nil && modes.Password() && input != tty.Working && (input != tty.Unknown || v.BehindText):
 		return Password // where reading cannot be seen, echo that is off behind no prompt says nothing
-	case v.Secret && o.Raw() && o.Occupant != Remote && input != tty.Working:
+	case v.Secret && o.Raw() && input != tty.Working:
 		return Password
 	case atInnerPrompt(o, command):
 		return Input

@@ -7,15 +7,8 @@ import (
 	"termbridge/internal/sys/tty"
 )
 
-// connectors are the programs that put a terminal through to another machine or a container.
-var connectors = []string{
-	"ssh", "autossh", "dbclient", "tsh", "et", "mosh-client", "telnet", "rlogin", "session-manager-plugin", "fly", "flyctl", "heroku",
-	"docker", "docker-compose", "podman", "nerdctl", "container", "kubectl", "oc", "lxc", "incus", "machinectl", "multipass", "orb",
-	"adb", "picocom", "minicom", "tio", "cu",
-}
-
 func hasConnector(front tty.Front) bool {
-	return slices.ContainsFunc(front.Job, func(p tty.Process) bool { return slices.Contains(connectors, p.Name()) })
+	return slices.ContainsFunc(front.Job, func(p tty.Process) bool { return shell.Connector(p.Name()) })
 }
 
 // relays reports whether the job may pass keys on to something we cannot see. Many a local

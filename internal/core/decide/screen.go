@@ -2,6 +2,7 @@ package decide
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"termbridge/internal/core/terminal"
@@ -52,13 +53,29 @@ var silentRead = regexp.MustCompile(`\bread\s(?:[^;|]*\s)?(?:-[a-zA-Z]*s[a-zA-Z]
 
 var passwordRow = regexp.MustCompile(`(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b.*[:?›][ *•●]*$`)
 
+var (
+	pinentryField   = regexp.MustCompile(`(?i)\b(?:pass(?:word|phrase)|pin)\b.* [*_]{8,} *[│|x]$`)
+	pinentryButtons = regexp.MustCompile(`<\w+> +<\w+> +[│|x]$`)
+)
+
+// showsPinentry spots the box in which gpg asks for a passphrase. Its process is the agent's child, and not in the job.
+func showsPinentry(rows []string) bool {
+	return slices.ContainsFunc(rows, pinentryField.MatchString) && slices.ContainsFunc(rows, pinentryButtons.MatchString)
+}
+
 // AsksPassword reports whether keys typed now would be taken as a password. The tty shows
 // that for a plain local prompt. Behind ssh, or in a program that draws stars, only the text does.
 func (o Observation) AsksPassword(screen terminal.Screen) bool {
+	if screen.Alternate && showsPinentry(screen.Rows) {
+		return true
+	}
 	if modes := o.Front.Modes; modes != nil && modes.Canonical {
 		return modes.Password()
 	}
-	if screen.Alternate && o.Occupant == Program { // an editor may be showing any text
+	if o.Occupant == Remote {
+		screen = InnerScreen(screen)
+	}
+	if screen.Alternate && (o.Occupant == Program || o.Occupant == Remote) { // an editor may be showing any text
 		return strings.HasPrefix(o.Front.Program(), "pinentry")
 	}
 	if !BehindText(screen) {

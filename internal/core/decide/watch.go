@@ -25,6 +25,8 @@ type View struct {
 	Repainted bool
 	// PromptBack is Observation.PromptIsBack, and EmptyPrompt says that nothing is typed at a bare shell's.
 	PromptBack, EmptyPrompt bool
+	// FarPrompt is set when a shell behind ssh or the like is at an empty prompt.
+	FarPrompt bool
 	// Secret is Observation.AsksPassword.
 	Secret bool
 	// Matched is set when the text that the call waits for is there.
@@ -32,11 +34,16 @@ type View struct {
 }
 
 func screenView(o Observation, screen terminal.Screen) View {
+	farPrompt := o.Elsewhere() && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
+	if o.InFarCommand() && o.Ledger.Last.Drawn {
+		screen = InnerScreen(screen)
+	}
 	text := strings.Join(screen.Rows, "\n")
 	return View{
-		Digest: crc32.ChecksumIEEE([]byte(text)),
-		Lines:  int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
-		Line:   UnfinishedLine(screen), Menu: showsMenu(screen),
+		FarPrompt: farPrompt && !o.Ledger.Last.Leaves,
+		Digest:    crc32.ChecksumIEEE([]byte(text)),
+		Lines:     int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
+		Line:      UnfinishedLine(screen), Menu: showsMenu(screen),
 		BehindText: BehindText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
 	}
 }
@@ -55,8 +62,9 @@ func ViewNeedsScreen(o Observation, command ledger.Record) bool {
 func ViewOf(o Observation, command ledger.Record, screen terminal.Screen) View {
 	v := screenView(o, screen)
 	if awaitsPrompt(o, command) {
+		screen = InnerScreen(screen)
 		// Behind ssh, the same prompt may be that of a shell which the command has started.
-		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Bare || o.interrupted(screen))
+		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Bare || o.interrupted(screen) && !o.Ledger.Far.Keys)
 		v.EmptyPrompt = strings.TrimSpace(LastRow(screen)) == o.KnownPrompt()
 	}
 	return v
@@ -84,6 +92,8 @@ type Verdict struct {
 	Guess bool
 	// InnerShell is set when the command has started a shell, which is at its prompt.
 	InnerShell bool
+	// FarShell is View.FarPrompt.
+	FarShell bool
 	// Notice names the question that is being reported, so that the next wait does not end on it again.
 	Notice string
 }
@@ -152,7 +162,7 @@ func (w Watch) Step(o Observation, command ledger.Record, view *View, now time.T
 }
 
 func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdict {
-	v := Verdict{Activity: Activity{State: ledger.Running}}
+	v := Verdict{Activity: Activity{State: ledger.Running}, FarShell: w.view.FarPrompt}
 	quiet, held := w.lastRead.Sub(w.still), now.Sub(w.since)
 	question := fmt.Sprint(w.need, o.PID(), w.view.Lines)
 	timeUp := !now.Before(w.Deadline)

@@ -36,8 +36,8 @@ type Command struct {
 	Exit    *int
 	Started time.Time
 	Took    time.Duration
-	// Cwd is the folder that it started in.
-	Cwd string
+	// Cwd is the folder that it started in, and Host the far machine that has that, if any.
+	Cwd, Host string
 }
 
 // Failed reports whether the command ended with a status other than 0.
@@ -105,9 +105,9 @@ func (h *History) describe(e ledger.Entry) Command {
 	r := e.Agent
 	if line := e.User; line != nil {
 		c.By = User
-		r = &ledger.Record{Progress: shell.Progress{Phase: line.Phase, Started: line.Started, Took: line.Took, Exit: line.Exit}, From: line.Cwd}
+		r = &ledger.Record{Progress: shell.Progress{Phase: line.Phase, Started: line.Started, Took: line.Took, Exit: line.Exit}, From: line.Cwd, Host: shell.FarHost(line.Hook)}
 	}
-	c.State, c.Started, c.Cwd = r.State(), r.Started, r.From
+	c.State, c.Started, c.Cwd, c.Host = r.State(), r.Started, r.From, r.Host
 	if r.Mode == shell.ModeRun && !r.Started.IsZero() && !r.Offered.IsZero() {
 		c.Started = r.Offered // it ran at once, and a pane's report of that may have been read as late as its end
 	}

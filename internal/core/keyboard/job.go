@@ -81,6 +81,9 @@ func (t *Turn) pressInJob(ctx context.Context, in Input) error {
 			return err
 		}
 	}
+	if err := t.checkKeysMoved(ctx, in); err != nil {
+		return err
+	}
 	if err := t.lookFirst(ctx, in); err != nil {
 		return err
 	}

@@ -50,6 +50,8 @@ type Keyboard struct {
 	shown ledger.Line // the job whose screen this server has been given
 	spare spareKey    // kept in memory alone, as it may be part of a password
 	draft draft
+	// expected is where the agent believes that its keys go, behind ssh or the like.
+	expected destination
 }
 
 // New returns the Keyboard of a terminal, which m looks at.
@@ -69,9 +71,11 @@ type Turn struct {
 	// Held is set when Press has left the Enter to the user.
 	Held *rules.Verdict
 
-	before  *terminal.Screen // see ScreenBefore
-	release func()
-	atLine  bool // our keys are meant for a line that was found empty, or ours
+	before        *terminal.Screen // see ScreenBefore
+	release       func()
+	inMultiplexer bool // the far shell is
+	greeted       bool // a far shell, which may not be that of the last command
+	atLine        bool // our keys are meant for a line that was found empty, or ours
 }
 
 // Release lets the next call have its turn.

@@ -16,14 +16,18 @@ import (
 // An EmptyLine is the proof that Submit asks for. Only Turn.EmptyLine makes one. In a hooked shell
 // the proof is completed by the hook, which checks the line and loads the command in one step.
 type EmptyLine struct {
-	kind   shell.Kind
-	hooked bool
-	prompt string // as it was seen, in a shell without the hook
-	host   string // of a far shell
+	kind     shell.Kind
+	hooked   bool
+	prompt   string          // as it was seen, in a shell without the hook
+	far      ledger.FarShell // if it is behind ssh or the like
+	drawn    bool            // see ledger.Record.Drawn
+	reviewed bool            // what goes on it waits for the user's Enter
 }
 
 // Kind returns the kind of shell whose line it is.
 func (l EmptyLine) Kind() shell.Kind { return l.kind }
+
+func (l EmptyLine) isFar() bool { return l.far.ID != "" }
 
 // ErrNoHook means that the shell in front can only be used through a hook, and that will not load.
 var ErrNoHook = errors.New("PowerShell takes commands only through termbridge's hook, which needs the PSReadLine module " +
@@ -48,7 +52,9 @@ func (t *Turn) emptyLine(ctx context.Context, remote bool) (EmptyLine, error) {
 		return EmptyLine{}, t.refusal(Approval)
 	case o.Occupant == decide.Hooked:
 		return t.hookedLine(ctx)
-	case o.Occupant == decide.Bare, o.Occupant == decide.Remote && remote:
+	case o.Occupant == decide.Remote && remote:
+		return t.farLine(ctx)
+	case o.Occupant == decide.Bare:
 		return t.bareLine(ctx)
 	case o.Shell.Kind.Traits().HookOnly && !o.Shell.Keys && o.Shell.AtPrompt:
 		return EmptyLine{}, ErrNoHook
@@ -101,9 +107,6 @@ func (t *Turn) hookedLine(ctx context.Context) (EmptyLine, error) {
 // bareLine is for a shell that has no hook, or none yet.
 func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
 	o := &t.Seen
-	if o.Occupant == decide.Remote && o.Ledger.Bare.PID == o.PID() {
-		o.Kind = o.Ledger.Bare.Kind
-	}
 	if err := t.clearOwnControls(ctx); err != nil {
 		return EmptyLine{}, err
 	}
@@ -113,16 +116,6 @@ func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
 		return EmptyLine{}, err
 	}
 	known := o.Ledger.Bare
-	if o.Occupant == decide.Remote && t.mayHaveHopped(prompt) {
-		if o.Kind, known.Host, err = t.askName(ctx); err != nil {
-			return EmptyLine{}, err
-		}
-		if prompt, err = t.judgeLine(ctx, false); err != nil { // the user has had time to type
-			return EmptyLine{}, err
-		}
-	} else if o.Occupant != decide.Remote {
-		known.Host = ""
-	}
 	if !t.atKnownPrompt(prompt) {
 		known.Prompt = strings.TrimSpace(prompt)
 	}
@@ -136,19 +129,13 @@ func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
 	case o.Kind.Traits().HookOnly:
 		return EmptyLine{}, ErrNoHook
 	}
-	return EmptyLine{kind: o.Kind, prompt: prompt, host: known.Host}, nil
+	return EmptyLine{kind: o.Kind, prompt: prompt}, nil
 }
 
 // atKnownPrompt allows for output that ended in mid-line, ahead of the prompt.
 func (t *Turn) atKnownPrompt(prompt string) bool {
 	known := t.Seen.KnownPrompt()
 	return known != "" && strings.HasSuffix(strings.TrimSpace(prompt), known)
-}
-
-// mayHaveHopped reports whether the far shell may not be the one that we last named. One ssh can lead to another.
-func (t *Turn) mayHaveHopped(prompt string) bool {
-	o := t.Seen
-	return !t.atKnownPrompt(prompt) || o.Ledger.Bare.Host == "" || o.Typed != o.Ledger.Last.Typed || o.Ledger.Last.Open()
 }
 
 // judgeLine returns the prompt of an empty line. putsAside says that what will be
@@ -187,18 +174,14 @@ func (t *Turn) judgeLine(ctx context.Context, putsAside bool) (prompt string, er
 }
 
 // checkFront refuses if the job that was seen has left the front. Reading a screen takes time, and the
-// prompt on it may be that of the local shell behind an ssh that has ended, or of a program just started.
+// prompt on it may be that of a program just started.
 func (t *Turn) checkFront(ctx context.Context) error {
 	front, err := t.monitor.Front(ctx)
 	if err != nil || len(t.Seen.Front.Job) == 0 || len(front.Job) > 0 && front.Job[0].PID == t.Seen.PID() {
 		return err
 	}
-	wasRemote := t.Seen.Occupant == decide.Remote
 	if t.Seen, err = t.monitor.Settle(ctx, time.Time{}); err != nil {
 		return err
-	}
-	if wasRemote && t.Seen.Free() {
-		return t.refusal(NotRemote)
 	}
 	return t.refusal(NoPrompt)
 }

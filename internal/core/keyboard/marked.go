@@ -15,7 +15,13 @@ import (
 // This file types at shells that have no hook, where a command goes between two marks that the shell prints.
 
 func (t *Turn) markedLine(line EmptyLine, token, text string) string {
-	return t.info.Hook.Line(shell.Typed{Kind: line.kind, Token: token, Text: text, ASCII: t.Seen.Occupant == decide.Remote})
+	hook := t.info.Hook
+	if marksByFunction(line.far) {
+		return shell.FarLine(line.far.Far, token, text, line.reviewed)
+	} else if line.drawn {
+		hook.Nonce = "" // for marks that are text
+	}
+	return hook.Line(shell.Typed{Kind: line.kind, Token: token, Text: text, ASCII: line.isFar()})
 }
 
 // leadIn readies a line editor for text: the user may have left it in vi's command mode, or behind an Esc.
@@ -33,13 +39,13 @@ func (t *Turn) typeMarked(ctx context.Context, line EmptyLine, r ledger.Record, 
 		keys += enter
 	}
 	t.info.Hook.Announce(r.Token, r.Mode, text)
-	if err := t.send(ctx, &r.Command, keys); err != nil {
+	if err := t.sendCommand(ctx, r, keys); err != nil {
 		return t.Seen.Status, err
 	}
 	ctx, cancel := uncancelled(ctx)
 	defer cancel()
 	st, err := t.monitor.Now(ctx)
-	if err != nil || t.info.CountsKeys || r.Mode != shell.ModeRun {
+	if err != nil || t.info.CountsKeys || r.Mode != shell.ModeRun || r.Drawn {
 		return st, err
 	}
 	begun := func(st terminal.Status) bool { return st.Shell.Command.Phase != shell.Sent }

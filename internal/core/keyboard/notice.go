@@ -30,7 +30,7 @@ func (k *Keyboard) tall(command string) bool {
 // postNotice arranges the notice of a command that is about to go on an empty line, and returns what is to go there.
 func (t *Turn) postNotice(line EmptyLine, text, rule string) (string, error) {
 	notice := shell.Notice{Command: text, Rule: rule, Tall: t.tall(text)}
-	if !line.hooked {
+	if !line.hooked || line.isFar() {
 		t.showAbove(notice)
 		return text, nil
 	}

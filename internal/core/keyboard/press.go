@@ -100,9 +100,6 @@ func (t *Turn) noteInput(in Input) error {
 		if free && l.Loose {
 			l.Keyed = ledger.KeyedLine{Line: line, Text: hadText || in.Text != "" || slices.ContainsFunc(in.Keys, isText)}
 		}
-		if !l.Last.Open() {
-			l.Bare.Host = "" // the keys may lead to another machine
-		}
 		if l.Last.Open() && slices.Contains(in.Keys, interrupt) {
 			l.Last.Interrupted = true
 		}

@@ -19,6 +19,8 @@ const (
 	TurnTaken  Cause = "another call has the turn"
 	NoPrompt   Cause = "no shell is at its prompt"
 	FullScreen Cause = "the alternate screen is showing"
+	FarProgram Cause = "a program has the far terminal"
+	Moved      Cause = "the far shell is not the one that the agent expects"
 	NotRemote  Cause = "the shell in front is local"
 	Deaf       Cause = "the hook did not answer"
 
@@ -44,6 +46,8 @@ type Refusal struct {
 	Seen  decide.Observation
 	// Lines is how many lines of a text a job had already taken.
 	Lines int
+	// From and To name the two places of Moved.
+	From, To string
 	// Mode is the terminal's own account of InMode.
 	Mode terminal.BusyError
 	// Verdict is set if the rules refused, and Leftover if earlier pieces of the line are still on it.

@@ -37,12 +37,15 @@ type Submitted struct {
 // Submit puts a command on an empty line, and presses Enter unless that is the user's to do.
 // It returns once the shell has the command.
 func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submitted, err error) {
-	s.Record = ledger.Record{Mode: shell.ModeRun, Group: offer.Group, Remote: t.Seen.Occupant == decide.Remote}
-	s.Record.Marked, s.Record.Host = !line.hooked, line.host
+	s.Record = ledger.Record{Mode: shell.ModeRun, Group: offer.Group}
+	s.Record.Marked = !line.hooked
 	if s.Verdict, err = t.judge(line, offer); err != nil {
 		return s, err
 	}
 	reviewed := s.Verdict.Action == rules.Ask
+	if line.reviewed = reviewed; line.isFar() {
+		t.farRecord(&s.Record, line, offer.Command)
+	}
 	where := shell.Fitting{Hooked: line.hooked, Reviewed: reviewed, Remote: s.Record.Remote, Cwd: t.localCwd()}
 	s.Fitted, err = t.info.Hook.Fit(line.kind, cmp.Or(offer.Line, offer.Command), where)
 	if errors.Is(err, shell.ErrUnreviewable) {
@@ -63,11 +66,14 @@ func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submi
 		return s, err
 	}
 	t.book.KeepText(s.Record, offer.Command)
-	entry := audit.Entry{Host: line.host, Cwd: cmp.Or(offer.Dir, s.Record.Cwd), Tool: offer.Tool, Text: offer.Command, CommandID: s.Record.ID, State: string(ledger.Running)}
+	entry := audit.Entry{Host: s.Record.Host, Cwd: cmp.Or(offer.Dir, s.Record.Cwd), Tool: offer.Tool, Text: offer.Command, CommandID: s.Record.ID, State: string(ledger.Running)}
 	t.book.Log(withVerdict(entry, s.Verdict))
-	if line.hooked {
+	switch {
+	case line.hooked && line.isFar():
+		s.Status, err = t.offerToFarHook(ctx, line, s.Record, s.Text)
+	case line.hooked:
 		s.Status, err = t.offerToHook(ctx, s.Record.Command, s.Record.Mode, s.Text)
-	} else {
+	default:
 		s.Status, err = t.typeMarked(ctx, line, s.Record, s.Text)
 	}
 	if _, refused := errors.AsType[*Refusal](err); refused {
@@ -96,7 +102,7 @@ func (t *Turn) enrol(ctx context.Context, r ledger.Record) (ledger.Record, error
 		return r, err
 	}
 	o := t.Seen
-	r.Server, r.Shell, r.Cwd, r.Typed, r.Offered = t.opts.Server, o.PID(), o.Cwd(), o.Typed, time.Now()
+	r.Server, r.Shell, r.Cwd, r.Typed, r.Offered = t.opts.Server, o.PID(), o.Location().Cwd, o.Typed, time.Now()
 	err := t.note(func(l *ledger.Ledger) {
 		r.Token, r.Phase, r.From = l.NewToken(), shell.Sent, r.Cwd
 		t.book.Number(*l, &r)

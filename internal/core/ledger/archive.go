@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 // Kept is how many commands can be asked about by id.
@@ -69,8 +70,8 @@ func (b *Book) LookUp(l Ledger, id int) (Record, bool) {
 	case id == l.Last.ID:
 		return l.Last, true
 	}
-	data, _ := os.ReadFile(b.shelfPath(archiveShelf, id)) // no file, no record
-	for entry := range bytes.Lines(data) {
+	data, _ := os.ReadFile(b.shelfPath(archiveShelf, id))                    // no file, no record
+	for _, entry := range slices.Backward(bytes.Split(data, []byte("\n"))) { // a Connection is stored again when it ends
 		var r Record
 		if bytes.HasPrefix(entry, fmt.Appendf(nil, `{"id":%d,`, id)) && json.Unmarshal(entry, &r) == nil {
 			return r, true

@@ -103,6 +103,7 @@ func (b *Book) advance(l *Ledger, state shell.State, change func(*Ledger)) {
 		}
 		b.archive(replaced)
 	}
+	b.endConnection(l, state)
 	if change != nil {
 		change(l)
 	}

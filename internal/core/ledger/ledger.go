@@ -26,6 +26,9 @@ type Ledger struct {
 	Unhookable int    `json:"unhookable,omitempty"`
 	// Bare is the last shell without a hook that was typed in.
 	Bare BareShell `json:"bare,omitzero"`
+	// Far is the last shell behind ssh or the like that was greeted.
+	Far        FarShell   `json:"far,omitzero"`
+	Connection Connection `json:"connection,omitzero"`
 	// Keyed is the line at which the agent has typed key by key, without ending it.
 	Keyed KeyedLine `json:"keyed,omitzero"`
 	// Loose is set while the agent's last keys, wherever they went, have not ended in Enter or Ctrl-C.
@@ -40,8 +43,7 @@ type Ledger struct {
 type BareShell struct {
 	PID    int        `json:"pid"` // of the shell, or of the ssh in front of it
 	Kind   shell.Kind `json:"kind"`
-	Host   string     `json:"host,omitempty"` // of a far one
-	Prompt string     `json:"prompt"`         // its row when the line is empty
+	Prompt string     `json:"prompt"` // its row when the line is empty
 }
 
 // A Line names one showing of a prompt, until a person is seen to type at it.
@@ -68,10 +70,10 @@ type Record struct {
 	Mode    shell.Mode `json:"mode,omitempty"`
 	Digest  uint32     `json:"digest,omitempty"` // of its text, to notice the user's edits
 	Shell   int        `json:"shell,omitempty"`  // the pid that was in front
-	Remote  bool       `json:"remote,omitempty"` // that was ssh or the like
-	Host    string     `json:"host,omitempty"`   // the machine behind that
+	Host    string     `json:"host,omitempty"`   // of a Remote command
 	Cwd     string     `json:"cwd,omitempty"`
-	Typed   uint64     `json:"typed,omitempty"` // terminal.Status.Typed when it was offered
+	Typed   uint64     `json:"typed,omitempty"`   // terminal.Status.Typed when it was offered
+	Prompts uint64     `json:"prompts,omitempty"` // shell.State.Prompts then, for a Remote one
 	Offered time.Time  `json:"offered,omitzero"`
 
 	// Rule is what sent it for approval, and Keyed is set if it had been typed key by key.
@@ -79,6 +81,13 @@ type Record struct {
 	Keyed bool   `json:"keyed,omitempty"`
 	// Rang is set while it is at a password prompt that the user has been told of.
 	Rang bool `json:"rang,omitempty"`
+
+	// Drawn is set for a Remote command that only the screen shows, as inside a far tmux.
+	Drawn bool `json:"drawn,omitempty"`
+	// OpensShell is set if its words suggest that, and Leaves if it is a bare exit. LeavesWith is the status then, if known.
+	OpensShell bool `json:"opensShell,omitempty"`
+	Leaves     bool `json:"leaves,omitempty"`
+	LeavesWith *int `json:"leavesWith,omitempty"`
 
 	// From is the folder that it started in; Cwd becomes the one that it ended in.
 	From string `json:"from,omitempty"`
@@ -138,6 +147,9 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 		return Record{}
 	}
 	if l.Next.Token == p.Token && l.Next.takenAt(p) {
+		if l.Next.Remote && l.Last.Open() && !l.Last.Remote {
+			l.Connection = Connection{ID: l.Last.ID, Prompts: l.Next.Prompts}
+		}
 		l.Abandon()
 		replaced, l.Last, l.Next = l.Last, l.Next, Record{}
 	}
@@ -145,9 +157,10 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 	last := &l.Last
 	goesBack := !last.Started.IsZero() && p.Started.IsZero()
 	if last.Token == p.Token && last.Open() && !goesBack {
+		p.Remote = last.Remote // which an earlier release's holder drops
 		last.Progress = p
 		if p.Phase.Done() {
-			last.Cwd = state.Cwd
+			last.Cwd = last.Location(state.Cwd).Cwd
 		}
 	}
 	return replaced
@@ -158,5 +171,5 @@ func (r Record) takenAt(p shell.Progress) bool {
 	if r.Mode == shell.ModeKeys {
 		return !p.Started.IsZero()
 	}
-	return r.Marked || p.Phase != shell.Sent && p.Phase != shell.Refused
+	return r.Marked || r.Remote || p.Phase != shell.Sent && p.Phase != shell.Refused
 }

@@ -53,6 +53,10 @@ func (b *Book) Sequence(l Ledger) (entries []Entry, hooks []string) {
 	from := max(l.Last.ID-Kept+1, 1)
 	records := shelved[Record](b, archiveShelf, from, l.Last.ID)
 	records = slices.DeleteFunc(records, func(r Record) bool { return r.ID < from || r.ID >= l.Last.ID })
+	// A Connection is stored again when it ends, and the later entry counts.
+	slices.Reverse(records)
+	slices.SortStableFunc(records, func(a, b Record) int { return a.ID - b.ID })
+	records = slices.CompactFunc(records, func(a, b Record) bool { return a.ID == b.ID })
 	if l.Last.ID != 0 {
 		records = append(records, l.Last)
 	}

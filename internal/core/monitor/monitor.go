@@ -92,7 +92,8 @@ func (m *Monitor) LookAt(ctx context.Context, st terminal.Status) (o decide.Obse
 			return m.LookAt(ctx, later)
 		}
 	}
-	return o, nil
+	o.Ledger, err = m.followFar(ctx, o)
+	return o, err
 }
 
 // Settle looks until no shell is on its way to a prompt. A new session's start-up may take until the deadline.

@@ -1,7 +1,6 @@
 package session
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -150,9 +149,11 @@ func (s *session) annotate(r *Result) {
 		r.Cwd = ""
 		return
 	}
-	s.noteCwd(r.Cwd)
 	s.tell(func(t *told) {
-		r.Cwd = cmp.Or(r.Cwd, t.cwd)
+		if r.Host == "" {
+			t.noteCwd(r.Cwd)
+			r.Cwd = t.cwd
+		}
 		if r.State != "" && !t.notice {
 			r.hint("%s", s.Notice)
 			t.notice = true

@@ -39,7 +39,9 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if err != nil {
 			return Result{}, err
 		}
-		recorded := h.Recording && o.Occupant != decide.Bare
+		far, _ := o.FarShell()
+		unseenFar := o.Elsewhere() && !far.Reports()
+		recorded := h.Recording && o.Occupant != decide.Bare && !unseenFar || far.Reports()
 		room := r.room()
 		if !recorded {
 			room /= 2
@@ -49,7 +51,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 			commands[n-1].State = Idle // it has started a shell, or removed the hook
 		}
 		if failed {
-			commands = slices.DeleteFunc(commands, func(c history.Command) bool { return !c.Failed() })
+			commands = slices.DeleteFunc(commands, func(c history.Command) bool { return !c.Failed() || unseenFar && c.Host == "" })
 		}
 		r.showCommands(commands[max(len(commands)-limit, 0):], room)
 		byUser := slices.ContainsFunc(h.Commands, func(c history.Command) bool { return c.By == history.User })
@@ -61,7 +63,9 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		case len(commands) == 0:
 			r.hint("No command has run.")
 		}
-		if !byUser && c.Born.IsZero() {
+		if far.Reports() {
+			r.hint("Lines without host are local. What the user ran on %s before your first command there is not listed; read_terminal_output shows it.", far.Host)
+		} else if !byUser && c.Born.IsZero() {
 			r.hint("What the user ran before the hook was loaded is not listed; read_terminal_output shows it.")
 		}
 		return r, nil
@@ -80,7 +84,9 @@ func (s *session) activity(ctx context.Context, o decide.Observation) (Result, e
 		screen, err = s.monitor.Screen(ctx)
 	}
 	activity := decide.ActivityOf(o, screen)
-	return Result{State: activity.State, Reason: Reason(activity.Need), Cwd: o.Cwd()}, err
+	r := Result{State: activity.State, Reason: Reason(activity.Need)}
+	r.locate(o.Location())
+	return r, err
 }
 
 // showCommands puts as many of the last commands into r as fit.
@@ -115,7 +121,7 @@ func commandLine(c history.Command) string {
 		text = string(runes[:shownText]) + "…"
 	}
 	return logfmtLine("command_id", c.ID, "by", c.By, "state", state, "exit", exit, "seconds", seconds,
-		"cwd", c.Cwd, "command", text, "ago", ago(c.Started))
+		"host", c.Host, "cwd", c.Cwd, "command", text, "ago", ago(c.Started))
 }
 
 // ago says how long it is since a command started, unless that was within the last minutes.
@@ -135,11 +141,15 @@ func ago(started time.Time) string {
 
 // showLastOnScreen adds what the terminal shows of the last command, in a shell that does not record the user's.
 func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.History, o decide.Observation) error {
-	text, found, err := h.LastOnScreen(ctx, o.AtPrompt())
+	text, found, err := h.LastOnScreen(ctx, o.AtPrompt() || o.Elsewhere())
 	if err != nil {
 		return err
 	}
-	switch {
+	switch _, greeted := o.FarShell(); {
+	case o.Elsewhere() && !greeted:
+		r.hint("The user is in a far shell that has no hook yet, so their commands there are not listed; run_command with remote: true loads one.")
+	case o.Elsewhere():
+		r.hint("The user is in a far shell whose commands cannot be recorded, so they are not listed.")
 	case o.Occupant != decide.Bare && o.Shell.Hook != "":
 		r.hint("This shell's hook does not record the user's commands.")
 		if o.Shell.AtPrompt && o.Shell.Exit != nil {
@@ -200,7 +210,7 @@ func (c *call) withUserOutput(ctx context.Context, id int, use func(*session, *R
 		return Result{}, err
 	}
 	defer o.Close()
-	r := Result{State: command.State, Exit: command.Exit, Took: command.Took, CommandID: id, Cwd: command.Cwd, untimed: command.Took == 0}
+	r := Result{State: command.State, Exit: command.Exit, Took: command.Took, CommandID: id, Host: command.Host, Cwd: command.Cwd, untimed: command.Took == 0}
 	if o.Gone {
 		r.hint("The terminal no longer shows its output; run it again, if that is safe.")
 	} else if o.Lost {

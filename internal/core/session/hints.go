@@ -30,6 +30,8 @@ func (m *Manager) advice(v decide.Verdict) string {
 		return "Ask the user to type the password in the terminal, then use wait_for_terminal."
 	case v.Need == decide.Approval:
 		return "Ask the user to press Enter in the terminal, or Ctrl-C to decline, then use wait_for_terminal."
+	case v.FarShell:
+		return m.withAllTools("A far shell's prompt is showing; use run_command with remote: true.")
 	case v.InnerShell:
 		return m.withAllTools("A shell prompt is showing; run_command works there.")
 	case v.Need != "":
@@ -45,7 +47,8 @@ func (m *Manager) advice(v decide.Verdict) string {
 // refused says why the keyboard would not type.
 func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, error) {
 	o, m := refusal.Seen, c.m
-	r := Result{State: Busy, Reason: ReasonRunning, Program: o.Front.Program(), Cwd: o.Cwd()}
+	r := Result{State: Busy, Reason: ReasonRunning, Program: o.Front.Program()}
+	r.locate(o.Location())
 	withScreen := false
 	switch refusal.Cause {
 	case keyboard.Paused:
@@ -57,7 +60,11 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 	case keyboard.Deaf:
 		r.Hint = m.withAllTools("The shell did not take the command, and it will not run. Look with read_screen, then try again.")
 	case keyboard.FullScreen:
-		r.Hint = m.withAllTools("A full-screen program or tmux is showing, so output cannot be exact. Use send_keys and read_screen.")
+		r.Hint = m.withAllTools("A full-screen program is showing, or a tmux whose prompt cannot be found. Use send_keys and read_screen.")
+	case keyboard.FarProgram:
+		r.Hint = c.farProgramHint(o)
+	case keyboard.Moved:
+		r.Reason, r.Hint = ReasonMoved, movedHint(refusal)
 	case keyboard.NoPrompt:
 		r.Hint, withScreen = c.noPromptHint(o)
 	case keyboard.NotRemote:
@@ -106,7 +113,7 @@ func (c *call) noPromptHint(o decide.Observation) (hint string, withScreen bool)
 		return c.multiplexerHint(o), false
 	case shell.Foreign(o.Front.Program()) && o.Raw() && !last.Open():
 		return fmt.Sprintf("termbridge cannot drive the user's shell, %s. ", o.Front.Program()) + c.m.withAllTools("Use open_session, which starts one that it can."), false
-	case o.Elsewhere() && !o.InMarked():
+	case o.Elsewhere() && (!o.InFarCommand() || last.OpensShell):
 		return c.m.withAllTools("What is behind this cannot be seen. If read_screen shows a shell prompt, call again with remote=true."), false
 	case last.Open():
 		return fmt.Sprintf("Your command %d has not ended. ", last.ID) +
@@ -145,6 +152,8 @@ func (s *session) hintWatching(r *Result, st terminal.Status) {
 // hintLoss says what a command's output lacks, if anything.
 func (s *session) hintLoss(r *Result, o output) {
 	switch {
+	case o.Lost && o.command.Remote && (o.command.Drawn || !s.Streams):
+		r.hint("%s", farLossHint(o.command))
 	case o.Lost && s.Streams:
 		r.hint("The end of the output is missing: it could not be written to disk. Free some space.")
 	case o.Lost:

@@ -165,7 +165,7 @@ func (c *call) pressAndShow(ctx context.Context, s *step) (Result, error) {
 	last := s.after.Seen.Ledger.Last
 	switch {
 	case last.State() == Finished && (last.ID > before.ID || before.Open()):
-		r.State, r.Exit, r.CommandID, r.Host = Finished, last.Exit, last.ID, last.Host
+		r.State, r.Exit, r.CommandID = Finished, last.Exit, last.ID
 		r.Took, r.untimed = last.Took, last.Untimed
 	case c.turn.Held != nil:
 		c.describeHeld(&r)

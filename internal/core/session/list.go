@@ -12,6 +12,7 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
 )
 
 // surveyLimit is how long a list waits for a session's state. One that takes longer is listed by its foreground job alone.
@@ -33,9 +34,9 @@ func (m *Manager) List(ctx context.Context) (string, error) {
 	for i, l := range listings {
 		surveying.Go(func() {
 			v := m.survey(ctx, l)
-			lines[i] = logfmtLine("session", label(l.ID, l.Name), "title", l.Title, "cwd", l.Cwd, "program", l.Program,
+			lines[i] = logfmtLine("session", label(l.ID, l.Name), "title", l.Title, "cwd", v.at.Cwd, "program", l.Program,
 				"active", l.Active, "held", l.ID == held && !l.Active, "caller", l.Caller,
-				"state", v.state, "reason", v.reason, "exit", v.exit, "unread", v.unread, "host", v.host)
+				"state", v.state, "reason", v.reason, "exit", v.exit, "unread", v.unread, "host", v.at.Host)
 		})
 	}
 	surveying.Wait()
@@ -57,15 +58,16 @@ func (m *Manager) listed(ctx context.Context, l terminal.Listing) *session {
 
 // An overview is what a list says of a session's state.
 type overview struct {
-	state      State
-	reason     Reason
-	exit, host string
-	unread     int
+	state  State
+	reason Reason
+	exit   string
+	at     shell.Location
+	unread int
 }
 
 // survey leaves out what it cannot find out.
 func (m *Manager) survey(ctx context.Context, l terminal.Listing) overview {
-	v := overview{state: Idle}
+	v := overview{state: Idle, at: shell.Location{Cwd: l.Cwd}}
 	if l.Program != "" {
 		v.state = Running
 	}
@@ -87,8 +89,8 @@ func (m *Manager) survey(ctx context.Context, l terminal.Listing) overview {
 	if exit := lastExit(o); exit != nil && v.state != Waiting {
 		v.exit = strconv.Itoa(*exit)
 	}
-	if o.Occupant == decide.Remote {
-		v.host = o.Ledger.Bare.Host
+	if at := o.Location(); at.Host != "" {
+		v.at = at
 	}
 	if command.ID == 0 || command.Reported {
 		return v

@@ -153,15 +153,16 @@ func (s *session) tell(change func(*told)) {
 	change(&s.told)
 }
 
-func (s *session) noteCwd(cwd string) {
-	s.tell(func(t *told) {
-		if cwd != "" {
-			t.cwd = cwd
-		}
-		if t.firstCwd == "" {
-			t.firstCwd = cwd
-		}
-	})
+func (s *session) noteCwd(cwd string) { s.tell(func(t *told) { t.noteCwd(cwd) }) }
+
+// noteCwd takes the local shell's folder, or "" if that is not known.
+func (t *told) noteCwd(cwd string) {
+	if cwd != "" {
+		t.cwd = cwd
+	}
+	if t.firstCwd == "" {
+		t.firstCwd = cwd
+	}
 }
 
 // begin moves the bookmark to the start of a command.

@@ -221,7 +221,7 @@ func (s *session) scanUsersJob(ctx context.Context, h *heard, st terminal.Status
 		return
 	}
 	defer text.Close()
-	h.scan(ctx, source, st, output{text, terminal.Live{Settled: live.User.Settled}}, 0)
+	h.scan(ctx, source, st, output{Text: text, live: terminal.Live{Settled: live.User.Settled}}, 0)
 	if h.pending.state == "" {
 		h.pending.byUser = h.pending.errors > 0
 	}

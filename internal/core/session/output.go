@@ -12,13 +12,14 @@ import (
 // An output is a command's text at one moment.
 type output struct {
 	*transcript.Text
-	live terminal.Live // all Settled once the command is done
+	live    terminal.Live // all Settled once the command is done
+	command ledger.Record // zero for one of the user's
 }
 
 // output opens what a command has printed so far. The caller closes it.
 func (s *session) output(ctx context.Context, command ledger.Record, st terminal.Status) (output, error) {
 	text, live, err := s.monitor.Transcript(ctx, command, st)
-	return output{text, live}, err
+	return output{text, live, command}, err
 }
 
 // beforePrompt returns the length of an interrupted command's own output, which

@@ -20,7 +20,8 @@ import (
 
 // describe returns the status line of a command.
 func (s *session) describe(command ledger.Record, st terminal.Status) Result {
-	r := Result{State: command.State(), CommandID: command.ID, Took: command.Took, untimed: command.Untimed, Host: command.Host, Cwd: st.Shell.Cwd}
+	r := Result{State: command.State(), CommandID: command.ID, Took: command.Took, untimed: command.Untimed}
+	r.locate(command.Location(st.Shell.Cwd))
 	switch reviewed := command.Mode == shell.ModeConfirm; {
 	case r.State == Finished && command.Exit == nil && command.Length != nil:
 		r.Hint = "It was interrupted, and its status is not known."
@@ -39,6 +40,9 @@ func (s *session) describe(command ledger.Record, st terminal.Status) Result {
 		r.Hint = "It started a shell, which is at its prompt."
 	case !command.Started.IsZero():
 		r.Took = time.Since(command.Started)
+	}
+	if command.Remote {
+		describeFar(&r, command)
 	}
 	if ran := s.book.Edited(command); ran != "" && st.Shell.Command.Token == command.Token {
 		e := s.m.Fit(ran, 2000)
@@ -116,19 +120,23 @@ func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) 
 	w.tell(func(t *told) {
 		if command.ID >= t.command {
 			t.command, t.Bookmark = command.ID, command.Bookmark
-			t.inProgram = goesOn && !w.seen.Free() && r.Reason != ReasonApproval || command.Remote && !st.Shell.AtPrompt
+			t.inProgram = goesOn && !w.seen.Free() && r.Reason != ReasonApproval || command.Remote && !command.Disconnected && !st.Shell.AtPrompt
 		}
 	})
 }
 
 // reportUsersJob reports on a job that is not the agent's, of which only the screen is known.
 func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
-	r := Result{State: Idle, Cwd: w.seen.Cwd()}
+	r := Result{State: Idle}
+	r.locate(w.seen.Location())
 	if st.Closed {
 		return Result{State: Closed, Exit: st.Exit}, nil
 	}
 	w.tell(func(t *told) { t.question, t.inProgram = verdict.Notice, t.inProgram && verdict.State != Idle })
 	if verdict.State == Idle {
+		if ended, ok := w.reportConnectionEnd(st); ok {
+			return ended, nil
+		}
 		if w.sawJob && w.seen.Occupant == decide.Hooked {
 			w.describeUsersEnd(ctx, &r, w.seen.Shell)
 		}

@@ -117,9 +117,11 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	return result, err
 }
 
-// executable returns the shell's program, for a syntax check, or "" for one on another machine.
+// executable returns the shell's program, for a syntax check, or "". A far shell's namesake here stands in for it.
 func executable(o decide.Observation) string {
-	if o.Occupant == decide.Remote || len(o.Front.Job) == 0 {
+	if o.Occupant == decide.Remote {
+		return string(o.Kind)
+	} else if len(o.Front.Job) == 0 {
 		return ""
 	}
 	return tty.Executable(o.Front.Job[0])

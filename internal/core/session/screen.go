@@ -61,7 +61,8 @@ func (s *session) snapshot(ctx context.Context) (Result, monitor.Sight, error) {
 // present puts a look into a result.
 func (s *session) present(now monitor.Sight) Result {
 	o, screen := now.Seen, now.Screen
-	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program, Cwd: o.Cwd()}
+	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program}
+	r.locate(o.Location())
 	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {
 		r.Hint = s.m.advice(decide.Verdict{Activity: now.Activity})
 	}

@@ -187,6 +187,11 @@ func (w *waiter) step(ctx context.Context, watch decide.Watch, st terminal.Statu
 	if w.seen, err = w.monitor.LookAt(ctx, st); err != nil {
 		return watch, decide.Verdict{}, err
 	}
+	if last := w.seen.Ledger.Last; last.Token == w.command.Token && last.Remote {
+		if w.refresh(st); !w.command.Open() { // the look itself may have found its end
+			return watch, decide.Verdict{Action: decide.Done}, nil
+		}
+	}
 	w.sawJob = w.sawJob || !w.seen.Free() && w.seen.Occupant != decide.Settling
 	watch, verdict := watch.Step(w.seen, w.command, nil, time.Now())
 	if verdict.Action == decide.Read {

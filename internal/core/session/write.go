@@ -25,8 +25,8 @@ func (m *Manager) Write(ctx context.Context, name, text string) (Result, error) 
 			return Result{}, err
 		}
 		seen := c.turn.Seen
-		if seen.Free() && !c.missedEnd() && strings.TrimSpace(text) != "" {
-			r, err := c.run(ctx, Run{Command: text, Tool: tool})
+		if strings.TrimSpace(text) != "" && (seen.Free() && !c.missedEnd() || c.atFarPrompt(ctx)) {
+			r, err := c.run(ctx, Run{Command: text, Tool: tool, Remote: !seen.Free()})
 			if err == nil && !r.IsError() {
 				r.Lines = c.linesOnScreen(ctx, r)
 				r.Text, r.Omitted, r.Masked = "", 0, 0

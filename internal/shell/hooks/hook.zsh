@@ -15,11 +15,13 @@ __tb_preexec() {
   { __tb_begin "${1:-$2}" || :; } 2>/dev/null
 }
 
+__tb_ran() { builtin print -r -- "$1" >|$__tb_dir/ran; }
+
 __tb_begin() {
   builtin emulate -L zsh
   __tb_open=1 __tb_since=$EPOCHREALTIME
   __tb_return_chars
-  [[ $__tb_mode != confirm ]] || builtin print -r -- "$1" >|$__tb_dir/ran
+  [[ $__tb_mode != confirm ]] || __tb_ran "$1"
   [[ -z $__tb_token || -n $__tb_nonce ]] || builtin print -r -- $'\e[0;2m▸ '$__tb_token$'\e[0m' >/dev/tty
   __tb_history_start "$1"
   __tb_tap_begin

@@ -1,0 +1,161 @@
+package decide
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+)
+
+// This file judges what is behind ssh or the like, where the system shows us no process and no modes.
+
+// A FarLine is what keys would reach on the far side.
+type FarLine int
+
+// The kinds of FarLine.
+const (
+	FarReady      FarLine = iota // a shell's empty line
+	FarTyped                     // a line that may hold text
+	FarProgram                   // a command, a REPL or a question
+	FarFullScreen                // an editor or the like
+)
+
+var (
+	// notShell matches the prompts of REPLs that end as a shell's may, and a percentage.
+	notShell = regexp.MustCompile(`(?i)^(?:sqlite|mysql|mariadb.*|irb.*|.*pry\(.*|s?ftp|lftp.*|ghci|prelude|scala|julia|php |redis.*|\S+:\d+\S*|` +
+		`.*mongo.*|iex.*|gnuplot|cqlsh.*|duckdb|lua|sql)>$|^\w+[=(-][*!]?[#>]$|(?:^|[\s\[(])[\d.]+%$`)
+	// namesAccount matches a prompt that only a shell would show.
+	namesAccount = regexp.MustCompile(`\w@\w.*[$#%>❯]$|sh-[\d.]+[$#]$`)
+	account      = regexp.MustCompile(`[\w.-]+@[\w.-]+`)
+	// farewell matches what is printed as a shell or a connection ends, which no hook reports.
+	farewell = regexp.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
+)
+
+// FarShell returns what is known of the far shell that was last greeted, if its connection is still in front.
+func (o Observation) FarShell() (far ledger.FarShell, ok bool) {
+	far, last := o.Ledger.Far, o.Ledger.Last
+	switch {
+	case o.Occupant != Remote || far.ID == "" || far.PID != o.PID():
+		return ledger.FarShell{}, false
+	case far.Reports() && o.Shell.Far.ID != "":
+		far.Far = o.Shell.Far // which may be an outer one by now
+	case last.ID > far.After && last.Remote:
+		far.Cwd = cmp.Or(last.FarEnd.Cwd, far.Cwd)
+	}
+	return far, true
+}
+
+// Location returns the folder of the shell in front, with its host if it is a far one.
+func (o Observation) Location() shell.Location {
+	if far, ok := o.FarShell(); ok {
+		return shell.Location{Host: far.Host, Cwd: far.Cwd}
+	}
+	return shell.Location{Cwd: o.Cwd()}
+}
+
+// InFarCommand reports whether the agent's command is under way on the far side.
+func (o Observation) InFarCommand() bool {
+	last := o.Ledger.Last
+	return last.Remote && last.Open() && last.Shell == o.PID()
+}
+
+// ShowsShellPrompt reports whether a screen ends in what looks like a Unix shell's empty prompt.
+func ShowsShellPrompt(screen terminal.Screen) bool {
+	inner := InnerScreen(screen)
+	p := PromptOf(inner)
+	looksRight := strings.HasSuffix(p.Text, " ") && !notShell.MatchString(strings.TrimSpace(p.Text))
+	return !inner.Alternate && looksRight && JudgeLine(p, "", "") == Empty
+}
+
+// JudgeFar says what keys would reach. While a far command runs, a prompt counts only if that
+// command may have started a shell, or if the prompt could be nothing else.
+func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
+	inner, last := InnerScreen(screen), o.Ledger.Last
+	prompt := PromptOf(inner)
+	line := strings.TrimSpace(prompt.Text)
+	far, _ := o.FarShell()
+	unanswered := o.InFarCommand() && last.Started.IsZero()
+	running := o.InFarCommand() && !unanswered || far.Reports() && !far.AtPrompt
+	inProgram := far.InProgram
+	if o.InFarCommand() {
+		inProgram = !last.OpensShell && !last.Leaves
+	}
+	typedAt := afterShellSign.MatchString(prompt.Text) && !asks(line)
+	switch state := o.JudgePrompt(inner); {
+	case inner.Alternate:
+		return FarFullScreen
+	case unanswered && !last.AwaitsApproval() && o.At.Sub(last.Offered) < AnswerLimit:
+		return FarProgram
+	case running && !far.Keys && o.InMarked() && o.PromptIsBack(inner) && o.interrupted(inner) && state == Empty:
+		return FarReady
+	case running && ShowsShellPrompt(screen) && (!inProgram || namesAccount.MatchString(line)):
+		return FarReady
+	case running && !inProgram && typedAt:
+		return FarTyped
+	case running:
+		return FarProgram
+	case far.Reports() && prompt.Drawn() && (state == Unfamiliar || o.Untouched()):
+		return FarReady
+	case !far.Reports() && (startedByProgram(prompt, o.KnownPrompt()) || notShell.MatchString(line) || o.AsksPassword(screen)):
+		return FarProgram
+	case state == Empty:
+		return FarReady
+	case screen.Alternate && !typedAt:
+		return FarFullScreen
+	}
+	return FarTyped
+}
+
+// startedByProgram reports whether a prompt such as "db>" follows a command that does not start a shell.
+func startedByProgram(p Prompt, known string) bool {
+	line := strings.TrimSpace(p.Text)
+	if !strings.HasSuffix(line, ">") || strings.ContainsAny(line, `@~/\`) || line == known {
+		return false
+	}
+	for _, row := range slices.Backward(p.Above) {
+		if at := afterShellSign.FindStringIndex(row); at != nil && at[1] > 1 && !strings.HasPrefix(row, line) {
+			return !shell.OpensShell(row[at[1]-1:])
+		}
+	}
+	return false
+}
+
+// StillThere reports whether a FarReady line is surely that of FarShell, which then needs no new greeting.
+// Its hook says so. Failing that, its last mark must stand right above the prompt.
+func (o Observation) StillThere(screen terminal.Screen) bool {
+	far, known := o.FarShell()
+	inner, last := InnerScreen(screen), o.Ledger.Last
+	above := PromptOf(inner).Above
+	if !known || o.InFarCommand() {
+		return false
+	}
+	if far.Reports() {
+		leftByItself := last.Remote && !last.Disconnected && last.Leaves && o.Untouched()
+		gone := slices.ContainsFunc(above[max(len(above)-far.PromptRows-1, 0):], farewell.MatchString) && !leftByItself
+		return far.AtPrompt && far.Keys && !gone
+	}
+	_, row, found := shell.FarIn(above, far.ID)
+	if last.ID > far.After {
+		_, row, found = shell.EndIn(above, last.Token)
+	}
+	return found && len(above)-1-row == far.PromptRows
+}
+
+// Account returns the user@host in the prompt, or "".
+func Account(screen terminal.Screen) string {
+	return account.FindString(PromptOf(InnerScreen(screen)).Text)
+}
+
+// Connection returns the command line of the ssh or the like that is in front.
+func (o Observation) Connection() string {
+	for _, p := range o.Front.Job {
+		if shell.Connector(p.Name()) {
+			return strings.Join(append([]string{p.Name()}, p.Args[1:]...), " ")
+		}
+	}
+	return ""
+}

@@ -1,0 +1,351 @@
+package keyboard
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
+)
+
+// This file types at a shell behind ssh or the like.
+
+const (
+	// cutLine puts aside any text on the line, in any Unix shell; the i makes sure that there is some. pasteLine brings it back.
+	cutLine   = "i\x15"
+	pasteLine = "\x19" + shell.Backspace
+
+	// GNU screen drops input once its program is 8 KB behind, so a multiplexer gets pacedBytes every pacedGap.
+	pacedBytes = 2048
+	pacedGap   = 25 * time.Millisecond
+)
+
+var (
+	errNoFarShell   = errors.New("no Unix shell answered there, so the command was not typed; look with read_screen, and use send_keys")
+	errGreetingLost = errors.New("the far shell stopped answering, so the command was not typed; try again")
+)
+
+// farLine is EmptyLine for a far shell. It greets the shell unless that is surely the one that it last greeted.
+func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
+	screen, err := t.awaitFarPrompt(ctx)
+	if err != nil {
+		return EmptyLine{}, err
+	}
+	t.recallDestination()
+	far, _ := t.Seen.FarShell()
+	if t.inMultiplexer = screen.Alternate; !t.Seen.StillThere(screen) {
+		if far, screen, err = t.greet(ctx); err != nil {
+			return EmptyLine{}, err
+		}
+	}
+	prompt := decide.PromptOf(decide.InnerScreen(screen)).Text
+	known := ledger.BareShell{PID: far.PID, Kind: far.Kind, Prompt: strings.TrimSpace(prompt)}
+	if t.atKnownPrompt(prompt) {
+		known.Prompt = t.Seen.KnownPrompt()
+	}
+	t.Seen.Kind = far.Kind
+	if err := t.note(func(l *ledger.Ledger) { l.Touched, l.Bare, l.Far = true, known, far }); err != nil {
+		return EmptyLine{}, err
+	}
+	if err := t.checkMoved(t.destination(far.Place, screen)); err != nil {
+		return EmptyLine{}, err
+	}
+	// Only the screen shows a command's marks inside a far tmux, or wherever the stream lacks them.
+	drawn := screen.Alternate || t.info.Streams && !far.Streamed && (far.Keys || marksByFunction(far))
+	return EmptyLine{kind: far.Kind, hooked: far.Keys, prompt: prompt, far: far, drawn: drawn}, nil
+}
+
+// marksByFunction reports whether a far shell without the hook has been given the function for shell.FarLine.
+func marksByFunction(far ledger.FarShell) bool {
+	return far.Kind == shell.POSIX || far.Kind == shell.Bash
+}
+
+// awaitFarPrompt returns a screen that shows a far shell's empty line, or refuses.
+func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err error) {
+	echo := decide.TypingGap + t.Seen.Ledger.Far.RoundTrip
+	if t.info.CountsKeys && t.mayHaveTyped() { // their keys, an Enter among them, may still be on the way
+		if err := monitor.Sleep(ctx, echo); err != nil {
+			return screen, err
+		}
+	}
+	typed, pid, began := t.Seen.Typed, t.Seen.PID(), time.Now()
+	var line decide.FarLine
+	_, err = monitor.Poll(ctx, decide.EchoLimit/2, func() (bool, error) {
+		if screen, err = t.monitor.Screen(ctx); err != nil {
+			return false, err
+		}
+		// After the screen, since the prompt on it may be that of the local shell behind an ssh that has just ended.
+		err = t.look(ctx)
+		line = t.Seen.JudgeFar(screen)
+		drawn := decide.PromptOf(decide.InnerScreen(screen)).Drawn() || line == decide.FarProgram
+		return line == decide.FarReady || drawn && time.Since(began) >= echo, err
+	})
+	if err == nil && (t.Seen.PID() != pid || t.Seen.Occupant != decide.Remote) {
+		err = t.connectionGone(ctx)
+	}
+	switch {
+	case err != nil:
+		return screen, err
+	case line == decide.FarReady && t.Seen.Typed == typed:
+		return screen, nil
+	case t.Seen.Ledger.Last.AwaitsApproval():
+		return screen, t.refusal(Approval)
+	case line == decide.FarProgram:
+		return screen, t.refusal(FarProgram)
+	case line == decide.FarFullScreen:
+		return screen, t.refusal(FullScreen)
+	}
+	return screen, t.refusal(Typing)
+}
+
+// connectionGone refuses because the ssh that was seen has left the front.
+func (t *Turn) connectionGone(ctx context.Context) (err error) {
+	if t.Seen, err = t.monitor.Settle(ctx, time.Time{}); err != nil {
+		return err
+	} else if t.Seen.Free() {
+		return t.refusal(NotRemote)
+	}
+	return t.refusal(NoPrompt)
+}
+
+// greet learns what the far shell is and where, and loads the hook or the function for marks, in two round trips.
+// It returns the screen at the prompt that follows.
+func (t *Turn) greet(ctx context.Context) (far ledger.FarShell, screen terminal.Screen, err error) {
+	var id string
+	if err := t.note(func(l *ledger.Ledger) { id = l.NewToken() }); err != nil {
+		return far, screen, err
+	}
+	began := time.Now()
+	if err := t.write(ctx, nil, shell.InsertMode+cutLine+shell.Greeting(id)+enter); err != nil {
+		return far, screen, err
+	}
+	// The shell is waiting for the rest, whatever the user or the client does now.
+	ctx, cancel := uncancelled(ctx)
+	defer cancel()
+	var kind shell.Kind
+	var row int
+	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
+		kind, row, ok = shell.KindIn(inner.Rows, id)
+		return ok
+	})
+	if err != nil {
+		return far, screen, err
+	}
+	far = ledger.FarShell{PID: t.Seen.PID(), After: t.Seen.Ledger.Last.ID, RoundTrip: min(time.Since(began), decide.EchoLimit/2)}
+	keys := pasteLine
+	if kind != shell.Fish {
+		keys = t.info.Hook.Introduction(kind, id, greetingRows(screen.Rows[:row]), pasteLine)
+	}
+	if err := t.writePaced(ctx, keys); err != nil {
+		return far, screen, err
+	}
+	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
+		prompt := decide.PromptOf(inner)
+		far.Far, row, ok = shell.FarIn(prompt.Above, id)
+		return ok && prompt.Drawn() && !strings.Contains(prompt.Text, "["+id)
+	})
+	if errors.Is(err, errNoFarShell) {
+		return far, screen, cmp.Or(t.term.Write(ctx, interrupt), errGreetingLost) // the shell may still be reading
+	} else if err != nil {
+		t.clearSpill(ctx, keys)
+		return far, screen, err
+	}
+	if screen, err = t.meet(ctx, &far, kind, screen); err != nil {
+		return far, screen, err
+	}
+	above := decide.PromptOf(decide.InnerScreen(screen)).Above
+	_, row, _ = shell.FarIn(above, id)
+	far.PromptRows = max(len(above)-1-row, 0)
+	if shell.NoteIn(above, id, shell.NoteNoHook) {
+		far.PromptRows--
+	}
+	return far, screen, nil
+}
+
+// meet completes what is known of a shell that has answered, and judges its new prompt. The user has had time to type.
+func (t *Turn) meet(ctx context.Context, far *ledger.FarShell, kind shell.Kind, inner terminal.Screen) (screen terminal.Screen, err error) {
+	if err := t.look(ctx); err != nil {
+		return screen, err
+	}
+	far.Kind, far.Streamed = kind, t.Seen.Shell.Far.ID == far.ID
+	far.Keys = (kind == shell.Bash || kind == shell.Zsh) && !shell.NoteIn(inner.Rows, far.ID, shell.NoteNoHook)
+	err = t.note(func(l *ledger.Ledger) {
+		if l.Far = *far; t.Seen.InFarCommand() {
+			l.Abandon() // it has started this shell, or never reached its own
+		}
+	})
+	if err != nil {
+		return screen, err
+	}
+	t.greeted = true
+	return t.awaitFarPrompt(ctx)
+}
+
+// awaitFar reads the far shell's part of the screen until ok accepts it, as long as its connection is in front.
+func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inner terminal.Screen, err error) {
+	gone := false
+	_, answered, err := t.monitor.AwaitScreen(ctx, decide.AnswerLimit, func(screen terminal.Screen) bool {
+		inner = decide.InnerScreen(screen)
+		front, err := t.monitor.Front(ctx)
+		gone = err == nil && len(front.Job) > 0 && front.Job[0].PID != t.Seen.PID()
+		return gone || ok(inner)
+	})
+	switch {
+	case gone:
+		return inner, t.connectionGone(ctx)
+	case err == nil && !answered:
+		return inner, cmp.Or(t.note(func(l *ledger.Ledger) { l.Far.ID = "" }), errNoFarShell)
+	}
+	return inner, err
+}
+
+// greetingRows counts the rows that the echo of a greeting takes at the end of rows.
+func greetingRows(rows []string) int {
+	const reach = 20
+	squeezed := func(text string) string { return strings.ReplaceAll(text, " ", "") } // a wrap may take a space
+	for n := 1; n <= min(len(rows), reach); n++ {
+		if strings.Contains(squeezed(strings.Join(rows[len(rows)-n:], "")), squeezed(shell.GreetingStart)) {
+			return n
+		}
+	}
+	return 0
+}
+
+// offerToFarHook sends a command behind the hook's key, and waits until the hook has taken it. Over a link
+// that has stalled it may still do so later, so without an answer the command is left open.
+func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Record, text string) (st terminal.Status, err error) {
+	keys, err := t.info.Hook.OfferFar(line.far.Far, r.Command, r.Mode, text)
+	if err != nil {
+		return t.Seen.Status, t.book.DiskError(err)
+	}
+	if err := t.sendCommand(ctx, r, keys); err != nil {
+		return t.Seen.Status, err
+	}
+	ctx, cancel := uncancelled(ctx)
+	defer cancel()
+	if !r.Marked {
+		st, err = t.monitor.AwaitStatus(ctx, t.Seen.Status, decide.AnswerLimit, func(st terminal.Status) bool {
+			return st.Shell.Command.Token == r.Token && st.Shell.Command.Phase != shell.Sent
+		})
+	} else if r.Mode == shell.ModeRun {
+		st, err = t.awaitFarMark(ctx, r)
+	} else {
+		st, err = t.monitor.Now(ctx)
+	}
+	switch c := st.Shell.Command; {
+	case err != nil:
+	case c.Token == r.Token && c.Phase == shell.Refused:
+		err = t.notTaken(st)
+	case st.Shell.Prompts != r.Prompts:
+		t.clearSpill(ctx, keys)
+	}
+	return st, err
+}
+
+// clearSpill is for keys that were on their way when the connection ended. Their Ctrl-U erases what the local
+// shell gets of them, unless they were more than the tty holds: the part that it held by then is out of reach.
+func (t *Turn) clearSpill(ctx context.Context, keys string) {
+	const ttyQueue, sample = 1000, 20
+	if len(keys) < ttyQueue {
+		return
+	}
+	o, err := t.monitor.Settle(ctx, time.Time{})
+	if err != nil || !o.Free() {
+		return
+	}
+	_, ours, _ := t.monitor.AwaitScreen(ctx, decide.PromptDelay, func(screen terminal.Screen) bool {
+		line := screen.LastLine
+		return len(line) > sample && strings.Contains(keys, line[len(line)-sample:])
+	})
+	if ours {
+		_ = t.term.Write(ctx, cutLine) // otherwise the next call finds the line in use
+	}
+}
+
+// sendCommand sends a command's keys. The back end could not follow one that is Drawn, so only the ledger is told of that.
+func (t *Turn) sendCommand(ctx context.Context, r ledger.Record, keys string) error {
+	if !r.Drawn {
+		return t.send(ctx, &r.Command, keys)
+	}
+	first := min(len(keys), pacedBytes)
+	if err := t.send(ctx, nil, keys[:first]); err != nil {
+		return err
+	}
+	rest, cancel := uncancelled(ctx)
+	defer cancel()
+	if err := t.writePaced(rest, keys[first:]); err != nil {
+		return err
+	}
+	state := t.Seen.Shell
+	state.Submit(r.Command)
+	_, err := t.book.Update(state, nil)
+	return err
+}
+
+// writePaced sends keys that a far shell is already waiting for, so neither the user's keys nor a pause stops them.
+func (t *Turn) writePaced(ctx context.Context, keys string) error {
+	for keys != "" {
+		n := len(keys)
+		if t.inMultiplexer {
+			n = min(n, pacedBytes)
+			if err := monitor.Sleep(ctx, pacedGap); err != nil {
+				return err
+			}
+		}
+		if err := t.term.Write(ctx, keys[:n]); err != nil {
+			return err
+		}
+		keys = keys[n:]
+	}
+	return nil
+}
+
+// awaitFarMark waits for the start mark of a hook that cannot report, or for its note on why there will be none.
+func (t *Turn) awaitFarMark(ctx context.Context, r ledger.Record) (terminal.Status, error) {
+	var typing, notRun bool
+	_, err := monitor.Poll(ctx, decide.AnswerLimit, func() (bool, error) {
+		if err := t.look(ctx); err != nil || !t.Seen.InFarCommand() || !t.Seen.Ledger.Last.Started.IsZero() {
+			return true, err
+		}
+		screen, err := t.monitor.Screen(ctx)
+		typing, notRun = shell.NoteIn(screen.Rows, r.Token, shell.NoteTyping), shell.NoteIn(screen.Rows, r.Token, shell.NoteNotRun)
+		return typing || notRun, err
+	})
+	switch {
+	case typing:
+		err = t.notTaken(t.Seen.Status)
+	case notRun:
+		err = t.note((*ledger.Ledger).Abandon)
+	case errors.Is(err, terminal.ErrClosed):
+		err = nil // the status says so
+	}
+	return t.Seen.Status, err
+}
+
+// notTaken refuses a command that the far hook has dropped, as the line was not empty after all.
+func (t *Turn) notTaken(st terminal.Status) error {
+	t.Typed, t.Seen.Status = false, st
+	err := t.note(func(l *ledger.Ledger) {
+		l.Abandon()
+		l.Last.Reported = true
+	})
+	return cmp.Or[error](err, t.refusal(Typing))
+}
+
+// farRecord adds to a command's record what following it on the far side takes.
+func (t *Turn) farRecord(r *ledger.Record, line EmptyLine, command string) {
+	r.Remote, r.Host, r.Drawn, r.Prompts = true, line.far.Host, line.drawn, t.Seen.Shell.Prompts
+	r.Marked, r.OpensShell = line.drawn || !line.far.Reports(), shell.OpensShell(command)
+	// A pane would take the user's edits for the output of a command whose start mark it has missed.
+	r.Drawn = r.Drawn || r.Marked && line.hooked && line.reviewed
+	r.LeavesWith, r.Leaves = shell.Leaves(command)
+	if last := t.Seen.Ledger.Last; r.Leaves && r.LeavesWith == nil && !t.greeted && !line.far.Reports() && last.Remote {
+		r.LeavesWith = last.Exit // a bare exit passes on the last status
+	}
+}

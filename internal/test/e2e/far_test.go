@@ -1,0 +1,299 @@
+//go:build unix
+
+package e2e
+
+import (
+	"io/fs"
+	"maps"
+	"os"
+	"os/user"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"termbridge/internal/test/testenv"
+	"termbridge/internal/test/testenv/farhost"
+)
+
+func (r *rig) farHost(name string) *farhost.Host { return farhost.Start(r.t, name, r.home.Dir) }
+
+// remote runs a command in the far shell.
+func (r *rig) remote(command string, more ...args) testenv.Result {
+	r.t.Helper()
+	call := args{"command": command, "remote": true}
+	for _, extra := range more {
+		maps.Copy(call, extra)
+	}
+	return r.Call("run_command", call)
+}
+
+func (r *rig) remoteOK(host *farhost.Host, command, text string) testenv.Result {
+	r.t.Helper()
+	return r.remote(command).Want(r.t, "state=finished exit=0 host="+host.Name).WantText(r.t, text)
+}
+
+// userLeadsTo has the user enter a line, and waits for the prompt that follows what it prints.
+func (r *rig) userLeadsTo(line, printed string) {
+	r.t.Helper()
+	before := strings.Count(r.text(), printed)
+	r.userTypes(line + "\r")
+	testenv.Eventually(r.t, printed+" and a prompt", func() (string, bool) {
+		text := r.text()
+		return text, strings.Count(text, printed) > before && strings.Contains(text[strings.LastIndex(text, printed):], "\n")
+	})
+	r.atPrompt()
+}
+
+// userConnects has the user log in to a host.
+func (r *rig) userConnects(host *farhost.Host, shell string) {
+	r.t.Helper()
+	script := host.Home.Write(".bin/login", "#!/bin/sh\necho welcome to "+host.Name+"\nPS1='$ ' exec "+shell+"\n")
+	r.userLeadsTo(host.Login(script), "welcome to "+host.Name)
+}
+
+func filesIn(t *testing.T, dir string) (paths []string) {
+	err := filepath.WalkDir(dir, func(path string, _ fs.DirEntry, err error) error {
+		paths = append(paths, path)
+		return err
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return paths
+}
+
+func readFar(host *farhost.Host, name string) string {
+	text, _ := os.ReadFile(filepath.Join(host.Home.Dir, name))
+	return string(text)
+}
+
+// eachFar runs a test with each far shell behind a local bash.
+func eachFar(t *testing.T, shells []string, test func(t *testing.T, r *rig, web *farhost.Host, far string)) {
+	each(t, shells, func(t *testing.T, r *rig) {
+		far := r.shell
+		r.shell = "bash"
+		web := r.farHost("web")
+		testenv.Need(t, far)
+		test(t, r, web, far)
+	})
+}
+
+func TestFarHook(t *testing.T) {
+	eachFar(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		const history = "HISTFILE=~/history HISTSIZE=100 SAVEHIST=100\nalias ls='ls -d'\n"
+		web.Home.Write(".bashrc", "PS1='$ ' PROMPT_COMMAND='history -a'\n"+history)
+		web.Home.Write(".zshrc", "PS1='%% '; setopt inc_append_history\n"+history)
+		web.Home.Write("history", "")
+		web.Home.Write("strict", "set -e; false; echo on\n")
+		r.start().ok("true", "")
+		r.userLeadsTo("ls /local-failure", "No such")
+		r.userConnects(web, far)
+		files := filesIn(t, web.Home.Dir)
+
+		r.userLeadsTo("ls /far-failure", "No such")
+		before := r.commands(args{"failed": true})
+		has(t, before.Status["hint"], "no hook yet", "remote: true")
+		has(t, before.Text, "far-failure")
+		lacks(t, before.Text, "command=")
+
+		r.remoteOK(web, "echo $?", "2").Want(t, "cwd="+web.Home.Dir)
+		r.remote(`ls "/nope" # it's é!`).Want(t, "state=finished exit=2 host=web")
+		has(t, r.text(), ` ls "/nope" # it's é!`)
+		lacks(t, r.text(), "_tb", "eval")
+		runCases(t, r, "more-commands.json", far, args{"remote": true})
+		long := strings.Repeat("a 'line' \\ with\ttabs | é!\n", 800)
+		r.remoteOK(web, "wc -c <<'E' | xargs\n"+long+"E", strconv.Itoa(len(long)))
+		r.remote("echo one\nls )").Want(t, "state=rejected")
+		r.remote("false; exit 3").Want(t, "state=finished exit=3 host=web")
+		r.remote(". ./strict").Want(t, "state=finished exit=1 host=web").WantText(t, "")
+		r.remoteOK(web, "cd /usr", "").Want(t, "cwd=/usr")
+		r.Call("read_screen", nil).Want(t, "host=web cwd=/usr")
+
+		r.remote(r.sleeper(), args{"until": "^started"}).Want(t, "state=running host=web cwd=/usr")
+		r.remote("echo no").Want(t, "state=busy reason=running")
+		r.userTypes("\x03")
+		r.wait().Want(t, "state=finished exit=130 host=web")
+
+		asked := r.remote(`sh -c 'printf "[sudo] password for me: "; stty -echo; read p; stty echo; echo "<$p>"'`)
+		has(t, asked.Want(t, "state=waiting reason=password").Status["hint"], "Ask the user")
+		r.remote("echo no").Want(t, "state=busy")
+		r.userTypes("mine\r")
+		has(t, r.wait().Want(t, "state=finished exit=0").Text, "<mine>")
+
+		has(t, r.remote(far).Want(t, "state=waiting").Status["hint"], "remote: true")
+		r.remoteOK(web, "echo inner", "inner")
+		lacks(t, r.remote("exit 4").Want(t, "state=finished exit=4 host=web").Text, "[")
+		r.remoteOK(web, "echo outer", "outer")
+
+		r.userTypes("echo half")
+		r.shows("echo half")
+		r.remote("echo no").Want(t, "state=busy reason=typing")
+		r.userLeadsTo(" done", "\nhalf done")
+		r.userTypes(`sh -c 'printf "db""> "; head -1 | od -c'` + "\r")
+		r.shows("db>")
+		r.remote("echo no").Want(t, "state=busy")
+		r.userLeadsTo("x", `x  \n`+"\n0000002")
+
+		if r.backend == "pty" {
+			r.userLeadsTo("ls /second-failure", "No such")
+			failed := r.commands(args{"failed": true, "limit": 1})
+			has(t, failed.Text, "by=user exit=2", `host=web cwd=/usr command="ls /second-failure"`)
+			id, _ := strconv.Atoi(strings.TrimPrefix(strings.Fields(failed.Text)[0], "command_id="))
+			has(t, r.outputOf(id).Want(t, "host=web cwd=/usr").Text, "second-failure")
+		}
+
+		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
+		r.ok("echo local", "local")
+		has(t, readFar(web, "history"), "half done")
+		lacks(t, readFar(web, "history"), "_tb=")
+		if now := filesIn(t, web.Home.Dir); !slices.Equal(now, files) {
+			t.Errorf("the far home had %v, and has %v", files, now)
+		}
+	})
+}
+
+func TestFarShellWithoutTheHook(t *testing.T) {
+	eachFar(t, []string{"dash", "busybox"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		if far == "busybox" {
+			far += " sh"
+		}
+		r.start().userConnects(web, far)
+		r.remote("ls /nope").Want(t, "state=finished cwd="+web.Home.Dir)
+		r.remote("cat <<E\nit's $?\nE").Want(t, "state=finished exit=0")
+		has(t, r.text(), " 'ls /nope'; }\n", "'cat <<E\n")
+		lacks(t, r.text(), "printf", "eval")
+		runCases(t, r, "more-commands.json", "dash", args{"remote": true})
+		r.remote("cd /usr; "+r.sleeper(), args{"until": "^started"}).Want(t, "state=running")
+		r.userTypes("\x03")
+		r.wait().Want(t, "state=finished exit=130 cwd=/usr")
+		r.remote(far).Want(t, "state=waiting")
+		r.remote("echo inner").WantText(t, "inner")
+		r.remote("exit 4").Want(t, "state=finished exit=4").WantText(t, "")
+		r.remote("echo outer").WantText(t, "outer")
+	})
+}
+
+func TestFarHostThatHasChanged(t *testing.T) {
+	me, err := user.Current()
+	if err != nil {
+		t.Fatal(err)
+	}
+	both(t, func(t *testing.T, r *rig) {
+		staging, production := r.farHost("staging"), r.farHost("production")
+		refused := func(res testenv.Result, from, to string) {
+			t.Helper()
+			has(t, res.Want(t, "state=busy reason=moved").Status["hint"], "working on "+from, "is on "+to)
+			if slices.ContainsFunc([]*farhost.Host{staging, production}, func(h *farhost.Host) bool { return readFar(h, "wrong") != "" }) {
+				t.Fatal("it ran")
+			}
+		}
+		const wrong = "echo ran >~/wrong"
+		onStaging, onProduction := me.Username+"@staging", me.Username+"@production"
+		r.userConnects(staging, "bash")
+		r.remoteOK(staging, "true", "")
+		r.userLeadsTo("exit", "\nexit")
+		r.userConnects(production, "bash")
+		refused(r.remote(wrong), onStaging, onProduction)
+		r.remoteOK(production, "true", "")
+
+		r.userConnects(staging, "dash") // a hop, with the same prompt
+		refused(r.Call("write_to_terminal", args{"command": wrong}), onProduction, onStaging)
+		r.remoteOK(staging, "true", "")
+		r.userLeadsTo("echo lea''ving; exit", "leaving")
+		r.Client = r.serve()
+		refused(r.remote(wrong), onStaging, onProduction)
+
+		production.Home.Write("other/id", "#!/bin/sh\necho deploy\n")
+		r.userLeadsTo("echo swit''ched; PATH=~/other:$PATH bash", "switched")
+		refused(r.remote(wrong), onProduction, "deploy@production")
+
+		// Where the agent goes itself, it is not stopped.
+		r.remote(staging.Login("bash")).Want(t, "state=waiting")
+		r.remoteOK(staging, "true", "")
+		r.remote("exit").Want(t, "state=finished")
+		r.remoteOK(production, "true", "")
+	})
+}
+
+func TestFarTmuxAndScreen(t *testing.T) {
+	eachFar(t, []string{"tmux", "screen"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		start := map[string]string{"tmux": "tmux -u -S ~/socket -f /dev/null new bash", "screen": "SCREENDIR=~/screens screen -q -c /dev/null bash"}[far]
+		r.start().userConnects(web, "bash")
+		has(t, r.remote(start).Want(t, "state=waiting").Status["hint"], "remote: true")
+		r.remoteOK(web, "cd /usr; echo one; echo two", "one\ntwo").Want(t, "cwd=/usr hint=")
+		r.remote("printf open; false").Want(t, "state=finished exit=1").WantText(t, "open")
+		flood := r.remote("seq 500").Want(t, "state=finished exit=0")
+		has(t, flood.Status["hint"], "scrolled off")
+		if !strings.HasSuffix(flood.Text, "\n499\n500") {
+			t.Fatal(flood.Raw)
+		}
+		r.remote(r.sleeper(), args{"until": "^started"}).Want(t, "state=running")
+		r.interrupt()
+		r.wait().Want(t, "state=finished exit=130")
+		r.userTypes("echo half")
+		r.shows("echo half")
+		r.remote("echo no").Want(t, "state=busy reason=typing")
+		r.userTypes("\r")
+		r.shows("\nhalf\n$")
+		if far == "tmux" && r.backend != "iterm" {
+			r.userTypes("clear; tmux split-window -h bash\r")
+			r.shows("│$")
+			r.remoteOK(web, "echo right", "right")
+			r.remote("exit").Want(t, "state=finished")
+		}
+		r.remote("exit").Want(t, "state=finished")
+		r.remoteOK(web, "echo outside", "outside")
+	})
+}
+
+func TestFarConnectionThatDrops(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		web := r.farHost("web")
+		connect := func() string {
+			res := r.Run(web.Login("bash")).Want(t, "state=waiting")
+			has(t, res.Status["hint"], "remote: true")
+			return res.Status["command_id"]
+		}
+		// At the greeting, within the hook's code, and at the command.
+		for _, bytes := range []int{1, 3000, 0} {
+			connect()
+			if bytes == 0 {
+				r.remoteOK(web, "true", "")
+			}
+			web.DropAfter(max(bytes, 1))
+			if res := r.remote("touch ~/wrong"); !res.IsError {
+				has(t, res.Want(t, "state=finished exit=255 host= cwd="+r.home.Dir).Status["hint"], "connection to web ended")
+			}
+			r.ok("test ! -e wrong", "")
+		}
+
+		id := connect()
+		web.Delay(150 * time.Millisecond)
+		r.remoteOK(web, "echo slow", "slow")
+		r.userTypes("echo half") // not echoed yet
+		r.remote("echo no").Want(t, "state=busy reason=typing")
+		r.userTypes("; exit 9\r")
+		r.wait().Want(t, "state=finished exit=9 host= command_id="+id)
+		has(t, r.commands(nil).Text, "command_id="+id+" by=agent exit=9")
+	})
+}
+
+func TestFarApproval(t *testing.T) {
+	eachFar(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		r.start("--confirm").userConnects(web, far)
+		r.remote("echo 'as written'", args{"timeout_seconds": 0.3}).Want(t, "state=waiting reason=approval host=web")
+		r.shows(" echo 'as written'")
+		r.userTypes(" edited\r")
+		res := r.wait().Want(t, "state=finished exit=0").WantText(t, "as written edited")
+		if r.backend == "pty" && res.Status["ran"] != "echo 'as written' edited" {
+			t.Fatal(res.Raw)
+		}
+		r.remote("echo no", args{"timeout_seconds": 0.3}).Want(t, "reason=approval")
+		r.shows(" echo no")
+		r.userTypes("\x03")
+		r.wait().Want(t, "state=rejected")
+	})
+}
