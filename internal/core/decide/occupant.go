@@ -126,6 +126,8 @@ func Classify(o Observation) (Occupant, shell.Kind) {
 func classifyJob(o Observation) (Occupant, shell.Kind) {
 	state, front := o.Shell, o.Front
 	switch {
+	case o.listening() && state.AtPrompt && o.widgetInFront():
+		return Program, ""
 	case o.HookAtPrompt() && (len(front.Job) == 0 || front.Editing()):
 		return Hooked, state.Kind
 	case o.HookAtPrompt():
@@ -157,6 +159,14 @@ func classifyJob(o Observation) (Occupant, shell.Kind) {
 		return Settling, kind
 	}
 	return Bare, kind
+}
+
+// widgetInFront reports whether a key binding has started a program, as fzf's Ctrl-R does. The shell
+// reports nothing of that, and may lead the job. But its own line editor, like a theme's programs, leaves Ctrl-C a signal.
+func (o Observation) widgetInFront() bool {
+	program := o.Front.Program()
+	isWidget := len(o.Front.Job) > 0 && shell.KindOf(program) == "" && !shell.Multiplexer(program) && !hasConnector(o.Front)
+	return isWidget && o.Raw() && !o.Front.Modes.Signals && !o.Shell.Kind.Traits().AlwaysEditing
 }
 
 // classifyUnseen is for a terminal that shows no foreground job, where the shell's reports are all we have.

@@ -38,6 +38,7 @@ func TestClassify(t *testing.T) {
 	}{
 		"a hooked prompt":          {Observation{Status: prompt, Front: front(7, "bash", editing, tty.Polling)}, Hooked},
 		"before its line editor":   {Observation{Status: prompt, Front: front(7, "bash", plain, tty.Working)}, Settling},
+		"fzf under Ctrl-R":         {Observation{Status: prompt, Front: front(8, "fzf", &tty.Modes{Output: true}, "")}, Program},
 		"a theme's program":        {Observation{Status: prompt, Front: front(8, "git status", plain, tty.Working)}, Settling},
 		"a hook that was deaf":     {Observation{Status: prompt, Front: front(7, "bash", editing, ""), Ledger: ledger.Ledger{Deaf: "7.1"}}, Bare},
 		"a program":                {Observation{Status: running, Front: front(8, "vim", editing, tty.Polling)}, Program},

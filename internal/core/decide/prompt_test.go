@@ -89,6 +89,7 @@ func TestReply(t *testing.T) {
 		"an unknown question":         {Reply{}, unknown, line("Name: "), ledger.Running, 2 * stillTime},
 		"the same, waited for":        {Reply{Waits: true}, unknown, line("Name: "), ledger.Running, silenceLimit},
 		"an editor":                   {Reply{Waits: true, WasFullscreen: true}, repl, editor, ledger.Waiting, stillTime},
+		"one that has redrawn":        {Reply{Changed: true}, repl, editor, ledger.Waiting, redrawnTime},
 		"an editor, with until":       {Reply{Waits: true, Until: true, WasFullscreen: true}, repl, editor, ledger.Waiting, never},
 		"one that the keys have made": {Reply{Waits: true, Until: true}, repl, editor, ledger.Waiting, untilSilenceLimit},
 	} {

@@ -14,8 +14,10 @@ type Reply struct {
 	Waits, Until bool
 	// WasFullscreen is set when the keys went to a full-screen program, which takes keys even while it is at work.
 	WasFullscreen bool
-	// Entered is set when the keys held an Enter.
-	Entered bool
+	// InJob is set when the keys went to a program, and Entered when they held an Enter.
+	InJob, Entered bool
+	// EndsInEscape is set when the last was Escape, after which a program waits a moment for more.
+	EndsInEscape bool
 
 	// Changed is set once the screen has differed from the one before the keys.
 	Changed bool
@@ -49,6 +51,8 @@ func (r Reply) stillness(o Observation, screen terminal.Screen, a Activity) time
 		return thinkTime
 	case a.Need == Input && r.Changed && r.Entered && PromptIsKnown(o, screen):
 		return replyGap
+	case r.Changed && !r.EndsInEscape && (a.State == ledger.Waiting || r.InJob):
+		return redrawnTime
 	}
 	return stillTime
 }

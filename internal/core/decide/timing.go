@@ -38,6 +38,8 @@ const (
 	replyGap = 30 * time.Millisecond
 	// stillTime is how long a screen must stay the same, after keys, to have settled.
 	stillTime = 150 * time.Millisecond
+	// redrawnTime is the same once a program has drawn something, and is back at the keyboard or has ended.
+	redrawnTime = 80 * time.Millisecond
 	// thinkTime is the same for a program that is not back at the keyboard.
 	thinkTime = time.Second
 	// redrawLimit ends the wait for a screen that never settles.

@@ -21,7 +21,10 @@ type reply struct {
 func (c *call) awaitReply(ctx context.Context, s *step) (now reply, err error) {
 	before := s.screen
 	_, entered := s.entered()
-	judge := decide.Reply{Waits: s.waits, Until: s.until != nil, Entered: entered, WasFullscreen: before.Alternate || before.Repainted}
+	judge := decide.Reply{
+		Waits: s.waits, Until: s.until != nil, WasFullscreen: before.Alternate || before.Repainted,
+		InJob: !s.before.Free(), Entered: entered, EndsInEscape: strings.HasSuffix(s.typed(), "\x1b"),
+	}
 	sent := time.Now()
 	for stillSince := sent; ; {
 		previous := now

@@ -85,7 +85,7 @@ func TestTiming(t *testing.T) {
 			setup: fakeSetup{deaf: true, blind: true, kind: shell.PowerShell}, steps: []step{run("a work 1s", 0)}, status: "busy", from: 20 * time.Second, to: 21 * time.Second,
 		},
 		"a key of the user's is awaited": {steps: []step{user("X", 0), run("a work 1s", 0)}, status: "busy reason=typing", from: 20 * ms, to: 20 * ms, left: "X"},
-		"an answer":                      {steps: []step{run("a ask 1h", 0), write("yes")}, status: "finished exit=0", from: 150 * ms, to: 250 * ms},
+		"an answer":                      {steps: []step{run("a ask 1h", 0), write("yes")}, status: "finished exit=0", from: 80 * ms, to: 150 * ms},
 		"an answer that comes too late":  {steps: []step{run("a ask 1s", 0), user("", time.Second), write("yes")}, status: "finished exit=142"},
 		"a job that is not reading":      {steps: []step{run("a work 1m", ms), write("yes")}, status: "busy", from: 3 * time.Second, to: 3100 * ms},
 		"the same, where that is hidden": {setup: mac, steps: []step{run("a work 1m", ms), write("yes")}, status: "busy", from: 300 * ms, to: 400 * ms},

@@ -12,6 +12,8 @@ const (
 	// endsRoom is the most that the head and the tail of a cut output take. Whoever needs the
 	// middle has to page anyway, so longer ends would cost more and save no call.
 	endsRoom = 8000
+	// quietEndsRoom is the same for ends that are only progress, around errors that are given anyway.
+	quietEndsRoom = 3000
 )
 
 // Output returns a command's output from an offset on. If that does not fit, it returns the head, a longer
@@ -21,13 +23,17 @@ func (c Cutter) Output(ctx context.Context, t *transcript.Text, from int64) Exce
 		return e
 	}
 	room := max(c.Room-gapRoom, 0)
+	most := endsRoom
 	cutTo := func(n int) gap {
-		n = min(n, endsRoom)
+		n = min(n, most)
 		return c.cut(t, from, n/4, n-n/4)
 	}
 	// The problems may take two thirds of the room. The ends then grow into what they leave.
 	widest := cutTo(room / 3)
 	found := findProblems(ctx, t, widest.from, widest.to)
+	if found.hasFailure() && findProblems(ctx, t, from, widest.from).none() && findProblems(ctx, t, widest.to, t.Size()).none() {
+		most = quietEndsRoom
+	}
 	k := c.keeper(t, room-room/3)
 	k.addProblems(found)
 	kept, g := k.lines(), cutTo(room/3+k.Room)

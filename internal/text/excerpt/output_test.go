@@ -97,6 +97,15 @@ func auditExcerpt(t *testing.T, c Cutter, e Excerpt, text string) (kept []string
 	return kept
 }
 
+func TestEndsThatAreOnlyProgressAreShort(t *testing.T) {
+	buried := progress(1, 5000) + "error: no price\n" + progress(5001, 9000)
+	for text, short := range map[string]bool{buried: true, buried + "1 of 9000 failed\n": false, progress(1, 9000): false} {
+		if e, _ := audit(t, Cutter{Room: 19_000}, text); len(e.Text) < 3300 != short {
+			t.Errorf("%d characters, ending in %q", len(e.Text), text[len(text)-30:])
+		}
+	}
+}
+
 func TestAroundAMatch(t *testing.T) {
 	c, trace := Cutter{Room: 19_000}, "request 7\nthe error is here\n"+strings.Repeat("    at frame (/src/shop/node_modules/a/index.js:1:1)\n", 200)
 	for name, text := range map[string]string{

@@ -32,6 +32,12 @@ type problems struct {
 	overflow bool
 }
 
+func (p problems) hasFailure() bool { return len(p.first[failure]) > 0 }
+
+func (p problems) none() bool {
+	return len(p.first[failure])+len(p.first[warning])+len(p.first[mention]) == 0
+}
+
 // findProblems reads the text between two offsets, until ctx ends.
 func findProblems(ctx context.Context, t *transcript.Text, from, to int64) problems {
 	s := scanner{shapes: map[uint64]bool{}, lastLine: -1}
