@@ -94,7 +94,7 @@ func (b bash) marked(h Hook, c Typed) string {
 	if isBareExit(c.Text) {
 		prelude += " exit"
 	}
-	return betweenMarks(h, c, prelude+";", c.eval())
+	return betweenMarks(h, c, prelude+";", c.eval(), " ${__tb_note-:};")
 }
 
 var hookEcho = regexp.MustCompile(`(?:\{ __tb_[^\n]*/dev/null\n?)+$`)

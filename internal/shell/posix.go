@@ -128,7 +128,7 @@ func (p posix) cd(dir string) string { return "command cd " + p.quote(dir) }
 // noPager is for a command that is typed, where each further variable would lengthen the line.
 const noPager = "PAGER=cat GIT_PAGER=cat"
 
-func (posix) marked(h Hook, c Typed) string { return betweenMarks(h, c, "", c.eval()) }
+func (posix) marked(h Hook, c Typed) string { return betweenMarks(h, c, "", c.eval(), "") }
 
 // eval uses "command" so that dash survives a syntax error.
 func (c Typed) eval() string {
@@ -138,10 +138,10 @@ func (c Typed) eval() string {
 // userStderr gives a command back the stderr that betweenMarks hides, so that set -x traces that command alone.
 const userStderr = " 2>&9 9>&-"
 
-// betweenMarks puts run between the marks, and prelude ahead of them. Its braces make the whole line a syntax
+// betweenMarks puts run between the marks, prelude ahead of them, and finish ahead of the last. Its braces make the whole line a syntax
 // error if a key of the user's lands just ahead of it, so that we never run what they typed. The function
 // keeps the status: for the prompt, and for a command that ends a shell which this one started.
-func betweenMarks(h Hook, c Typed, prelude, run string) string {
+func betweenMarks(h Hook, c Typed, prelude, run, finish string) string {
 	var first, restore string
 	if c.lastStatus() != "" {
 		first = " _tb_was=$?;"
@@ -152,7 +152,7 @@ func betweenMarks(h Hook, c Typed, prelude, run string) string {
 	}
 	first += prelude
 	return fmt.Sprintf(` {%s _tb(){%s printf %s $1 $2 "$PWD"; return $2; }; printf %s %s; %s; _tb %[5]s $?; } 9>&2 2>/dev/null`,
-		first, restore, h.endFormat(), h.beginFormat(), c.Token, run)
+		first, restore+finish, h.endFormat(), h.beginFormat(), c.Token, run)
 }
 
 // endLine calls the function that the interrupted line has defined.

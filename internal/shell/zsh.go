@@ -55,5 +55,5 @@ func (zsh) cd(dir string) string { return "builtin cd -q " + quoteANSI(dir) }
 
 // marked uses a function, since zsh exports nothing for a builtin.
 func (zsh) marked(h Hook, c Typed) string {
-	return betweenMarks(h, c, "", "(){ local -x "+noPager+"; "+c.lastStatus()+"eval "+c.bourneWord()+userStderr+" }")
+	return betweenMarks(h, c, "", "(){ local -x "+noPager+"; "+c.lastStatus()+"eval "+c.bourneWord()+userStderr+" }", "")
 }

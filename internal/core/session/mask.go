@@ -3,6 +3,7 @@ package session
 import (
 	"strings"
 
+	"termbridge/internal/core/decide"
 	"termbridge/internal/guard/mask"
 	"termbridge/internal/sys/tty"
 	"termbridge/internal/text/excerpt"
@@ -18,6 +19,13 @@ func (s *session) fitRows(rows []string, n, room int) excerpt.Excerpt {
 	e := excerpt.Cutter{Room: room, Masker: mask.Off}.Ends(transcript.Of(text), 0)
 	e.Masked = masked
 	return e
+}
+
+// learnEnvironment takes the secret variables of a program that has no hook to tell of them, where the system shows those.
+func (s *session) learnEnvironment(o decide.Observation) {
+	if o.Occupant != decide.Hooked && len(o.Front.Job) > 0 {
+		s.m.secrets.Learn(s.Dir, tty.Environ(o.PID()))
+	}
 }
 
 // width returns the terminal's columns or, if it cannot be asked, those of the widest row.

@@ -54,6 +54,7 @@ func (s *session) describe(command ledger.Record, st terminal.Status) Result {
 
 // report turns the end of a wait into a result. verdict is the last one, if the job goes on.
 func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
+	w.learnEnvironment(w.seen)
 	if w.command.ID == 0 {
 		return w.reportUsersJob(ctx, st, verdict)
 	}

@@ -30,6 +30,7 @@ func (m *Manager) ReadTail(ctx context.Context, name string, n int) (Result, err
 			return Result{}, nil
 		}
 		o, lookErr := c.monitor.Look(ctx)
+		c.learnEnvironment(o)
 		// A few more lines than were asked for show whether the first ones are part of a private key.
 		const above = 100
 		lines, err := c.monitor.Tail(ctx, min(n, 1<<20)+above)
@@ -61,6 +62,7 @@ func (s *session) snapshot(ctx context.Context) (Result, monitor.Sight, error) {
 // present puts a look into a result.
 func (s *session) present(now monitor.Sight) Result {
 	o, screen := now.Seen, now.Screen
+	s.learnEnvironment(o)
 	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program}
 	r.locate(o.Location())
 	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {

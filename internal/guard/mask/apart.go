@@ -182,11 +182,12 @@ type cell struct {
 
 func (c cell) isSecret() bool {
 	const shortestInText = 12
+	isSureRow := c.inRow && c.strength == strong
 	isColumn := c.inRow && (len(c.gap) > 1 || c.gap == "\t" || c.gap == "|")
 	switch {
 	case c.name == "PASS" || isTestName(c.name):
 		return false
-	case identifier().MatchString(c.value) && !isGenerated(c.value) && !(c.inRow && c.strength == strong):
+	case identifier().MatchString(c.value) && !isGenerated(c.value) && !isSureRow:
 		return false
 	case c.inRow && isToken(c.value), c.strength == strong && strings.HasSuffix(c.gap, ": ") && isPasswordLike(c.value):
 		return true

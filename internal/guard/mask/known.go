@@ -120,6 +120,12 @@ func (k *known) learn(values []string) {
 	}
 }
 
+func (k *known) added() int {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	return k.clock
+}
+
 func (k *known) takeUnsaved() []fingerprint {
 	k.mu.Lock()
 	defer k.mu.Unlock()

@@ -204,12 +204,13 @@ func (s *setting) isVariable() bool {
 }
 
 func (s *setting) isSecret() bool {
+	isEnvironment := s.isVariable() && s.separator == "="
 	switch {
 	case !s.quoted && strings.Contains(s.separator, ":=") && !isCapitals(s.name): // Go, not make
 		return false
 	case !s.quoted && s.isMinified():
 		return false
-	case isVocabulary(strings.TrimRight(s.value, ",;")) && !(s.isVariable() && s.separator == "="):
+	case isVocabulary(strings.TrimRight(s.value, ",;")) && !isEnvironment:
 		return false
 	case !s.quoted && strings.HasPrefix(s.value, "{") && s.spaced(s.value+s.after) != "":
 		return true
@@ -219,7 +220,7 @@ func (s *setting) isSecret() bool {
 		return false
 	case s.quoted:
 		return s.isSecretString()
-	case s.isVariable() && s.separator == "=" && !strings.HasSuffix(s.value, ","):
+	case isEnvironment && !strings.HasSuffix(s.value, ","):
 		return s.isSecretVariable() && (!isCode(s.value) || !strings.ContainsAny(s.value, `"'.`))
 	}
 	return s.isSecretWord()

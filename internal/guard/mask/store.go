@@ -1,7 +1,6 @@
 package mask
 
 import (
-	"bytes"
 	"encoding/binary"
 	"errors"
 	"io/fs"
@@ -13,9 +12,9 @@ import (
 	"time"
 
 	"github.com/charmbracelet/log"
-	"github.com/natefinch/atomic"
 
 	"termbridge/internal/files/home"
+	"termbridge/internal/files/textfile"
 	"termbridge/internal/shell"
 )
 
@@ -36,7 +35,7 @@ type Store struct {
 
 	mu    sync.Mutex
 	read  map[string]version // by path
-	since int                // the clock of known when read was last empty
+	since int                // how many pieces had been added when all variables were last read
 	shown bool
 }
 
@@ -59,11 +58,8 @@ func (s *Store) Masker() Masker {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.known.mu.RLock()
-	clock := s.known.clock
-	s.known.mu.RUnlock()
 	// A flood of new secrets must not push out those of the variables.
-	again := s.read == nil || clock-s.since > mostKnown/2
+	again := s.read == nil || s.known.added()-s.since > mostKnown/2
 	if again {
 		s.known.add(fingerprintsOfVariables(os.Environ())) // sessions inherit these, also those that have no hook
 	}
@@ -77,9 +73,7 @@ func (s *Store) Masker() Masker {
 		}
 	}
 	if s.read = read; again {
-		s.known.mu.RLock()
-		defer s.known.mu.RUnlock()
-		s.since = s.known.clock
+		s.since = s.known.added()
 	}
 	return Masker{known: s.known}
 }
@@ -157,8 +151,8 @@ func addFingerprints(path string, found []fingerprint) error {
 	}
 	stored, _ := os.ReadFile(path) // missing at first
 	if torn := len(stored) % fingerprintSize; torn != 0 || len(stored)+len(added) > mostKnown*fingerprintSize {
-		all := append(stored[:len(stored)-torn], added...)
-		return atomic.WriteFile(path, bytes.NewReader(all[max(len(all)-mostKnown*3/4*fingerprintSize, 0):]))
+		all := slices.Concat(stored[:len(stored)-torn], added)
+		return textfile.Replace(path, all[max(len(all)-mostKnown*3/4*fingerprintSize, 0):])
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {

@@ -56,7 +56,7 @@ var rules = [...]rule{
 	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "login mongo twine", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
-	{hints: "sqlcmd mosquitto_ zip", pattern: `\b(?:sqlcmd|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue},
+	{hints: "sqlcmd mosquitto_ zip", pattern: `\b(?:sqlcmd|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue}, //nolint:misspell // the broker's name
 	{hints: "smbclient", pattern: `\bsmbclient (?:[^|;&]* )?-U *['"]?[^\s%]+%([^\s'"]{3,})`, accept: isValue},
 	{hints: "vault", pattern: `\bvault (?:login|operator unseal) +([\w.+/=-]{16,})`, accept: isToken},
 	{hints: "ldap", pattern: `\bldap[a-z]+ (?:[^|;&]* )?-w +['"]?([^\s'"]{3,})`, accept: isValue},

@@ -35,11 +35,12 @@ var (
 // isVocabulary reports whether a value is what code, a form or a translation says about a secret, and not one.
 func isVocabulary(value string) bool {
 	const longest = 100
-	if len(value) > longest {
+	switch {
+	case len(value) > longest:
 		return false
-	} else if ruleList().MatchString(value) {
+	case ruleList().MatchString(value):
 		return true
-	} else if hasDigit(value) {
+	case hasDigit(value):
 		return false
 	}
 	words := strings.FieldsFunc(snakeCase(value), func(c rune) bool { return strings.ContainsRune("_ /:", c) })
@@ -70,5 +71,6 @@ func isSecretOf(s strength, value string) bool {
 	case s == weak:
 		return isRandom(value) && looksRandom(value)
 	}
-	return isValue(value) && !isVocabulary(value) && !(strings.Contains(value, " ") && sentence().MatchString(value))
+	isSentence := strings.Contains(value, " ") && sentence().MatchString(value)
+	return isValue(value) && !isVocabulary(value) && !isSentence
 }

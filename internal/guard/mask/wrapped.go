@@ -16,7 +16,8 @@ var startsAnew = lazy(`^\s*"?[A-Za-z_][\w.-]*"?(?:=[^=]| = |: )|^[A-Z_]*_[A-Z_]+
 // findWrapped marks the secrets that go on from one row to the next, and returns them.
 func findWrapped(rows []row, cols int) (values []string) {
 	atEdge := func(i int) bool { return cols > 0 && len(rows[i].text) >= cols/2 && screen.Width(rows[i].text) == cols }
-	for start, end := 0, 0; start < len(rows); start = end {
+	var end int
+	for start := 0; start < len(rows); start = end {
 		sure := atEdge(start)
 		goesOn := func(i int) bool {
 			if sure {

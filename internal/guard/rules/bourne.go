@@ -29,6 +29,9 @@ func readBourne(r *reading, kind shell.Kind, text string) {
 	if kind == shell.Zsh && strings.Contains(text, "$[") {
 		r.doubt("zsh's $[...] is not read")
 	}
+	if kind == shell.Zsh && flagWithoutName.MatchString(text) {
+		r.doubt("zsh expands $=, $~ or $^ in it to nothing")
+	}
 	if joinedOperator.MatchString(text) {
 		r.doubt("a backslash joins two lines in the middle of an operator")
 	}
@@ -40,6 +43,7 @@ func readBourne(r *reading, kind shell.Kind, text string) {
 var (
 	commentBeforeBackslash = regexp.MustCompile(`(#.*\\)\n`)
 	joinedOperator         = regexp.MustCompile(`[$<>(=\\]\\\n`)
+	flagWithoutName        = regexp.MustCompile(`\$[=~^]+(?:[^\w=~^]|$)`)
 	// hiddenSubstitution is quoted text that bash still runs where it takes it for an array's index.
 	hiddenSubstitution = regexp.MustCompile("\\w\\[[^\\]]*(?:\\$\\(|`)")
 	// qualifierWithCode is zsh's *(e:code:) or *(+name).

@@ -34,7 +34,8 @@ func withoutHarmlessFlags(words []word, kind shell.Kind) []word {
 // own command line, so there an empty word may be lost, and a quote may end one.
 func isOneWord(w word, kind shell.Kind) bool {
 	if ignoresCase(kind) {
-		return w.exact() && w.text != "" && !strings.ContainsAny(w.text, `"%`) && !(strings.Contains(w.text, " ") && strings.HasSuffix(w.text, `\`))
+		escapesQuote := strings.Contains(w.text, " ") && strings.HasSuffix(w.text, `\`)
+		return w.exact() && w.text != "" && !strings.ContainsAny(w.text, `"%`) && !escapesQuote
 	}
 	return !w.splits && !w.pattern
 }

@@ -137,7 +137,7 @@ func TestBourneShells(t *testing.T) {
 	checkAll(t, s, []shell.Kind{shell.POSIX}, map[string][]string{"ask": {"ls &>/dev/null make"}, "deny": {`echo $'\' ; rm -rf x #'`}})
 	checkAll(t, s, []shell.Kind{shell.Zsh}, map[string][]string{
 		"unmatched": {"ls *(.)", "ls ${(U)a}"},
-		"ask":       {"ls *(e:make:)", "ls *(+f)", "ls ${(e)a}", "ls $[a]", "r"},
+		"ask":       {"ls *(e:make:)", "ls *(+f)", "ls ${(e)a}", "ls $[a]", "rm$= -rf x", "r"},
 		"deny":      {"=rm -rf x", "noglob rm -rf x", "ls =(rm -rf x)", "repeat 2 rm -rf x"},
 	})
 }

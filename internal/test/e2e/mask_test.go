@@ -46,6 +46,18 @@ func TestContractSecretVariables(t *testing.T) {
 	})
 }
 
+// Apple's bash takes commands between marks, and so can end one before its hook has run.
+func TestSecretVariableInApplesBash(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.useApplesBash()
+		r.start()
+		for i, secret := range []string{"Qm3xV8kB1nT6zW4rH9cJ", "Yp7dL2sF5gK0vX8bN3wR", "Ct9hZ4jM6qD1xS7kP2vG"} {
+			r.home.Write("secret", secret)
+			r.ok(fmt.Sprintf("TOKEN_%d=$(cat secret); echo $TOKEN_%[1]d", i), "[masked]")
+		}
+	})
+}
+
 func TestLearnedValueStaysHidden(t *testing.T) {
 	const secret = "Vt4nB8xQ1zK6mW3rJ9pL2cY7hD5gS0fA"
 	both(t, func(t *testing.T, r *rig) {
@@ -62,5 +74,16 @@ func TestLearnedValueStaysHidden(t *testing.T) {
 		}
 		r.Call("open_session", args{"name": "other", "cwd": r.home.Dir})
 		r.Call("run_command", args{"session": "other", "command": "cut -d= -f2 .env"}).WantText(t, "80\n[masked]\npostgres")
+	})
+}
+
+func TestSecretVariableOfAShellWithoutTheHook(t *testing.T) {
+	const secret = "Lw6cT1yH8bN3qZ5xK9mD2vR7"
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.home.Write("secret", secret)
+		r.start().atPrompt()
+		// macOS shows the environment of no shell of Apple's, and this bash counts as Homebrew's.
+		r.userTypes(`STRIPE_SECRET=$(cat secret) bash -c 'echo "is $STRIPE_SECRET"; read -r line'` + "\r")
+		testenv.WaitFor(t, func() string { return r.Call("read_terminal_output", nil).Raw }, "is [masked]")
 	})
 }

@@ -96,6 +96,9 @@ func TestRulesUnderConfirm(t *testing.T) {
 	has(t, r.cli("rules", "check", "echo a"), "ask\nrule: rules.json is broken\n")
 	r.setRules(testRules)
 	has(t, r.cli("rules", "check", "--shell", "fish", "echo (touch denied)"), "deny\nrule: touch denied\n")
+	if out, err := r.home.Command("rules", "init").CombinedOutput(); err == nil || !strings.Contains(string(out), "left as it is") {
+		t.Errorf("rules init over a file: %v: %s", err, out)
+	}
 }
 
 func TestRulesWithoutAHook(t *testing.T) {
