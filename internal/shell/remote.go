@@ -24,7 +24,7 @@ const GreetingStart = "eval '_tb="
 func Greeting(id string) string {
 	return strings.NewReplacer("ID", id, "SIZE", strconv.Itoa(zshIntroductionSize())).Replace(
 		` ` + GreetingStart + `$?' 2>/dev/null||echo ID\:fish "[ID $USER@$hostname/- in $PWD]";` +
-			`eval 'case ${ZSH_NAME+z}${BASH+b} in z*)read -skSIZE _tp\?ID\:zsh;;b)read -rsd"$(printf \\25)" -pID\:bash _tp;;` +
+			`eval 'case ${ZSH_NAME+z}${BASH+b} in z*)\read -skSIZE _tp\?ID\:zsh;;b)\read -rsd"$(printf \\25)" -pID\:bash _tp;;` +
 			`*)stty -echo 2>&-;printf ID\:sh;read -r _tp;esac 2>&1;eval "${_tp#"${_tp%%_tq=*}"}"' 2>/dev/null&&:`)
 }
 

@@ -297,3 +297,58 @@ func TestFarApproval(t *testing.T) {
 		r.wait().Want(t, "state=rejected")
 	})
 }
+
+// Each is a far machine as people have them.
+func TestFarSetUps(t *testing.T) {
+	t.Parallel()
+	for name, setUp := range map[string]struct{ shell, rc string }{
+		"strict bash in vi mode":               {"bash", `set -euo vi -o noclobber; alias read=false echo=false; PS1='\u@\h \w\n$ '`},
+		"bash without a program":               {"bash", `PS1='$ ' PATH=/nowhere LANG=C HOSTNAME=web`},
+		"bash with a read-only prompt command": {"bash", `PS1='$ '; readonly PROMPT_COMMAND=:`},
+		"zsh with odd options":                 {"zsh", `setopt sh_word_split ksh_arrays no_unset rc_quotes; bindkey -v; alias -g H='|head'; PS1=$'%~\n%% ' RPS1=right`},
+		"zsh without a program":                {"zsh", `PS1='%% ' PATH=/nowhere LANG=C HOST=web HISTSIZE=50`},
+		"zsh that saves its history":           {"zsh", `PS1='%% ' HISTFILE=~/history HISTSIZE=50 SAVEHIST=50`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "pty", "bash")
+			web := r.farHost("web")
+			web.Home.Write("."+setUp.shell+"rc", setUp.rc+"\n")
+			r.start().Run(web.Login(testenv.Need(t, setUp.shell))).Want(t, "state=waiting")
+			r.userTypes("printf 'mi%s\\n' ne\r")
+			r.shows("\nmine\n")
+			r.remoteOK(web, "printf '%s\\n' 'é\t!'", "é\t!")
+			r.remote("cd /usr; (exit 3)").Want(t, "state=finished exit=3 cwd=/usr")
+			lacks(t, r.text(), "eval '_tb")
+			listed := r.remote("fc -l 1 || history").Want(t, "exit=0").Text
+			has(t, listed, "mi%s")
+			lacks(t, listed, "_tb")
+		})
+	}
+}
+
+func TestKeysDuringAFarGreetingAreGivenBack(t *testing.T) {
+	t.Parallel()
+	for _, far := range []string{"bash", "zsh"} {
+		t.Run(far, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "pty", "bash")
+			web := r.farHost("web")
+			r.start().userConnects(web, testenv.Need(t, far))
+			// The relay holds the greeting back until the user's keys are right behind it.
+			sent, release := web.Hold()
+			done := make(chan testenv.Result, 1)
+			go func() {
+				res, _ := r.Try(t.Context(), "run_command", args{"command": "touch agent", "remote": true}) // an error is no result
+				done <- res
+			}()
+			<-sent
+			r.userTypes(`echo "mi`)
+			<-sent
+			release()
+			(<-done).Want(t, "state=busy reason=typing")
+			r.userLeadsTo(`ne"`, "\nmine")
+			r.remoteOK(web, "test ! -e agent", "")
+		})
+	}
+}

@@ -31,6 +31,7 @@ type Host struct {
 	delay atomic.Int64
 	// budget is how many more bytes may go to the host before the connection drops, or 0 for any number.
 	budget atomic.Int64
+	held   atomic.Pointer[hold]
 
 	mu    sync.Mutex
 	conns []net.Conn
@@ -89,6 +90,18 @@ func (h *Host) Delay(roundTrip time.Duration) { h.delay.Store(int64(roundTrip / 
 // DropAfter drops the connections once so many more bytes have been sent to the host. The last of them do not arrive.
 func (h *Host) DropAfter(bytes int) { h.budget.Store(int64(bytes)) }
 
+// Hold keeps all that is sent to the host from arriving until release is called. sent tells of each piece.
+func (h *Host) Hold() (sent <-chan struct{}, release func()) {
+	held := &hold{sent: make(chan struct{}, 1024), released: make(chan struct{})}
+	h.held.Store(held)
+	return held.sent, func() {
+		h.held.Store(nil)
+		close(held.released)
+	}
+}
+
+type hold struct{ sent, released chan struct{} }
+
 // Drop ends every connection, as a lost link does.
 func (h *Host) Drop() {
 	h.mu.Lock()
@@ -121,6 +134,7 @@ func (h *Host) relay(to io.WriteCloser, from io.Reader, toHost bool) {
 	type piece struct {
 		bytes []byte
 		due   time.Time
+		held  *hold
 	}
 	pieces := make(chan piece, 1024)
 	go func() {
@@ -134,10 +148,18 @@ func (h *Host) relay(to io.WriteCloser, from io.Reader, toHost bool) {
 			} else if err != nil {
 				return
 			}
-			pieces <- piece{buf[:n], time.Now().Add(time.Duration(h.delay.Load()))}
+			p := piece{bytes: buf[:n], due: time.Now().Add(time.Duration(h.delay.Load()))}
+			if held := h.held.Load(); toHost && held != nil {
+				p.held = held
+				held.sent <- struct{}{}
+			}
+			pieces <- p
 		}
 	}()
 	for p := range pieces {
+		if p.held != nil {
+			<-p.held.released
+		}
 		time.Sleep(time.Until(p.due))
 		_, _ = to.Write(p.bytes) // the other end is closing too
 	}
