@@ -124,17 +124,54 @@ func (s *State) applyFar(r Report, now time.Time) {
 }
 
 // KeepFar writes down what a far hook has no file for. A full disk loses it, as it does a local hook's.
+// now is zero for an entry that comes late.
 func (h Hook) KeepFar(r Report, now time.Time) {
 	switch fields := slices.Clone(r.Fields); {
 	case r.Event == EventRan && len(fields) == 2: // the second shows that the first is whole
 		appendTo(h.ranFile(), fields[0]+"\n")
 	case r.Event == EventHistory:
 		const timeField = 3
-		if len(fields) > timeField && fields[timeField] != "" { // the far clock may be wrong
+		if len(fields) > timeField && fields[timeField] != "" && !now.IsZero() { // the far clock may be wrong
 			fields[timeField] = strconv.FormatFloat(float64(now.UnixMicro())/1e6, 'f', 6, 64)
 		}
 		appendTo(h.historyPath(), strings.Join(slices.Insert(fields, 1, r.Hook), "\x00")+entryEnd)
 	}
+}
+
+const (
+	farVariable = "termbridge_far"
+	// FarVariable is iTerm2's name for the variable in which a far hook that prints marks keeps its last history
+	// entries. Its first line is what stands for the nonce in that hook's reports, and each other the rest of one.
+	FarVariable = "user." + farVariable
+	// farEntries is how many it holds: a start and an end for each command.
+	farEntries = 40
+)
+
+// KeepFarVariable is KeepFar for those entries of a FarVariable that the history lacks, from an offset
+// on. It returns the id of the hook that set it. Callers must take turns.
+func (h Hook) KeepFarVariable(value string, from int64) (id string) {
+	signature, entries, _ := strings.Cut(value, "\n")
+	name, signed := strings.CutPrefix(signature, farNonce(h.Nonce)+";")
+	if !signed {
+		return ""
+	}
+	var last UserLine
+	for _, line := range h.History(from).Lines {
+		if line.Hook == name {
+			last = line
+		}
+	}
+	for entry := range strings.SplitSeq(entries, "\n") {
+		r, ok := parseFar(name + ";" + entry)
+		if !ok || len(r.Fields) < 2 {
+			continue
+		}
+		if n := lineNumber(r.Fields[1]); n > last.Number || n == last.Number && !r.startsLine() && last.Phase != Ended {
+			h.KeepFar(r, time.Time{})
+		}
+	}
+	id, _, _ = strings.Cut(name, "/")
+	return id
 }
 
 func appendTo(path, text string) {

@@ -72,7 +72,8 @@ func (h Hook) introduction(kind Kind, id string, rows int) string {
 		erase = fmt.Sprintf(`\033[%dA`, rows) + erase
 	}
 	key := `\e` + giveBackKey[1:] + strings.Repeat(`\177`, len(giveBackKey))
-	fill := []string{"@ID@", id, "@NONCE@", farNonce(h.Nonce), "@ERASE@", erase, "@KEY@", key}
+	fill := []string{"@ID@", id, "@NONCE@", farNonce(h.Nonce), "@ERASE@", erase, "@KEY@", key,
+		"@VARIABLE@", farVariable, "@ENTRIES@", strconv.Itoa(farEntries), "@LONGEST@", strconv.Itoa(maxText)}
 	name, marks := embedded("far.sh", fill...), embedded("marks.sh", fill...)
 	if kind == POSIX {
 		return "_tq=;stty echo;" + oneLine(name+marks)
@@ -175,10 +176,12 @@ const (
 )
 
 // OfferFar returns the keys that give a command to a far hook, which takes it only if its id is far's and
-// all of it has come. With cmd.Marked it prints marks as text. What a line cannot hold goes in a variable, and the line evaluates that.
-func (h Hook) OfferFar(far Far, cmd Command, mode Mode, text string) (string, error) {
+// all of it has come. With cmd.Marked it prints marks as text, and with marksOnly no more reports. What a line cannot hold goes in a variable, and the line evaluates that.
+func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly bool, text string) (string, error) {
 	var marks, body string
-	if cmd.Marked {
+	if marksOnly {
+		marks = "only"
+	} else if cmd.Marked {
 		marks = "marks"
 	}
 	if !fitsLine(text) {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"time"
 
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/transcript"
@@ -114,7 +115,8 @@ func (h *History) atPrompt() bool {
 	if n := len(h.entries); n > 0 && h.entries[n-1].User != nil && h.entries[n-1].User.Phase == shell.Running {
 		return false
 	}
-	return h.status.Shell.AtPrompt
+	atFarPrompt := len(h.Commands) > 0 && h.Commands[len(h.Commands)-1].Host != "" && h.Commands[len(h.Commands)-1].State == ledger.Finished
+	return h.status.Shell.AtPrompt || atFarPrompt
 }
 
 // LastOnScreen returns the terminal's text from the last line that was typed at a prompt, for a shell that

@@ -40,6 +40,7 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	t.recallDestination()
 	far, _ := t.Seen.FarShell()
 	if t.inMultiplexer = screen.Alternate; !t.Seen.StillThere(screen) {
+		t.monitor.CollectFarCommands(ctx, t.Seen) // ahead of the agent's, and before a new hook starts its own list
 		if far, screen, err = t.greet(ctx); err != nil {
 			return EmptyLine{}, err
 		}
@@ -137,7 +138,7 @@ func (t *Turn) greet(ctx context.Context) (far ledger.FarShell, screen terminal.
 	if err != nil {
 		return far, screen, err
 	}
-	far = ledger.FarShell{PID: t.Seen.PID(), After: t.Seen.Ledger.Last.ID, RoundTrip: min(time.Since(began), decide.EchoLimit/2)}
+	far = ledger.FarShell{PID: t.Seen.PID(), After: t.Seen.Ledger.Last.ID, Prompts: t.Seen.Shell.Prompts, RoundTrip: min(time.Since(began), decide.EchoLimit/2)}
 	keys := pasteLine
 	if kind != shell.Fish {
 		keys = t.info.Hook.Introduction(kind, id, greetingRows(screen.Rows[:row]), pasteLine)
@@ -220,7 +221,7 @@ func greetingRows(rows []string) int {
 // offerToFarHook sends a command behind the hook's key, and waits until the hook has taken it. Over a link
 // that has stalled it may still do so later, so without an answer the command is left open.
 func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Record, text string) (st terminal.Status, err error) {
-	keys, err := t.info.Hook.OfferFar(line.far.Far, r.Command, r.Mode, text)
+	keys, err := t.info.Hook.OfferFar(line.far.Far, r.Command, r.Mode, line.drawn, text)
 	if err != nil {
 		return t.Seen.Status, t.book.DiskError(err)
 	}

@@ -13,6 +13,8 @@ type FarShell struct {
 	PID int `json:"pid"` // of the ssh
 	// After is the id of the agent's last command before the greeting.
 	After int `json:"after,omitempty"`
+	// Prompts is how many the local shell had shown by then.
+	Prompts uint64 `json:"prompts,omitempty"`
 	// Streamed is set when what it prints reaches the session's recorder with its escape sequences.
 	Streamed bool `json:"streamed,omitempty"`
 	// PromptRows is how many rows its prompt has above the cursor's.
@@ -51,6 +53,12 @@ func (b *Book) endConnection(l *Ledger, state shell.State) {
 	}
 	b.logEnd(r)
 	b.archive(r)
+}
+
+// KeepFarVariable adds to the history what a shell.FarVariable has that is new, and returns the id of its hook.
+func (b *Book) KeepFarVariable(state shell.State, value string) (id string, err error) {
+	_, err = b.Update(state, func(l *Ledger) { id = b.session.Hook.KeepFarVariable(value, max(l.Last.History-historyReach, 0)) })
+	return id, err
 }
 
 // Location returns where a command is, or where it left its shell. local is the local shell's folder.

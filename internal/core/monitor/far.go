@@ -75,6 +75,22 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 	return l, m.Book.DiskError(keepErr)
 }
 
+// CollectFarCommands adds the user's far commands to the history, where their hook's reports do not reach us
+// and it leaves them in a variable. It reports whether the history then has those of the far shell in front.
+func (m *Monitor) CollectFarCommands(ctx context.Context, o decide.Observation) bool {
+	far, inFront := o.FarShell()
+	last := o.Ledger.Far
+	variables, ok := m.View.(terminal.VariableReader)
+	// Once a local command has run, they would be listed out of order.
+	recent := inFront || o.Occupant == decide.Remote || o.Shell.Prompts <= last.Prompts+1
+	if !ok || !last.Keys || last.Streamed || !recent {
+		return far.Reports()
+	}
+	value, _ := variables.Variable(ctx, shell.FarVariable) // without it, the screen is shown
+	id, err := m.Book.KeepFarVariable(o.Shell, value)
+	return err == nil && inFront && id == far.ID
+}
+
 // hasLeft reports whether a bare exit has led to the prompt of another far shell. The one that it ended prints no mark.
 func hasLeft(o decide.Observation, screen terminal.Screen) bool {
 	last := o.Ledger.Last

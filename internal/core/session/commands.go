@@ -31,6 +31,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if err != nil {
 			return Result{}, err
 		}
+		farRecorded := c.monitor.CollectFarCommands(ctx, o)
 		h, err := history.Read(ctx, c.monitor, m.secrets)
 		if err != nil {
 			return Result{}, err
@@ -39,9 +40,8 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if err != nil {
 			return Result{}, err
 		}
-		far, _ := o.FarShell()
-		unseenFar := o.Elsewhere() && !far.Reports()
-		recorded := h.Recording && o.Occupant != decide.Bare && !unseenFar || far.Reports()
+		unseenFar := o.Elsewhere() && !farRecorded
+		recorded := h.Recording && o.Occupant != decide.Bare && !unseenFar || farRecorded
 		room := r.room()
 		if !recorded {
 			room /= 2
@@ -63,8 +63,8 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		case len(commands) == 0:
 			r.hint("No command has run.")
 		}
-		if far.Reports() {
-			r.hint("Lines without host are local. What the user ran on %s before your first command there is not listed; read_terminal_output shows it.", far.Host)
+		if farRecorded {
+			r.hint("Lines without host are local. What the user ran on %s before your first command there is not listed; read_terminal_output shows it.", r.Host)
 		} else if !byUser && c.Born.IsZero() {
 			r.hint("What the user ran before the hook was loaded is not listed; read_terminal_output shows it.")
 		}

@@ -1,8 +1,8 @@
 # What differs in a bash on another machine, which has none of our files: commands come from the
 # terminal, and all that the hook would write down goes to the terminal. far.go has the formats.
-__tb_far='@ID@' __tb_shown='' __tb_sent='' __tb_text='' __tb_quiet=${TMUX-}${STY-}
+__tb_far='@ID@' __tb_shown='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
 
-# screen prints the end of a long OSC as text, and neither it nor tmux passes one on.
+# screen passes no OSC on, and prints the end of a long one as text.
 __tb_tell() { [[ $__tb_quiet ]] || builtin printf '\033]133;T;%s;%s\a' "$__tb_nonce" "$1" >/dev/tty; }
 
 __tb_note() { builtin printf '\033[2m[%s]\033[m\n' "$1" >/dev/tty; }
@@ -15,6 +15,7 @@ __tb_report() {
     load\;*) __tb_begin=$'\r\033[J\033[2m['$__tb_token$']\033[m\n' ;;
     typing\;*) __tb_note "${1#*;} typing" ;;
     prompt\;*)
+      [[ $__tb_published ]] || __tb_publish
       if [[ -z $__tb_token ]]; then
         :
       elif ((__tb_begun)); then
@@ -38,6 +39,7 @@ __tb_read() {
   builtin set -- $__tb_sent
   _id=${1-} _token=${2-} _mode=${3-} __tb_shown=${4-} _line=${5-} _body=${6-}
   [[ $_id == "$__tb_far.$((${#_line} + ${#_body}))" ]] || { __tb_report "typing;$_token"; return 1; }
+  [[ $__tb_shown != only ]] || __tb_quiet=1
   builtin printf -v _text %b "$_line"
   builtin printf -v __tb_text %b "$_body"
 }
@@ -49,10 +51,33 @@ __tb_field() {
   _fields+=";${_field//[[:cntrl:]]/%3F}"
 }
 
-__tb_history_add() {
-  builtin local _fields='' _each
+# Sets its caller's _fields to a history entry.
+__tb_entry_of() {
+  builtin local _each
+  _fields=history
   for _each; do __tb_field "$_each"; done
-  __tb_tell "history$_fields"
+}
+
+# A line's start is told from a subshell, so it is kept only at its end, from __tb_history_end's _text.
+__tb_history_add() {
+  builtin local _fields
+  if [[ $1 == end && $_text && ${#_text} -lt @LONGEST@ ]]; then
+    __tb_entry_of start "$2" "$__tb_token" '' "$__tb_from" "$_text"
+    __tb_entries+=("$_fields")
+  fi
+  __tb_entry_of "$@"
+  __tb_tell "$_fields"
+  [[ $1 != end ]] || __tb_entries+=("$_fields") __tb_published=''
+  ((${#__tb_entries[@]} <= @ENTRIES@)) || __tb_entries=("${__tb_entries[@]: -@ENTRIES@}")
+}
+
+# Puts the last entries in a variable of iTerm2's, for a pane whose stream termbridge does not have.
+__tb_publish() {
+  __tb_published=1
+  [[ -z $__tb_quiet ]] && builtin type -P base64 >/dev/null || return 0
+  builtin local _value
+  _value=$(builtin printf '%s\n' "$__tb_nonce" ${__tb_entries[@]+"${__tb_entries[@]}"} | command base64)
+  builtin printf '\033]1337;SetUserVar=@VARIABLE@=%s\a' "${_value//$'\n'/}" >/dev/tty
 }
 
 __tb_notice() { :; }
