@@ -40,6 +40,9 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if err != nil {
 			return Result{}, err
 		}
+		if n := len(h.Commands); farRecorded && n > 0 && opensFarShell(h.Commands[n-1]) {
+			farRecorded = false
+		}
 		unseenFar := o.Elsewhere() && !farRecorded
 		recorded := h.Recording && o.Occupant != decide.Bare && !unseenFar || farRecorded
 		room := r.room()
@@ -145,8 +148,8 @@ func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.Hi
 	if err != nil {
 		return err
 	}
-	switch _, greeted := o.FarShell(); {
-	case o.Elsewhere() && !greeted:
+	switch far, greeted := o.FarShell(); {
+	case o.Elsewhere() && (!greeted || far.Reports() || len(h.Commands) > 0 && opensFarShell(h.Commands[len(h.Commands)-1])):
 		r.hint("The user is in a far shell that has no hook yet, so their commands there are not listed; run_command with remote: true loads one.")
 	case o.Elsewhere():
 		r.hint("The user is in a far shell whose commands cannot be recorded, so they are not listed.")

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/history"
 	"termbridge/internal/core/keyboard"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
@@ -54,6 +55,11 @@ func farLossHint(command ledger.Record) string {
 		return "Some output may be missing: it scrolled off the far tmux or screen. " + byFile + "."
 	}
 	return "Some output may be missing: behind the user's own ssh, only the pane's scrollback is seen. " + byFile + ", or connect from open_session, which keeps all."
+}
+
+// opensFarShell reports whether a far command is under way that may have led to a shell without the hook.
+func opensFarShell(c history.Command) bool {
+	return c.Host != "" && c.State == Running && shell.OpensShell(c.Text)
 }
 
 // atFarPrompt reports whether text for write_to_terminal would go to a shell, behind a connection

@@ -58,7 +58,7 @@ __tb_entry_of() {
   for _each; do __tb_field "$_each"; done
 }
 
-# A line's start is told from a subshell, so it is kept only at its end, from __tb_history_end's _text.
+# A line's start is told from a subshell, so it is kept again at its end, from __tb_history_end's _text.
 __tb_history_add() {
   builtin local _fields
   if [[ $1 == end && $_text && ${#_text} -lt @LONGEST@ ]]; then
@@ -67,7 +67,8 @@ __tb_history_add() {
   fi
   __tb_entry_of "$@"
   __tb_tell "$_fields"
-  [[ $1 != end ]] || __tb_entries+=("$_fields") __tb_published=''
+  [[ $1 != end && $1 != start ]] || ((${#_fields} >= @LONGEST@)) || __tb_entries+=("$_fields") __tb_published=''
+  [[ $1 != start || -z $__tb_shown ]] || __tb_publish
   ((${#__tb_entries[@]} <= @ENTRIES@)) || __tb_entries=("${__tb_entries[@]: -@ENTRIES@}")
 }
 

@@ -57,6 +57,7 @@ __tb_history_add() {
   builtin local fields
   __tb_tell_fields history "$@"
   [[ $1 != (start|end) ]] || (($#6 >= @LONGEST@)) || __tb_entries+=($fields) __tb_published=''
+  [[ $1 != start || -z $__tb_shown ]] || __tb_publish
   (($#__tb_entries <= @ENTRIES@)) || __tb_entries=($__tb_entries[-@ENTRIES@,-1])
 }
 

@@ -200,6 +200,7 @@ func TestFarHostThatHasChanged(t *testing.T) {
 		r.remoteOK(production, "true", "")
 
 		r.userConnects(staging, "dash") // a hop, with the same prompt
+		has(t, r.commands(args{"failed": true}).Status["hint"], "not listed", "screen")
 		refused(r.Call("write_to_terminal", args{"command": wrong}), onProduction, onStaging)
 		r.remoteOK(staging, "true", "")
 		r.userLeadsTo("echo lea''ving; exit", "leaving")
