@@ -2,14 +2,17 @@
 # terminal, and all that the hook would write down goes to the terminal. far.go has the formats.
 __tb_far='@ID@' __tb_shown='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
 
-# screen passes no OSC on, and prints the end of a long one as text.
-__tb_tell() { [[ $__tb_quiet ]] || builtin printf '\033]133;T;%s;%s\a' "$__tb_nonce" "$1" >/dev/tty; }
+# screen passes no OSC on, and prints the end of a long one as text. $2 follows the report, in the same write.
+__tb_tell() { [[ $__tb_quiet ]] || builtin printf '\033]133;T;%s;%s\a%s' "$__tb_nonce" "$1" "${2-}" >/dev/tty; }
 
 __tb_note() { builtin printf '\033[2m[%s]\033[m\n' "$1" >/dev/tty; }
 
 # Where the reports do not reach termbridge, it asks for marks that it can read off the screen.
+# It sends keys once it sees a prompt behind a report, so that report comes with a fresh row.
 __tb_report() {
-  __tb_tell "$1"
+  builtin local _row=''
+  [[ $1 != prompt\;* || $__tb_shown ]] || builtin printf -v _row '%*s\r\033[K' "${COLUMNS:-0}" ''
+  __tb_tell "$1" "$_row"
   [[ $__tb_shown ]] || return 0
   case $1 in
     load\;*) __tb_begin=$'\r\033[J\033[2m['$__tb_token$']\033[m\n' ;;

@@ -4,15 +4,18 @@ builtin typeset -g __tb_far='@ID@' __tb_shown='' __tb_text='' __tb_quiet=${STY-}
 builtin typeset -ga __tb_entries
 __tb_entries=()
 
-# screen passes no OSC on, and prints the end of a long one as text.
-__tb_tell() { [[ -n $__tb_quiet ]] || builtin print -rn -- $'\e]133;T;'"$__tb_nonce;$1"$'\a' >/dev/tty; }
+# screen passes no OSC on, and prints the end of a long one as text. $2 follows the report, in the same write.
+__tb_tell() { [[ -n $__tb_quiet ]] || builtin print -rn -- $'\e]133;T;'"$__tb_nonce;$1"$'\a'"${2-}" >/dev/tty; }
 
 __tb_note() { builtin print -r -- $'\e[2m['"$1"$']\e[m' >/dev/tty; }
 
 # Where the reports do not reach termbridge, it asks for marks that it can read off the screen.
+# It sends keys once it sees a prompt behind a report, so that report comes with a fresh row.
 __tb_report() {
   builtin emulate -L zsh
-  __tb_tell $1
+  builtin local row=''
+  [[ $1 != prompt\;* || -n $__tb_shown ]] || row=${(l:COLUMNS:):-}$'\r\e[K'
+  __tb_tell $1 $row
   [[ -n $__tb_shown ]] || builtin return 0
   case $1 in
     typing\;*) builtin zle -I && __tb_note "${1#*;} typing" ;;
