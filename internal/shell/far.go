@@ -75,7 +75,11 @@ func parseFar(text string) (r Report, ok bool) {
 			if plain, err := url.PathUnescape(field); err == nil { // the screen cuts a long one, anywhere
 				field = plain
 			}
-			r.Fields = append(r.Fields, strings.ReplaceAll(field, "\x00", ""))
+			// Either would let another machine end its entry in the history file, and write a local shell's.
+			if field = strings.ReplaceAll(field, "\x00", ""); field == "\n" {
+				field = ""
+			}
+			r.Fields = append(r.Fields, field)
 		}
 	} else if r, ok = ParseReport(rest); !ok {
 		return r, false
@@ -197,6 +201,12 @@ var (
 	// switchesShell matches the other usual ways to get a new prompt.
 	switchesShell = regexp.MustCompile(`(?:\b(?:su|mosh|byobu|chroot|nsenter|newgrp|runuser|script|fg|exec|\w*shell)|\$SHELL"?|\b(?:sudo|doas)\b.* -\w*[is]\w*)(?:\s|$)`)
 )
+
+// StaysOnHost reports whether a command only starts a shell or a multiplexer where it is.
+func StaysOnHost(command string) bool {
+	words := strings.Fields(strings.TrimPrefix(command, "exec "))
+	return len(words) > 0 && (Multiplexer(path.Base(words[0])) || Interactive(words) != "")
+}
 
 // OpensShell guesses from a command's words whether it may end at the prompt of another shell.
 func OpensShell(command string) bool {

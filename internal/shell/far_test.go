@@ -76,6 +76,18 @@ func TestOpensShell(t *testing.T) {
 	}
 }
 
+func TestAFarHookCannotWriteALocalShellsHistory(t *testing.T) {
+	h := Hook{Dir: t.TempDir(), Nonce: "nonce"}
+	for _, entry := range []string{"start;1;;9.5;/srv;echo a%3Bb%0A%25", "hook;%0A;start;7.1.e;2;;;/;forged", "end;1;3;10.5;"} {
+		r, _ := ParseOSC(oscPrefix+farNonce(h.Nonce)+";a3f1/me@web/-;history;"+entry, h.Nonce)
+		h.KeepFar(r, time.Now())
+	}
+	lines := h.History(0).Lines
+	if len(lines) != 1 || lines[0].Text != "echo a;b\n%" || FarHost(lines[0].Hook) != "web" || *lines[0].Exit != 3 || time.Since(lines[0].Started) > time.Hour {
+		t.Fatalf("%+v", lines)
+	}
+}
+
 func TestFarReportsLeaveTheLocalShellAlone(t *testing.T) {
 	const nonce, name = "nonce", "a3f1/me@web/1-2:3"
 	var s State

@@ -71,6 +71,12 @@ func ShowsShellPrompt(screen terminal.Screen) bool {
 	return !inner.Alternate && looksRight && JudgeLine(p, "", "") == Empty
 }
 
+// AtFarPrompt reports whether a shell is plainly at its empty prompt behind a connection, even without the agent's word for it.
+func (o Observation) AtFarPrompt(screen terminal.Screen) bool {
+	_, greeted := o.FarShell()
+	return (greeted || o.Elsewhere()) && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
+}
+
 // JudgeFar says what keys would reach. While a far command runs, a prompt counts only if that
 // command may have started a shell, or if the prompt could be nothing else.
 func (o Observation) JudgeFar(screen terminal.Screen) FarLine {

@@ -34,7 +34,7 @@ type View struct {
 }
 
 func screenView(o Observation, screen terminal.Screen) View {
-	farPrompt := o.Elsewhere() && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
+	farPrompt := o.AtFarPrompt(screen)
 	if o.InFarCommand() && o.Ledger.Last.Drawn {
 		screen = InnerScreen(screen)
 	}

@@ -345,6 +345,7 @@ func (t *Turn) farRecord(r *ledger.Record, line EmptyLine, command string) {
 	r.Marked, r.OpensShell = line.drawn || !line.far.Reports(), shell.OpensShell(command)
 	// A pane would take the user's edits for the output of a command whose start mark it has missed.
 	r.Drawn = r.Drawn || r.Marked && line.hooked && line.reviewed
+	r.StaysOnHost = shell.StaysOnHost(command)
 	r.LeavesWith, r.Leaves = shell.Leaves(command)
 	if last := t.Seen.Ledger.Last; r.Leaves && r.LeavesWith == nil && !t.greeted && !line.far.Reports() && last.Remote {
 		r.LeavesWith = last.Exit // a bare exit passes on the last status

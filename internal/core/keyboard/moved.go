@@ -58,7 +58,7 @@ func (t *Turn) checkMoved(now destination) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	before, last := t.expected, t.Seen.Ledger.Last
-	opened := last.ID > before.command && (last.Open() || last.Phase == shell.Nested)
+	opened := last.ID > before.command && !last.StaysOnHost && (last.Open() || last.Phase == shell.Nested)
 	left := before.left || last.ID > before.command && last.Leaves
 	wentItself := opened || left && before.connection == now.connection
 	moved := before.differs(now) && !wentItself
@@ -96,8 +96,10 @@ func (t *Turn) checkKeysMoved(ctx context.Context, in Input) error {
 		}
 	}
 	_, exits := shell.Leaves(in.Text)
+	exits = exits || slices.Contains(in.Keys, endOfInput) || strings.TrimSpace(in.Text) == "logout"
+	hops := shell.OpensShell(in.Text) && !shell.StaysOnHost(in.Text)
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.expected.left = t.expected.left || exits || shell.OpensShell(in.Text) || slices.Contains(in.Keys, endOfInput) || strings.TrimSpace(in.Text) == "logout"
+	t.expected.left = t.expected.left || exits || hops
 	return nil
 }

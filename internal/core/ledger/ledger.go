@@ -89,6 +89,9 @@ type Record struct {
 	Leaves     bool `json:"leaves,omitempty"`
 	LeavesWith *int `json:"leavesWith,omitempty"`
 
+	// StaysOnHost is set if it starts a shell that is not on another host.
+	StaysOnHost bool `json:"staysOnHost,omitempty"`
+
 	// From is the folder that it started in; Cwd becomes the one that it ended in.
 	From string `json:"from,omitempty"`
 	// History is how long the user's history file was when it was offered. See Book.Number.

@@ -13,6 +13,8 @@ import (
 
 // This file words what is particular to work behind ssh or in a container.
 
+const farPromptHint = "A far shell's prompt is showing; use run_command with remote: true."
+
 // locate gives a result its folder and, for a far one, the host that has it.
 func (r *Result) locate(at shell.Location) { r.Host, r.Cwd = at.Host, at.Cwd }
 
@@ -65,12 +67,15 @@ func opensFarShell(c history.Command) bool {
 // atFarPrompt reports whether text for write_to_terminal would go to a shell, behind a connection
 // in a session where the agent has run far commands.
 func (c *call) atFarPrompt(ctx context.Context) bool {
-	o := c.turn.Seen
-	if o.Occupant != decide.Remote || o.Ledger.Far.ID == "" {
+	return c.turn.Seen.Ledger.Far.ID != "" && c.showsFarPrompt(ctx, c.turn.Seen)
+}
+
+func (s *session) showsFarPrompt(ctx context.Context, o decide.Observation) bool {
+	if o.Occupant != decide.Remote {
 		return false
 	}
-	screen, err := c.monitor.Screen(ctx)
-	return err == nil && decide.ShowsShellPrompt(screen) && o.JudgeFar(screen) == decide.FarReady
+	screen, err := s.monitor.Screen(ctx)
+	return err == nil && o.AtFarPrompt(screen)
 }
 
 // reportConnectionEnd tells, once, how the agent's own ssh has just ended, if far commands have followed it.

@@ -31,7 +31,7 @@ func (m *Manager) advice(v decide.Verdict) string {
 	case v.Need == decide.Approval:
 		return "Ask the user to press Enter in the terminal, or Ctrl-C to decline, then use wait_for_terminal."
 	case v.FarShell:
-		return m.withAllTools("A far shell's prompt is showing; use run_command with remote: true.")
+		return m.withAllTools(farPromptHint)
 	case v.InnerShell:
 		return m.withAllTools("A shell prompt is showing; run_command works there.")
 	case v.Need != "":
@@ -66,7 +66,9 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 	case keyboard.Moved:
 		r.Reason, r.Hint = ReasonMoved, movedHint(refusal)
 	case keyboard.NoPrompt:
-		r.Hint, withScreen = c.noPromptHint(o)
+		if r.Hint, withScreen = c.noPromptHint(o); c.showsFarPrompt(ctx, o) {
+			r.Hint = m.withAllTools("The shell in front is on another machine or in a container. To run it there, call again with remote=true.")
+		}
 	case keyboard.NotRemote:
 		r = Result{State: Rejected, Cwd: o.Cwd(), Hint: "Nothing ran: the shell in front is local, so any ssh or container has ended. Connect again, or leave out remote."}
 	case keyboard.Typing:

@@ -68,6 +68,9 @@ func (s *session) present(now monitor.Sight) Result {
 	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {
 		r.Hint = s.m.advice(decide.Verdict{Activity: now.Activity})
 	}
+	if r.Host == "" && o.AtFarPrompt(screen) && !s.m.opts.ReadOnly {
+		r.Hint = farPromptHint
+	}
 	if last := o.Ledger.Last; last.Open() && r.State != Idle {
 		r.CommandID = last.ID
 	}

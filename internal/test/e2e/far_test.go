@@ -106,6 +106,10 @@ func TestFarHook(t *testing.T) {
 		runCases(t, r, "more-commands.json", far, args{"remote": true})
 		long := strings.Repeat("a 'line' \\ with\ttabs | é!\n", 800)
 		r.remoteOK(web, "wc -c <<'E' | xargs\n"+long+"E", strconv.Itoa(len(long)))
+		if r.backend == "pty" {
+			flood := r.remote("seq 30000").Want(t, "state=finished exit=0")
+			r.Call("read_command_output", args{"command_id": flood.Status["command_id"]}).Want(t, "lines=30000")
+		}
 		r.remote("echo one\nls )").Want(t, "state=rejected")
 		r.remote("false; exit 3").Want(t, "state=finished exit=3 host=web")
 		r.remote(". ./strict").Want(t, "state=finished exit=1 host=web").WantText(t, "")
@@ -216,6 +220,10 @@ func TestFarHostThatHasChanged(t *testing.T) {
 		r.remoteOK(staging, "true", "")
 		r.remote("exit").Want(t, "state=finished")
 		r.remoteOK(production, "true", "")
+
+		r.remote("bash").Want(t, "state=waiting")
+		r.userConnects(staging, "dash")
+		refused(r.remote(wrong), "deploy@production", onStaging)
 	})
 }
 
