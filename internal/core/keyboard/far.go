@@ -17,18 +17,9 @@ import (
 // This file types at a shell behind ssh or the like.
 
 const (
-	// cutLine puts aside any text on the line, in any Unix shell; the i makes sure that there is some. pasteLine brings it back.
-	cutLine   = "i\x15"
-	pasteLine = "\x19" + shell.Backspace
-
 	// GNU screen drops input once its program is 8 KB behind, so a multiplexer gets pacedBytes every pacedGap.
 	pacedBytes = 2048
 	pacedGap   = 25 * time.Millisecond
-)
-
-var (
-	errNoFarShell   = errors.New("no Unix shell answered there, so the command was not typed; look with read_screen, and use send_keys")
-	errGreetingLost = errors.New("the far shell stopped answering, so the command was not typed; try again")
 )
 
 // farLine is EmptyLine for a far shell. It greets the shell unless that is surely the one that it last greeted.
@@ -115,109 +106,6 @@ func (t *Turn) connectionGone(ctx context.Context) (err error) {
 	return t.refusal(NoPrompt)
 }
 
-// greet learns what the far shell is and where, and loads the hook or the function for marks, in two round trips.
-// It returns the screen at the prompt that follows.
-func (t *Turn) greet(ctx context.Context) (far ledger.FarShell, screen terminal.Screen, err error) {
-	var id string
-	if err := t.note(func(l *ledger.Ledger) { id = l.NewToken() }); err != nil {
-		return far, screen, err
-	}
-	began := time.Now()
-	if err := t.write(ctx, nil, shell.InsertMode+cutLine+shell.Greeting(id)+enter); err != nil {
-		return far, screen, err
-	}
-	// The shell is waiting for the rest, whatever the user or the client does now.
-	ctx, cancel := uncancelled(ctx)
-	defer cancel()
-	var kind shell.Kind
-	var row int
-	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
-		kind, row, ok = shell.KindIn(inner.Rows, id)
-		return ok
-	})
-	if err != nil {
-		return far, screen, err
-	}
-	far = ledger.FarShell{PID: t.Seen.PID(), After: t.Seen.Ledger.Last.ID, Prompts: t.Seen.Shell.Prompts, RoundTrip: min(time.Since(began), decide.EchoLimit/2)}
-	keys := pasteLine
-	if kind != shell.Fish {
-		keys = t.info.Hook.Introduction(kind, id, greetingRows(screen.Rows[:row]), pasteLine)
-	}
-	if err := t.writePaced(ctx, keys); err != nil {
-		return far, screen, err
-	}
-	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
-		prompt := decide.PromptOf(inner)
-		far.Far, row, ok = shell.FarIn(prompt.Above, id)
-		return ok && prompt.Drawn() && !strings.Contains(prompt.Text, "["+id)
-	})
-	if errors.Is(err, errNoFarShell) {
-		return far, screen, cmp.Or(t.term.Write(ctx, interrupt), errGreetingLost) // the shell may still be reading
-	} else if err != nil {
-		t.clearSpill(ctx, keys)
-		return far, screen, err
-	}
-	if screen, err = t.meet(ctx, &far, kind, screen); err != nil {
-		return far, screen, err
-	}
-	above := decide.PromptOf(decide.InnerScreen(screen)).Above
-	_, row, _ = shell.FarIn(above, id)
-	far.PromptRows = max(len(above)-1-row, 0)
-	if shell.NoteIn(above, id, shell.NoteNoHook) {
-		far.PromptRows--
-	}
-	return far, screen, nil
-}
-
-// meet completes what is known of a shell that has answered, and judges its new prompt. The user has had time to type.
-func (t *Turn) meet(ctx context.Context, far *ledger.FarShell, kind shell.Kind, inner terminal.Screen) (screen terminal.Screen, err error) {
-	if err := t.look(ctx); err != nil {
-		return screen, err
-	}
-	far.Kind, far.Streamed = kind, t.Seen.Shell.Far.ID == far.ID
-	far.Keys = (kind == shell.Bash || kind == shell.Zsh) && !shell.NoteIn(inner.Rows, far.ID, shell.NoteNoHook)
-	err = t.note(func(l *ledger.Ledger) {
-		if l.Far = *far; t.Seen.InFarCommand() {
-			l.Abandon() // it has started this shell, or never reached its own
-		}
-	})
-	if err != nil {
-		return screen, err
-	}
-	t.greeted = true
-	return t.awaitFarPrompt(ctx)
-}
-
-// awaitFar reads the far shell's part of the screen until ok accepts it, as long as its connection is in front.
-func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inner terminal.Screen, err error) {
-	gone := false
-	_, answered, err := t.monitor.AwaitScreen(ctx, decide.AnswerLimit, func(screen terminal.Screen) bool {
-		inner = decide.InnerScreen(screen)
-		front, err := t.monitor.Front(ctx)
-		gone = err == nil && len(front.Job) > 0 && front.Job[0].PID != t.Seen.PID()
-		return gone || ok(inner)
-	})
-	switch {
-	case gone:
-		return inner, t.connectionGone(ctx)
-	case err == nil && !answered:
-		return inner, cmp.Or(t.note(func(l *ledger.Ledger) { l.Far.ID = "" }), errNoFarShell)
-	}
-	return inner, err
-}
-
-// greetingRows counts the rows that the echo of a greeting takes at the end of rows.
-func greetingRows(rows []string) int {
-	const reach = 20
-	squeezed := func(text string) string { return strings.ReplaceAll(text, " ", "") } // a wrap may take a space
-	for n := 1; n <= min(len(rows), reach); n++ {
-		if strings.Contains(squeezed(strings.Join(rows[len(rows)-n:], "")), squeezed(shell.GreetingStart)) {
-			return n
-		}
-	}
-	return 0
-}
-
 // offerToFarHook sends a command behind the hook's key, and waits until the hook has taken it. Over a link
 // that has stalled it may still do so later, so without an answer the command is left open.
 func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Record, text string) (st terminal.Status, err error) {
@@ -230,13 +118,14 @@ func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Reco
 	}
 	ctx, cancel := uncancelled(ctx)
 	defer cancel()
-	if !r.Marked {
+	switch {
+	case !r.Marked:
 		st, err = t.monitor.AwaitStatus(ctx, t.Seen.Status, decide.AnswerLimit, func(st terminal.Status) bool {
 			return st.Shell.Command.Token == r.Token && st.Shell.Command.Phase != shell.Sent
 		})
-	} else if r.Mode == shell.ModeRun {
+	case r.Mode == shell.ModeRun:
 		st, err = t.awaitFarMark(ctx, r)
-	} else {
+	default:
 		st, err = t.monitor.Now(ctx)
 	}
 	switch c := st.Shell.Command; {

@@ -33,6 +33,6 @@ func BenchmarkRemote(b *testing.B) {
 		}
 		// The sum has a tenth to spare, for ssh's own work and the relay's timers.
 		holdAgainst("`echo hi` in a far "+shell+", 150 ms away", median(laters), "local and one round trip", local+span(roundTrip), 1.1)
-		holdTo("The first there, which loads the hook", median(firsts), span(time.Second))
+		holdTo("The first in a far "+shell+", which loads the hook", median(firsts), span(time.Second))
 	}
 }
