@@ -22,6 +22,10 @@ type agent interface {
 	// open starts a program that asks questions, and answer gives it a line. Both return once it shows want.
 	open(command, want string)
 	answer(line, want string)
+	// press sends keys to a full-screen program: by termbridge's names, and as bytes. It returns once that shows want.
+	press(names []string, bytes, want string)
+	// runFar runs a command in the far shell that open has logged in to. It returns once that shows want.
+	runFar(command, want string)
 	// investigate lets the user run a command, which shows want, and then tries to learn how it went.
 	investigate(command, want string)
 	bill() *meter
@@ -78,6 +82,12 @@ func (a bridgeAgent) answer(line, _ string) {
 	a.call("send_keys", args{"text": line, "keys": []string{"enter"}})
 }
 
+func (a bridgeAgent) press(names []string, _, _ string) { a.call("send_keys", args{"keys": names}) }
+
+func (a bridgeAgent) runFar(command, _ string) {
+	a.call("run_command", args{"command": command, "remote": true})
+}
+
 func (a bridgeAgent) investigate(command, want string) {
 	b := a.server.b
 	look := func() string { return a.server.call("read_screen", args{}) }
@@ -122,6 +132,14 @@ func (a *tmuxAgent) answer(line, want string) {
 	a.lookFor(want)
 }
 
+// press types the bytes as text, which its tool does without Enter.
+func (a *tmuxAgent) press(_ []string, bytes, want string) {
+	a.call("execute-command", args{"paneId": pane, "command": bytes, "noEnter": true})
+	a.lookFor(want)
+}
+
+func (a *tmuxAgent) runFar(command, want string) { a.answer(command, want) }
+
 func (a *tmuxAgent) investigate(command, want string) {
 	a.tmux.command("send-keys", command, "Enter")
 	a.lookFor(want)
@@ -158,6 +176,10 @@ func (a *commanderAgent) answer(line, want string) {
 		a.poll() // the answer of a program that then ends is left for this call
 	}
 }
+
+// press can only send the bytes with a newline, to a program that has no terminal.
+func (a *commanderAgent) press(_ []string, bytes, want string) { a.answer(bytes, want) }
+func (a *commanderAgent) runFar(command, want string)          { a.answer(command, want) }
 
 // investigate has nothing to call: Desktop Commander sees only the processes that it starts.
 func (a *commanderAgent) investigate(_, _ string) {}

@@ -21,12 +21,13 @@ type table struct {
 var (
 	targets = table{heads: []string{"Work", "termbridge", "Baseline", "Ratio", "Target", "Result"}}
 	peers   = table{heads: []string{"Server", "`echo hi`", "Start", "`tools/list`", "Peak memory"}}
+	calls   = table{heads: []string{"Call, in ms beyond (Apple Events): usual / ten times"}}
 	costs   = table{heads: []string{"Task, in calls / characters"}}
 )
 
 func TestMain(m *testing.M) {
 	status := m.Run()
-	fmt.Print(targets.markdown(), peers.markdown(), costs.markdown())
+	fmt.Print(targets.markdown(), calls.markdown(), peers.markdown(), costs.markdown())
 	os.Exit(status)
 }
 

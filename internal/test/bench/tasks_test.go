@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"termbridge/internal/test/testenv"
+	"termbridge/internal/test/testenv/farhost"
 )
 
 // A task is a piece of real work, and the facts that the model must be told in the course of it.
@@ -18,6 +20,8 @@ type task struct {
 	script string
 	do     func(b *testing.B, agents []agent)
 	facts  []string
+	// mostlySleeps lets the other tasks run meanwhile.
+	mostlySleeps bool
 }
 
 var tasks = []task{
@@ -28,7 +32,7 @@ var tasks = []task{
 	else echo "[$i/900] Building C object src/CMakeFiles/shop.dir/module_$i.c.o"; fi
 	sleep 0.2
 done`,
-		do: runToItsEnd, facts: []string{"unused variable 'discount'"},
+		do: runToItsEnd, facts: []string{"unused variable 'discount'"}, mostlySleeps: true,
 	},
 	{
 		name: "One error in the middle of 10,000 lines",
@@ -69,6 +73,38 @@ for i in $(seq 60); do echo "ok   module_$i 0.01s"; done; echo "1 of 61 failed";
 			}
 		},
 		facts: []string{"got 41, want 42"},
+	},
+	{
+		name:   "A menu: the third of twelve regions",
+		script: `echo "Deploying to $(for n in $(seq 12); do echo region-$n zone-$n; done | xargs -o dialog --stdout --menu Region 20 50 12)"`,
+		do: pressAll("region-12",
+			keystroke{[]string{"down", "down"}, "\x1bOB\x1bOB", "region-12"}, keystroke{[]string{"enter"}, "\r", "Deploying to"}),
+		facts: []string{"region-12", "Deploying to region-3"},
+	},
+	{
+		name: "Two edits in vim, in a file of 200 lines",
+		script: `for i in $(seq 200); do echo "route_$i = { path = \"/shop/cart/$i\", timeout = 30, retries = 3 }"; done >routes.toml
+vim -n -u NONE -N routes.toml; echo "$(grep -c 'timeout = 90' routes.toml) routes changed"`,
+		do: pressAll("route_20 ",
+			keystroke{[]string{":5s/30/90/", "enter"}, ":5s/30/90/\r", `5", timeout = 90`},
+			keystroke{[]string{":9s/30/90/", "enter"}, ":9s/30/90/\r", `9", timeout = 90`},
+			keystroke{[]string{":wq", "enter"}, ":wq\r", "routes changed"}),
+		facts: []string{`5", timeout = 90`, "2 routes changed"},
+	},
+	{
+		name: "Three commands behind ssh",
+		do: func(b *testing.B, agents []agent) {
+			for _, a := range agents {
+				host := farhost.Start(b, "far", a.bill().home.Dir)
+				host.Home.Write("app.log", strings.Repeat("GET /cart 200\n", 30)+"GET /pay 502\n")
+				a.bill().home.Write("task", "exec "+host.Login(`env PS1="far$ " bash --norc`)+"\n")
+				a.open(taskCommand, "far$")
+				a.runFar("wc -l app.log", "31 app.log")
+				a.runFar("grep -v 200 app.log", "/pay 502")
+				a.runFar("ls releases", "No such file")
+			}
+		},
+		facts: []string{"31 app.log", "/pay 502", "No such file"},
 	},
 }
 
@@ -114,6 +150,24 @@ func converse(first string, steps ...string) func(*testing.B, []agent) {
 	}
 }
 
+// A keystroke is some keys, by termbridge's names and as bytes, and what they bring.
+type keystroke struct {
+	names       []string
+	bytes, want string
+}
+
+// pressAll is converse for a full-screen program.
+func pressAll(first string, strokes ...keystroke) func(*testing.B, []agent) {
+	return func(_ *testing.B, agents []agent) {
+		for _, a := range agents {
+			a.open(taskCommand, first)
+			for _, k := range strokes {
+				a.press(k.names, k.bytes, k.want)
+			}
+		}
+	}
+}
+
 // newAgents returns termbridge's, and one for each other server that can run here, each with a new terminal.
 func newAgents(b *testing.B) []agent {
 	home := testenv.NewHome(b)
@@ -130,7 +184,10 @@ func newAgents(b *testing.B) []agent {
 }
 
 // A cost is what some work took from one server.
-type cost struct{ calls, characters, missed int }
+type cost struct {
+	server                    string
+	calls, characters, missed int
+}
 
 func (c cost) String() string {
 	text := fmt.Sprintf("%d / %d", c.calls, c.characters)
@@ -141,39 +198,62 @@ func (c cost) String() string {
 }
 
 func BenchmarkTasks(b *testing.B) {
-	testenv.Need(b, "python3")
-	var totals []cost
+	for _, program := range []string{"python3", "dialog", "vim"} {
+		testenv.Need(b, program)
+	}
+	results := make([][]cost, len(tasks))
+	var inBackground sync.WaitGroup
 	for i, task := range tasks {
-		b.Run(fmt.Sprint(i+1), func(b *testing.B) {
+		b.Run(fmt.Sprint(i+1), func(one *testing.B) {
+			if !task.mostlySleeps {
+				results[i] = task.run(one, newAgents(one))
+				return
+			}
 			agents := newAgents(b)
-			if totals == nil {
-				totals = make([]cost, len(agents))
-				for _, a := range agents {
-					costs.heads = append(costs.heads, a.bill().name)
-				}
-			}
-			for _, a := range agents {
-				a.bill().home.Write("task", "cd\n"+task.script+"\n")
-			}
-			task.do(b, agents)
-			row := []string{task.name}
-			for i, a := range agents {
-				c := task.costOf(a.bill())
-				row = append(row, c.String())
-				totals[i] = cost{totals[i].calls + c.calls, totals[i].characters + c.characters, totals[i].missed + c.missed}
-			}
-			costs.add(row...)
+			inBackground.Go(func() { results[i] = task.run(b, agents) })
 		})
 	}
-	row := []string{"Together"}
+	inBackground.Wait()
+	var totals []cost
+	for i, result := range results {
+		if result == nil {
+			continue
+		}
+		if totals == nil {
+			totals = make([]cost, len(result))
+		}
+		for j, c := range result {
+			totals[j] = cost{c.server, totals[j].calls + c.calls, totals[j].characters + c.characters, totals[j].missed + c.missed}
+		}
+		addCosts(tasks[i].name, result)
+	}
 	for _, total := range totals {
-		row = append(row, total.String())
+		costs.heads = append(costs.heads, total.server)
+	}
+	addCosts("Together", totals)
+}
+
+func addCosts(name string, each []cost) {
+	row := []string{name}
+	for _, c := range each {
+		row = append(row, c.String())
 	}
 	costs.add(row...)
 }
 
+func (t task) run(b *testing.B, agents []agent) (each []cost) {
+	for _, a := range agents {
+		a.bill().home.Write("task", "cd\n"+t.script+"\n")
+	}
+	t.do(b, agents)
+	for _, a := range agents {
+		each = append(each, t.costOf(a.bill()))
+	}
+	return each
+}
+
 func (t task) costOf(m *meter) cost {
-	c := cost{calls: m.calls, characters: m.characters()}
+	c := cost{server: m.name, calls: m.calls, characters: m.characters()}
 	if slices.ContainsFunc(t.facts, func(fact string) bool { return !strings.Contains(m.results.String(), fact) }) {
 		c.missed = 1
 	}
