@@ -49,7 +49,7 @@ func (g *scriptGroup) listScripts() server.ServerTool {
 			if err != nil {
 				return reply{}, err
 			}
-			text, err := scriptList{project, g.Sessions.Fit}.text(ctx, search)
+			text, err := scriptList{project, g.Sessions.Fitter()}.text(ctx, search)
 			return reply{text: text}, err
 		}, dirParam(), packageParam(), mcp.WithString("search", mcp.Description("Regex")), sessionParam())
 }

@@ -45,7 +45,7 @@ func (c Command) Failed() bool { return c.Exit != nil && *c.Exit != 0 }
 
 // A History is a session's commands at one moment.
 type History struct {
-	// Commands are the last ledger.Kept, oldest first.
+	// Commands are at most the last ledger.Kept, oldest first.
 	Commands []Command
 	// Recording is set if the shell that last showed a prompt records the user's commands.
 	Recording bool
@@ -58,6 +58,11 @@ type History struct {
 
 // Read returns a session's history. It asks no more of the terminal than its Status.
 func Read(ctx context.Context, m *monitor.Monitor, secrets *mask.Store) (*History, error) {
+	return ReadLast(ctx, m, secrets, ledger.Kept)
+}
+
+// ReadLast is Read for the commands with the last n ids. Ids can skip, so there may be fewer.
+func ReadLast(ctx context.Context, m *monitor.Monitor, secrets *mask.Store, n int) (*History, error) {
 	st, err := m.Now(ctx)
 	if err != nil {
 		return nil, err
@@ -66,7 +71,7 @@ func Read(ctx context.Context, m *monitor.Monitor, secrets *mask.Store) (*Histor
 	if err != nil {
 		return nil, err
 	}
-	entries, hooks := m.Book.Sequence(l)
+	entries, hooks := m.Book.Sequence(l, n)
 	h := &History{Recording: slices.Contains(hooks, st.Shell.Hook), monitor: m, secrets: secrets, status: st, entries: entries}
 	masker := secrets.Masker()
 	for _, e := range entries {

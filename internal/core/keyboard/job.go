@@ -152,6 +152,8 @@ func enterGap(o decide.Observation, screen terminal.Screen) time.Duration {
 		return together
 	case atPrompt && modes != nil && modes.Editing() && modes.Signals: // readline and its kin
 		return together
+	case atPrompt && o.Occupant == decide.Remote: // a far shell or REPL, which takes a pasted line
+		return together
 	case atPrompt, screen.Alternate && modes != nil && modes.Signals:
 		return decide.KeyGap
 	}

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 )
 
 // Kept is how many commands can be asked about by id.
@@ -34,21 +35,27 @@ func (b *Book) shelve(s shelf, id int, entry any) {
 	}
 	// The user's commands take ids too, so any id may be the first of its thousand here.
 	var head [24]byte
-	var first int
 	n, _ := f.ReadAt(head[:], 0) // a new file has none
-	if _, err := fmt.Sscanf(string(head[:n]), `{"id":%d`, &first); err == nil && first/Kept != id/Kept {
+	if first := leadingID(head[:n]); first != 0 && first/Kept != id/Kept {
 		_ = os.Truncate(f.Name(), 0) // Windows cannot truncate through a handle that appends
 	}
 	_ = errors.Join(json.NewEncoder(f).Encode(entry), f.Close())
 }
 
-// shelved returns the entries that may lie between two ids, which are at most Kept apart.
+// leadingID returns the id that an entry starts with, or 0. That spares decoding the entries that are not wanted.
+func leadingID(entry []byte) int {
+	digits, _, _ := bytes.Cut(bytes.TrimPrefix(entry, []byte(`{"id":`)), []byte(","))
+	id, _ := strconv.Atoi(string(digits))
+	return id
+}
+
+// shelved returns the entries that lie between two ids, which are at most Kept apart.
 func shelved[Entry any](b *Book, s shelf, from, to int) (entries []Entry) {
 	for thousand := from / Kept; thousand <= to/Kept; thousand++ {
 		data, _ := os.ReadFile(b.shelfPath(s, thousand*Kept)) // no file, no entries
 		for line := range bytes.Lines(data) {
 			var entry Entry
-			if json.Unmarshal(line, &entry) == nil {
+			if id := leadingID(line); from <= id && id <= to && json.Unmarshal(line, &entry) == nil {
 				entries = append(entries, entry)
 			}
 		}

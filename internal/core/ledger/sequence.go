@@ -47,12 +47,13 @@ func (b *Book) KeepText(r Record, text string) {
 	b.shelve(textShelf, r.ID, commandText{ID: r.ID, Token: r.Token, Text: shell.KeptText(text)})
 }
 
-// Sequence returns the last Kept commands in order, and the hooks that are known to record the user's.
-func (b *Book) Sequence(l Ledger) (entries []Entry, hooks []string) {
+// Sequence returns the commands with the last n ids, at most Kept, in order, and the hooks that are known to record the user's.
+func (b *Book) Sequence(l Ledger, n int) (entries []Entry, hooks []string) {
 	history := b.session.Hook.History(max(l.Last.History-historyReach, 0))
-	from := max(l.Last.ID-Kept+1, 1)
+	n = min(n, Kept)
+	from := max(l.Last.ID-n+1, 1)
 	records := shelved[Record](b, archiveShelf, from, l.Last.ID)
-	records = slices.DeleteFunc(records, func(r Record) bool { return r.ID < from || r.ID >= l.Last.ID })
+	records = slices.DeleteFunc(records, func(r Record) bool { return r.ID == l.Last.ID })
 	// A Connection is stored again when it ends, and the later entry counts.
 	slices.Reverse(records)
 	slices.SortStableFunc(records, func(a, b Record) int { return a.ID - b.ID })
@@ -80,7 +81,7 @@ func (b *Book) Sequence(l Ledger) (entries []Entry, hooks []string) {
 		}
 		newest = max(newest, e.ID)
 	}
-	oldest := slices.IndexFunc(entries, func(e Entry) bool { return e.ID > max(newest-Kept, 0) })
+	oldest := slices.IndexFunc(entries, func(e Entry) bool { return e.ID > max(newest-n, 0) })
 	return entries[max(oldest, 0):], history.Hooks
 }
 

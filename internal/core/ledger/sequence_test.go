@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -62,8 +63,10 @@ func (s *sharedSession) agent(text string, phase shell.Phase) {
 	s.must(err)
 }
 
-func (s *sharedSession) listed() (commands []string) {
-	entries, _ := s.book.Sequence(s.ledger)
+func (s *sharedSession) listed() []string { return s.listedLast(Kept) }
+
+func (s *sharedSession) listedLast(n int) (commands []string) {
+	entries, _ := s.book.Sequence(s.ledger, n)
 	for _, e := range entries {
 		if e.ID != 0 {
 			commands = append(commands, fmt.Sprintf("%d:%s", e.ID, e.Text))
@@ -92,6 +95,12 @@ func TestIDsAreOneSequenceAndNeverChange(t *testing.T) {
 		if got := strings.Join(s.listed(), " "); got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
+		all := s.listed()
+		for n := 1; n <= len(all); n++ {
+			if last := s.listedLast(n); !slices.Equal(last, all[len(all)-n:]) {
+				t.Fatalf("the last %d of %q are %q", n, all, last)
+			}
+		}
 	}
 }
 
@@ -106,7 +115,8 @@ func TestOnlyTheLastThousandAreKept(t *testing.T) {
 	if len(listed) != Kept || listed[0] != "2507:ls" || listed[298] != "2805:make" || listed[Kept-1] != "3506:last" {
 		t.Fatalf("%d commands, from %s to %s", len(listed), listed[0], listed[len(listed)-1])
 	}
-	if older := shelved[Record](s.book, archiveShelf, 0, 0); len(older) != 2 || older[0].ID != 2104 {
+	older := slices.Concat(shelved[Record](s.book, archiveShelf, 0, Kept-1), shelved[Record](s.book, archiveShelf, 2*Kept, 3*Kept-1))
+	if len(older) != 2 || older[0].ID != 2104 {
 		t.Fatalf("the file of the first thousand holds %v", older)
 	}
 }

@@ -32,7 +32,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 			return Result{}, err
 		}
 		farRecorded := c.monitor.CollectFarCommands(ctx, o)
-		h, err := history.Read(ctx, c.monitor, m.secrets)
+		h, err := c.readHistory(ctx, limit, failed)
 		if err != nil {
 			return Result{}, err
 		}
@@ -77,6 +77,17 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		err = fmt.Errorf("there are no commands to list: %w", err)
 	}
 	return r, err
+}
+
+// readHistory reads no further back than a list of limit commands needs.
+func (s *session) readHistory(ctx context.Context, limit int, failed bool) (*history.History, error) {
+	const spare = 10 // for ids that skip
+	if !failed {
+		if h, err := history.ReadLast(ctx, s.monitor, s.m.secrets, min(limit, ledger.Kept)+spare); err != nil || len(h.Commands) >= limit {
+			return h, err
+		}
+	}
+	return history.Read(ctx, s.monitor, s.m.secrets)
 }
 
 // activity returns a status line without text. It spares a pane at its prompt the read of its screen.

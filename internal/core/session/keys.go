@@ -85,8 +85,14 @@ func (m *Manager) SendKeys(ctx context.Context, name, text string, names []strin
 		if r, err = c.pressAndShow(ctx, &s); err != nil {
 			return r, err
 		}
-		c.showAnswer(ctx, &r, &s)
-		if shownMeanwhile := c.knows().picture != ""; !shownMeanwhile {
+		if shownMeanwhile := c.knows().picture != ""; shownMeanwhile {
+			old = ""
+		}
+		if leftOnScreen := r.State == Finished && s.screen.Repainted; leftOnScreen { // as dialog's box is
+			r.showChanges(old)
+		}
+		if r.Changed == "" {
+			c.showAnswer(ctx, &r, &s)
 			r.showChanges(old)
 		}
 		return r, nil

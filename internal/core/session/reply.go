@@ -3,11 +3,13 @@ package session
 import (
 	"context"
 	"reflect"
+	"slices"
 	"strings"
 	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
 )
 
 // A reply is what a program showed once it had answered keys.
@@ -76,15 +78,13 @@ func (c *call) replyMatches(ctx context.Context, s *step, now monitor.Sight, cha
 		matched, _ := s.until.Match(ctx, []byte(s.withoutEcho(text)))
 		return matched
 	}
-	before := s.screen
 	command, was := now.Seen.Ledger.Last, s.before.Ledger.Last
 	isAgents := was.Open() && command.ID == was.ID || s.before.Free() && command.ID > was.ID
-	if !isAgents || now.Screen.Alternate || now.Screen.Repainted {
-		text := strings.Join(now.Screen.Rows, "\n")
-		if first, ok := decide.FirstNewRow(before.Rows, now.Screen.Rows, true); ok && !now.Screen.Alternate {
-			text = strings.TrimPrefix(strings.Join(now.Screen.Rows[first:], "\n"), before.Rows[len(before.Rows)-1])
-		}
-		return changed && matches(text)
+	redraws := s.screen.Repainted || !decide.WorksByLines(now.Seen, now.Screen)
+	if (!isAgents || redraws) && changed && matches(newText(s.screen, now.Screen)) {
+		return true
+	} else if !isAgents || now.Screen.Alternate || now.Screen.Repainted {
+		return false
 	}
 	o, err := c.output(ctx, command, now.Seen.Status)
 	if err != nil {
@@ -104,6 +104,18 @@ func (c *call) replyMatches(ctx context.Context, s *step, now monitor.Sight, cha
 	var matched bool
 	matched, s.searched = s.until.Find(ctx, o.Text, max(s.searched, lineStart), o.live.Settled)
 	return matched
+}
+
+// newText returns all of a full-screen program's screen, and of any other what keys have added to it.
+func newText(before, after terminal.Screen) string {
+	if after.Alternate || after.Repainted {
+		return strings.Join(after.Rows, "\n")
+	}
+	if first, ok := decide.FirstNewRow(before.Rows, after.Rows, true); ok {
+		return strings.TrimPrefix(strings.Join(after.Rows[first:], "\n"), before.Rows[len(before.Rows)-1])
+	}
+	isOld := func(row string) bool { return slices.Contains(before.Rows, row) }
+	return strings.Join(slices.DeleteFunc(slices.Clone(after.Rows), isOld), "\n")
 }
 
 // withoutEcho drops the lines that only repeat what was typed, as `print("done")` does before "done" is printed.

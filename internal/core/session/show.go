@@ -32,6 +32,16 @@ func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v
 	return c.Output(ctx, t, from)
 }
 
+// Fitter returns Fit for the many texts of one result. It looks for newly known secrets once, which costs a look at every session.
+func (m *Manager) Fitter() func(text string, room int) excerpt.Excerpt {
+	masker := m.secrets.Masker()
+	return func(text string, room int) excerpt.Excerpt {
+		e := excerpt.Cutter{Room: room, Masker: masker}.Ends(transcript.Of(text), 0)
+		m.secrets.Shown(e.Masked)
+		return e
+	}
+}
+
 // showOutput puts a command's output, from an offset on, into r, and moves the command's bookmark to its end.
 // If the command asks something, or may, the text ends with its prompt even if that was returned before.
 func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64, asks bool) {
@@ -53,6 +63,9 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 	case plain && r.State == Finished && from == 0 && o.fillsTwoResults(v.Room) && (v.file || o.isDiff()):
 		e = cutter.Page(ctx, o.Text, o.Count(), excerpt.Query{})
 		r.hintNextPage(e)
+	case plain && brief && r.State == Running:
+		cutter.EndsRoom = excerpt.GlanceRoom
+		e = cutter.Output(ctx, o.Text, from)
 	default:
 		e = w.m.Excerpt(ctx, o.Text, from, v)
 	}

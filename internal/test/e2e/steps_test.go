@@ -67,9 +67,19 @@ while :; do
 done; echo chose $i`)
 		r.Run("seq 100 160")
 		r.Run("bash wizard")
-		r.Call("send_keys", args{"keys": []string{"down"}, "until": "> fruit 2"}).WantText(t, "? Fruit\n  fruit 1\n> fruit 2\n  fruit 3")
+		r.Call("send_keys", args{"keys": []string{"down"}, "until": "> fruit 2"}).Want(t, "matched=true").WantText(t, "? Fruit\n  fruit 1\n> fruit 2\n  fruit 3")
 		lacks(t, r.press("enter").Text, "160")
 	})
+}
+
+func TestADialogNamesItsButton(t *testing.T) {
+	t.Parallel()
+	testenv.Need(t, "dialog")
+	r := newRig(t, "pty", "bash").start()
+	r.Run("dialog --yesno 'Drop the database?' 7 40; echo answered $?").Want(t, "selected=Yes")
+	r.press("tab")
+	testenv.WaitFor(t, func() string { return r.Call("read_screen", nil).Raw }, "selected=No")
+	lacks(t, r.Call("send_keys", args{"keys": []string{"enter"}, "until": "answered 1"}).Want(t, "matched=true").Text, "Drop the")
 }
 
 func TestLongOutputIsCutForItsPurpose(t *testing.T) {

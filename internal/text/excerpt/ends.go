@@ -15,6 +15,8 @@ import (
 type Cutter struct {
 	Room   int
 	Masker mask.Masker
+	// EndsRoom, if set, is the most that Output gives the head and the tail.
+	EndsRoom int
 	// JSON makes Ends, Output and Tail count the escapes that the text needs in a JSON string.
 	JSON bool
 }

@@ -1,6 +1,7 @@
 package excerpt
 
 import (
+	"cmp"
 	"context"
 
 	"termbridge/internal/text/transcript"
@@ -9,6 +10,8 @@ import (
 const (
 	// BriefRoom is the Room for output that is only progress. Five such results, with their status lines, stay under 10,000 characters.
 	BriefRoom = 1600
+	// GlanceRoom is the EndsRoom for such output while it goes on: enough to see how far it has come.
+	GlanceRoom = 500
 	// endsRoom is the most that the head and the tail of a cut output take. Whoever needs the
 	// middle has to page anyway, so longer ends would cost more and save no call.
 	endsRoom = 8000
@@ -23,7 +26,7 @@ func (c Cutter) Output(ctx context.Context, t *transcript.Text, from int64) Exce
 		return e
 	}
 	room := max(c.Room-gapRoom, 0)
-	most := endsRoom
+	most := cmp.Or(c.EndsRoom, endsRoom)
 	cutTo := func(n int) gap {
 		n = min(n, most)
 		return c.cut(t, from, n/4, n-n/4)
@@ -32,7 +35,7 @@ func (c Cutter) Output(ctx context.Context, t *transcript.Text, from int64) Exce
 	widest := cutTo(room / 3)
 	found := findProblems(ctx, t, widest.from, widest.to)
 	if found.hasFailure() && findProblems(ctx, t, from, widest.from).none() && findProblems(ctx, t, widest.to, t.Size()).none() {
-		most = quietEndsRoom
+		most = min(most, quietEndsRoom)
 	}
 	k := c.keeper(t, room-room/3)
 	k.addProblems(found)
