@@ -83,7 +83,7 @@ func (r *rig) opened() *rig {
 
 func (r *rig) hooked() *rig {
 	r.t.Helper()
-	r.opened().ok(r.term.Write(r.t.Context(), must(r.term.Info().Hook.Contact(r.kind, true))(r.t)))
+	r.opened().ok(r.term.Write(r.t.Context(), must(r.term.Info().Hook.Contact(r.kind, true, ""))(r.t)))
 	r.await("the hook", func(st terminal.Status) bool { return st.Shell.AtPrompt && st.Editing })
 	return r
 }

@@ -28,6 +28,7 @@ type settings struct {
 	tools    []string
 	readOnly bool
 	confirm  bool
+	history  bool
 	hold     time.Duration
 	maxWait  time.Duration
 	noMask   bool
@@ -44,6 +45,7 @@ func (s *settings) declare(root *cobra.Command) {
 	f.StringSliceVar(&s.tools, "tools", toolGroups, "the groups of tools to offer")
 	f.BoolVar(&s.readOnly, "read-only", false, "offer only tools that change nothing")
 	f.BoolVar(&s.confirm, "confirm", false, "the agent types, you press Enter")
+	f.BoolVar(&s.history, "history", false, "let the agent's commands into the shell's history")
 	f.DurationVar(&s.hold, "hold", 2*time.Minute, "how long work stays in a session after the last call; 0 follows focus")
 	f.DurationVar(&s.maxWait, "max-wait", session.DefaultMaxWait, "the longest that one call may wait; keep it under your client's own limit")
 	f.BoolVar(&s.noMask, "no-mask", false, "leave secrets in results")

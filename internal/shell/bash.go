@@ -15,7 +15,7 @@ import (
 
 type bash struct{ posix }
 
-func (bash) traits() Traits { return Traits{Suffix: "bash", PutsAside: true} }
+func (bash) traits() Traits { return Traits{Suffix: "bash", PutsAside: true, AwaitsKey: true} }
 
 func (bash) quote(word string) string { return quoteANSI(word) }
 
@@ -49,13 +49,15 @@ func (b bash) launch(h Hook, path, hook string, env []string) (args, newEnv []st
 	return []string{path, "--init-file", launcher}, env, err
 }
 
+const restoreKey = "\x1b[~"
+
 // contact ends with a key that the file binds to the text that was put aside. Being part
 // of the same write, it comes before anything that the user types next.
 func (b bash) contact(path string, editing bool) string {
 	if !editing {
 		return b.posix.contact(path, editing)
 	}
-	return b.posix.contact(path, editing) + "\x1b[~"
+	return b.posix.contact(path, editing) + restoreKey
 }
 
 func (bash) check(ctx context.Context, program func() string, command string) error {

@@ -117,6 +117,8 @@ type Traits struct {
 	StacksLines bool
 	// SeesSearch is set when its hook refuses a command during a history search, and leaves the search as it is.
 	SeesSearch bool
+	// AwaitsKey is set when, in a pane, its hook holds back a line of the user's until a pending offer is withdrawn.
+	AwaitsKey bool
 	// TapsByLine is set when it cannot redirect itself, so that its hook runs a line that redirects
 	// the command. The shell's own messages then go round the tap.
 	TapsByLine bool

@@ -68,21 +68,6 @@ func (h Hook) write(kind Kind) (string, error) {
 	return path, errors.Join(h.startHistory(), os.WriteFile(path, []byte(text), 0o600))
 }
 
-// Contact writes the hook's files, and returns the keys that load it in a running shell. editing says
-// whether a line editor has the tty. The keys are for one write, which nobody's keys can come between.
-// In a shell that PutsAside, text that the user typed just before is back on the line at the next prompt,
-// ahead of what they type just after, and $? is as it was.
-func (h Hook) Contact(kind Kind, editing bool) (string, error) {
-	path, err := h.write(kind)
-	if traits := kind.Traits(); err == nil && traits.PutsAside {
-		name := "contact." + traits.Suffix
-		text := embedded(name, "@HOOK@", Quote(kind, path))
-		path = filepath.Join(h.Dir, name)
-		err = os.WriteFile(path, []byte(text), 0o600)
-	}
-	return kind.dialect().contact(path, editing), err
-}
-
 // Launch writes the hook's files, and returns the arguments (from argv[0]) and the
 // environment that start the shell at path with its user's startup files, and then the hook.
 // A shell that has no hook is started plainly.

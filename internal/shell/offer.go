@@ -48,6 +48,11 @@ func (h Hook) Offer(token string, mode Mode, command string) error {
 	return h.overwrite(token + " " + string(mode) + "\n" + command)
 }
 
+// AdmitToHistory names the one command of the agent's that may enter the shell's own history. "" names none.
+func (h Hook) AdmitToHistory(token string) error {
+	return overwriteFile(filepath.Join(h.Dir, "history.keep"), token)
+}
+
 // Withdraw makes sure that a LoadKey still on its way loads nothing.
 func (h Hook) Withdraw() error { return h.overwrite("\n") }
 

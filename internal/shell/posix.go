@@ -80,19 +80,21 @@ const (
 	// does it, and the Ctrl-As join the text, from which the hook drops them. A pending Esc uses up the first.
 	toLineStart = "\x01\x01\x1b0i"
 	// asideEnd ends the here-document that holds the text put aside. It is harmless if it should run as a command.
-	asideEnd = ": tb"
+	asideEnd = ":;:"
+	// quoteNext is Ctrl-V, after which a line editor inserts a key instead of acting on it.
+	quoteNext = "\x16"
+	lineBreak = quoteNext + "\n"
 )
 
 // contact turns whatever is on the line into a here-document, which the file gives back at the next prompt.
 // "&& :" keeps the status that the file returns, without tripping set -e. The leading space keeps the line
-// out of most histories.
+// out of most histories. It goes on in a row of its own, so that its height does not depend on the prompt.
 func (p posix) contact(path string, editing bool) string {
-	source := ` \source ` + p.quote(path)
+	source := `\source ` + p.quote(path)
 	if !editing {
-		return " {" + source + " 3</dev/null && :; }\r" // behind any text, the braces are a syntax error
+		return " { " + source + " 3</dev/null && :; } 2>/dev/null\r" // behind any text, the braces are a syntax error
 	}
-	const lineBreak = "\x16\n" // Ctrl-V inserts it, instead of accepting the line
-	return toLineStart + source + " 3<<'" + asideEnd + "' && :" + lineBreak + "\r" + asideEnd + "\r"
+	return toLineStart + " {" + lineBreak + source + " 3<<'" + asideEnd + "' && :; } 2>/dev/null" + lineBreak + "\r" + asideEnd + "\r"
 }
 
 // loadKey starts with a key that means nothing, for a line editor that is waiting for the second of two.

@@ -107,8 +107,9 @@ func (powerShell) prompts(args []string) bool {
 func (powerShell) continues(prompt string) bool { return prompt == ">>" }
 
 // contact makes a comment of any key of the user's that lands just ahead of it, so that we never run that.
+// PSReadLine keeps a line with the word "secret" out of its history file.
 func (powerShell) contact(path string, _ bool) string {
-	return homeKey + " " + loadPowerShell(path) + " #\r"
+	return homeKey + " " + loadPowerShell(path) + " #no secret\r"
 }
 
 // loadKey is F20 on Unix, where .NET takes a key with a semicolon in it for the cursor position that

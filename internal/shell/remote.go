@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"sync"
-	"unicode/utf8"
 )
 
 // This file makes what is typed at a far shell. A connection can drop at any moment, and the local shell then
@@ -176,8 +175,9 @@ const (
 )
 
 // OfferFar returns the keys that give a command to a far hook, which takes it only if its id is far's and
-// all of it has come. With cmd.Marked it prints marks as text, and with marksOnly no more reports. What a line cannot hold goes in a variable, and the line evaluates that.
-func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly bool, text string) (string, error) {
+// all of it has come. With cmd.Marked it prints marks as text, and with marksOnly no more reports.
+// history lets it into the shell's history. What a line cannot hold goes in a variable, and the line evaluates that.
+func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly, history bool, text string) (string, error) {
 	var marks, body string
 	if marksOnly {
 		marks = "only"
@@ -185,7 +185,7 @@ func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly bool, text str
 		marks = "marks"
 	}
 	if !fitsLine(text) {
-		text, body = `eval "$__tb_text" # `+summary(text), text
+		text, body = `eval "$__tb_text"`+describe(strings.TrimLeft(text, "({\n")), text
 	}
 	var err error
 	if mode == ModeConfirm {
@@ -193,18 +193,10 @@ func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly bool, text str
 	}
 	text, body = asData(text), asData(body)
 	fields := []string{far.ID + "." + strconv.Itoa(len(text)+len(body)), cmd.Token, string(mode), marks, text, body}
-	return far.Kind.dialect().loadKey() + strings.Join(fields, "|") + endOfData, err
-}
-
-// summary gives the start and the size of a command.
-func summary(command string) string {
-	const most = 50
-	command = strings.TrimLeft(command, "({\n")
-	shown := command[:min(len(command), most)]
-	if end := strings.IndexFunc(shown, func(r rune) bool { return isControl(r) || r == utf8.RuneError }); end >= 0 {
-		shown = shown[:end]
+	if history {
+		fields = append(fields, "history")
 	}
-	return fmt.Sprintf("%s ... (%d bytes)", shown, len(command))
+	return far.Kind.dialect().loadKey() + strings.Join(fields, "|") + endOfData, err
 }
 
 // FarLine returns the keys that run a command between marks in a far shell without the hook, less the final

@@ -2,6 +2,7 @@ package shell
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -30,6 +31,28 @@ func (z zsh) launch(h Hook, path, hook string, env []string) (args, newEnv []str
 }
 
 func (zsh) launchEntry(h Hook) string { return "ZDOTDIR=" + h.Dir }
+
+// aheadOfLine is like toLineStart. In emacs it leaves a space at the line's start, which keeps the line out of most
+// histories. In vi it opens a row above, and the space joins the text that is put aside, from which the hook drops it.
+const aheadOfLine = "\x01\x01 \x1b0O"
+
+// contact does as posix's does. But the zsh-vi-mode plugin takes all that follows an Esc for one key, and gives
+// it back garbled. So there is no space or backslash in it, and a line break stands only where "^J" does no harm.
+func (z zsh) contact(path string, editing bool) string {
+	if !editing {
+		return z.posix.contact(path, editing)
+	}
+	const blank = quoteNext + "\t"
+	word := "'" + escapeBytes(path, func(c byte) string {
+		if c == ' ' || c == '\\' || c == '\'' {
+			return fmt.Sprintf(`'"${(#):-%d}"'`, c)
+		}
+		return ""
+	}) + "'"
+	word = strings.ReplaceAll(word, "''", "")
+	return aheadOfLine + "{__tb_was=$?" + lineBreak + ";'source'" + blank + word + "&&:;}" +
+		blank + "3<<'" + asideEnd + "'" + blank + "2>/dev/null" + blank + "4<<<:" + lineBreak + "\r" + asideEnd + "\r"
+}
 
 // replaced goes by a lock that the hook holds, and exec frees.
 func (zsh) replaced(h Hook, s State) bool {

@@ -19,9 +19,9 @@ func (t *Turn) mayLoadHook() bool {
 
 // loadHook types the line that loads the hook, once. If the shell is still without a hook that we can
 // recognise, as when it has a pid namespace of its own, its commands go between marks from then on.
-func (t *Turn) loadHook(ctx context.Context) (EmptyLine, error) {
+func (t *Turn) loadHook(ctx context.Context, prompt string) (EmptyLine, error) {
 	before := t.Seen
-	keys, err := t.info.Hook.Contact(before.Kind, before.Front.Editing())
+	keys, err := t.info.Hook.Contact(before.Kind, before.Front.Editing(), prompt)
 	if err != nil {
 		return EmptyLine{}, t.book.DiskError(err)
 	}

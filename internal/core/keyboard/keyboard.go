@@ -33,6 +33,8 @@ type Options struct {
 	Server   string
 	Confirm  bool
 	ReadOnly bool
+	// History lets the agent's commands into the shell's own history.
+	History bool
 	// Rules is the path of the user's rules.
 	Rules string
 	Masks *mask.Store

@@ -125,7 +125,7 @@ func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
 	case err != nil:
 		return EmptyLine{}, err
 	case loadsHook:
-		return t.loadHook(ctx)
+		return t.loadHook(ctx, prompt)
 	case o.Kind.Traits().HookOnly:
 		return EmptyLine{}, ErrNoHook
 	}

@@ -165,6 +165,9 @@ func (t *Turn) typeAtPrompt(ctx context.Context, in Input) error {
 		if err := monitor.Sleep(ctx, s.gap); err != nil {
 			return err
 		}
+		if s.entersLine() && !t.opts.History {
+			_ = t.info.Hook.AdmitToHistory("") // at worst the line is kept
+		}
 		if err := t.send(ctx, nil, s.keys); err != nil {
 			return err
 		}

@@ -118,12 +118,23 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 	if err := t.info.Hook.Offer(cmd.Token, mode, text); err != nil {
 		return o.Status, t.book.DiskError(err)
 	}
+	if mode == shell.ModeKeys || t.opts.History { // a line of keys is the user's to finish, until the agent presses Enter
+		if err := t.info.Hook.AdmitToHistory(cmd.Token); err != nil {
+			return o.Status, t.book.DiskError(err)
+		}
+	}
 	answered := func(st terminal.Status) bool {
 		return st.Shell.Command.Token == cmd.Token && st.Shell.Command.Phase != shell.Sent
 	}
 	// The user's Enter came first, so the key went to their command, where it has erased itself.
 	overtaken := func(st terminal.Status) bool {
 		return o.Shell.AtPrompt && (!st.Shell.AtPrompt || st.Shell.Prompts != o.Shell.Prompts)
+	}
+	if !t.info.CountsKeys && o.Kind.Traits().AwaitsKey {
+		// A line that started before the offer was there is not held back, so it must get no key.
+		if st, err := t.monitor.Now(ctx); err == nil && o.Shell.AtPrompt && !st.Shell.AtPrompt {
+			return st, cmp.Or[error](t.info.Hook.Withdraw(), t.look(ctx), t.refusal(NoPrompt))
+		}
 	}
 	st, err := o.Status, t.write(ctx, &cmd, o.Shell.LoadKeys())
 	sent := err == nil
@@ -136,6 +147,9 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 		st, err = t.monitor.AwaitStatus(ctx, st, decide.LateAnswer, answered) // the key may have waited for the new prompt
 	}
 	if !answered(st) {
+		if err == nil && !t.info.CountsKeys && !st.Shell.AtPrompt {
+			err = t.takeBack(ctx, o, o.Shell.LoadKeys())
+		}
 		err = cmp.Or(err, t.info.Hook.Withdraw())
 		if sent && st.Closed && st.Exit == nil && t.info.Streams {
 			t.Typed = true // its holder died with the answer, so it may have run

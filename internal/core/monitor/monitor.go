@@ -27,6 +27,8 @@ type System interface {
 	Jobs(device string, shell int) []tty.Job
 	// Unread counts the typed bytes that no program has read. It is 0 where that cannot be known.
 	Unread(device string) int
+	// TakeUnread reads them.
+	TakeUnread(device string) string
 	// Withdraw discards them.
 	Withdraw(device string) error
 }
@@ -47,6 +49,9 @@ func (OS) Unread(device string) int {
 	n, _ := tty.Unread(device) // Windows has no such count, and a closed terminal is noticed elsewhere
 	return n
 }
+
+// TakeUnread implements System.
+func (OS) TakeUnread(device string) string { return string(tty.TakeUnread(device)) }
 
 // Withdraw implements System.
 func (OS) Withdraw(device string) error { return tty.Withdraw(device) }

@@ -207,6 +207,8 @@ func (f *fake) Unread(string) int {
 	return strings.LastIndexByte(textOf(f.pending), '\r') + 1
 }
 
+func (f *fake) TakeUnread(string) string { return "" }
+
 func (f *fake) Withdraw(string) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()

@@ -2,5 +2,5 @@
 __tb_was=$? __tb_aside=''
 IFS='' \builtin read -rd '' __tb_aside <&3 || \:
 \builtin source @HOOK@ 3<&-
-__tb_contact || \:
+__tb_contact @PROMPT@ @JOINED@ @WIDTHS@ || \:
 \builtin return "$__tb_was"

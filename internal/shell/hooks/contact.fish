@@ -7,6 +7,9 @@ function __tb_give_back --on-event fish_postexec
     functions --erase __tb_give_back __tb_return
     set -l aside (string replace -r '^.*?/contact\.fish\'? #' '' -- $argv[1])
     test -z "$aside"; or commandline --replace -- $aside
+    builtin history delete --exact --case-sensitive -- $argv[1]
+    set -l prompt (string replace -r -- (string escape --style=regex -- "$aside")'$' '' @PROMPT@)
+    test "$TERM" = dumb; or builtin printf '\e[%dA\r\e[J\e[0;2m%s%s\e[0m\n' (math "ceil(@WIDTHS@ / $COLUMNS)") "$prompt" @JOINED@ >/dev/tty
 end
 
 function __tb_return

@@ -1,6 +1,6 @@
 # Loads the hook in a running zsh. Descriptor 3 holds what the user had on the line. See Hook.Contact.
-\builtin typeset -g __tb_was=$? __tb_aside=''
+\builtin typeset -g __tb_was=${${__tb_was-$?}%%\^*} __tb_aside=''
 IFS='' \builtin read -u3 -rd '' __tb_aside || \:
 \builtin source @HOOK@ 3<&-
-__tb_contact || \:
+__tb_contact @PROMPT@ @JOINED@ || \:
 \builtin return $__tb_was

@@ -1,6 +1,6 @@
 # What differs in a bash on another machine, which has none of our files: commands come from the
 # terminal, and all that the hook would write down goes to the terminal. far.go has the formats.
-__tb_far='@ID@' __tb_shown='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
+__tb_far='@ID@' __tb_shown='' __tb_kept='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
 
 # screen passes no OSC on, and prints the end of a long one as text. $2 follows the report, in the same write.
 __tb_tell() { [[ $__tb_quiet ]] || builtin printf '\033]133;T;%s;%s\a%s' "$__tb_nonce" "$1" "${2-}" >/dev/tty; }
@@ -40,7 +40,7 @@ __tb_read() {
   builtin local IFS='|' -
   builtin set -f
   builtin set -- $__tb_sent
-  _id=${1-} _token=${2-} _mode=${3-} __tb_shown=${4-} _line=${5-} _body=${6-}
+  _id=${1-} _token=${2-} _mode=${3-} __tb_shown=${4-} _line=${5-} _body=${6-} __tb_kept=${7-}
   [[ $_id == "$__tb_far.$((${#_line} + ${#_body}))" ]] || { __tb_report "typing;$_token"; return 1; }
   [[ $__tb_shown != only ]] || __tb_quiet=1
   builtin printf -v _text %b "$_line"
@@ -85,6 +85,8 @@ __tb_publish() {
 }
 
 __tb_notice() { :; }
+
+__tb_history_keeps() { [[ $__tb_kept ]]; }
 
 __tb_history_read() { __tb_entry=$(HISTTIMEFORMAT='%s;' builtin history 1); }
 

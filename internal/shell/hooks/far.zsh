@@ -1,6 +1,6 @@
 # What differs in a zsh on another machine, which has none of our files: commands come from the
 # terminal, and all that the hook would write down goes to the terminal. far.go has the formats.
-builtin typeset -g __tb_far='@ID@' __tb_shown='' __tb_text='' __tb_quiet=${STY-} __tb_published=''
+builtin typeset -g __tb_far='@ID@' __tb_shown='' __tb_kept='' __tb_text='' __tb_quiet=${STY-} __tb_published=''
 builtin typeset -ga __tb_entries
 __tb_entries=()
 
@@ -40,7 +40,7 @@ __tb_read() {
   builtin local -a fields
   IFS='' builtin read -rsd $'\025' sent </dev/tty || builtin return 1
   fields=("${(@s.|.)sent}")
-  token=$fields[2] mode=$fields[3] __tb_shown=$fields[4]
+  token=$fields[2] mode=$fields[3] __tb_shown=$fields[4] __tb_kept=$fields[7]
   [[ $fields[1] == $__tb_far.$((${#fields[5]} + ${#fields[6]})) ]] || { __tb_report "typing;$token"; builtin return 1 }
   [[ $__tb_shown != only ]] || __tb_quiet=1
   text=${(g::)fields[5]} __tb_text=${(g::)fields[6]}
@@ -54,6 +54,8 @@ __tb_tell_fields() {
 }
 
 __tb_notice() { :; }
+
+__tb_history_keeps() { [[ -n $__tb_kept ]]; }
 
 __tb_history_add() {
   builtin emulate -L zsh

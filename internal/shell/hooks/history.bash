@@ -1,5 +1,5 @@
 # The user's own command lines go to the session's history file. history.go has its format.
-__tb_number=0 __tb_noting='' __tb_before='' __tb_entry='' __tb_from=''
+__tb_number=0 __tb_noting='' __tb_before='' __tb_entry='' __tb_from='' __tb_forgets='' __tb_offered=''
 __tb_control=${__tb_control-} __tb_loosened=${__tb_loosened-} # an earlier loading may still owe HISTCONTROL its value
 
 __tb_history_add() {
@@ -33,10 +33,56 @@ __tb_history_return() {
   __tb_control=''
 }
 
-# $1 is the mode of the agent's command that is being loaded.
+# Tells whether the agent's command is to stay in bash's own history.
+__tb_history_keeps() {
+  builtin local _kept=''
+  [[ -f $__tb_dir/history.keep ]] && IFS='' builtin read -rd '' _kept <"$__tb_dir/history.keep" && [[ $_kept == "$__tb_token" ]]
+}
+
+# Readies the history for the agent's command, whose mode is its caller's _mode. One that runs at once is never
+# entered. But the text of the others is known only from the history, and that is also where bash-preexec looks.
 __tb_history_load() {
-  [[ $1 == keys ]] || __tb_history_return
-  [[ $1 != run ]] || __tb_noting=''
+  [[ $_mode == keys && ${HISTCONTROL-} != *erasedups* ]] || __tb_history_return
+  [[ $_mode != run ]] || __tb_noting=''
+  if [[ $_mode != keys ]] && __tb_history_keeps; then
+    :
+  elif [[ $_mode == run && -z ${__bp_preexec_interactive_mode+set} ]]; then
+    __tb_history_ignore
+  else
+    __tb_forgets=$_mode __tb_undo+="__tb_forgets='';"
+    [[ ${HISTCONTROL-} != *erasedups* ]] || __tb_lend HISTCONTROL "${HISTCONTROL//erasedups/}" # or the user's like line would go
+  fi
+}
+
+# The command may add patterns of its own, and a shell that it starts must not inherit ours.
+__tb_history_ignore() {
+  builtin local _back='HISTIGNORE=${HISTIGNORE-}; HISTIGNORE=${HISTIGNORE/"*?*:"/};'
+  if [[ -z ${HISTIGNORE+set} ]]; then
+    _back+='[[ $HISTIGNORE ]] || builtin unset HISTIGNORE;'
+  elif [[ ${HISTIGNORE@a} == *x* ]]; then
+    _back+='builtin export HISTIGNORE;'
+  fi
+  builtin printf -v HISTIGNORE '*?*:%s' "${HISTIGNORE-}" || return 0
+  builtin export -n HISTIGNORE
+  __tb_undo+=$_back
+}
+
+# Takes out the agent's line once it has run. One that the user has changed is theirs.
+__tb_history_forget() {
+  builtin local _before="${__tb_before#"${__tb_before%%[0-9]*}"}" _text
+  __tb_history_read
+  _text=${__tb_entry#*;}
+  [[ $__tb_forgets != confirm || ${_text%%$'\n'*} == "$__tb_offered" ]] && ! __tb_history_keeps || return 0
+  [[ ! $__tb_entry =~ ^\ *$((${_before%%[^0-9]*} + 1))\  ]] || __tb_history_drop '*'
+}
+
+# Deletes the newest entry, if it matches a pattern.
+__tb_history_drop() {
+  builtin local _number
+  __tb_history_read
+  [[ $__tb_entry && $__tb_entry == $1 ]] || return 0
+  _number=${__tb_entry#"${__tb_entry%%[0-9]*}"}
+  builtin history -d "${_number%%[^0-9]*}" || :
 }
 
 # Sets its caller's _text.
@@ -74,8 +120,9 @@ __tb_history_end() {
   ((__tb_begun)) || [[ -z $_text ]] || __tb_history_add start "$__tb_number" "$__tb_token" '' "$__tb_from" "${_text:0:5000}"
   ((!__tb_begun)) && [[ -z $_text ]] || __tb_history_add end "$__tb_number" "$1" "$_now" ''
   if [[ $__tb_control && $__tb_control != *erasedups* && $__tb_entry != "$__tb_before" && ${__tb_entry#*;} == "${__tb_before#*;}" ]]; then
-    _text=${__tb_entry#"${__tb_entry%%[0-9]*}"}
-    builtin history -d "${_text%%[^0-9]*}"
+    __tb_history_drop '*'
+  elif [[ $__tb_entry == *'; { _tb '* ]]; then # it asked for the status of a command between marks
+    __tb_history_drop '*'
   fi
   __tb_history_return
 }

@@ -25,3 +25,36 @@ function __tb_history_end --argument-names code took
     test -n "$__tb_noting"; and __tb_history_add end $__tb_number "$code" '' "$took"
     set -g __tb_noting
 end
+
+# Tells whether the agent's command is to stay in fish's own history.
+function __tb_history_keeps
+    test -f $__tb_dir/history.keep; and builtin read -lz kept <$__tb_dir/history.keep; and test "$kept" = "$__tb_token"
+end
+
+# A command that runs at once is entered in a history without a name, which is never saved.
+function __tb_history_load --argument-names text
+    set -g __tb_offered $text
+    test $__tb_mode = run; and not __tb_history_keeps; or return
+    set -g __tb_history_name
+    set -qg fish_history; and set __tb_history_name "$fish_history"
+    set -g fish_history ''
+end
+
+function __tb_history_return
+    set -q __tb_history_name; or return
+    if set -q __tb_history_name[1]; set -g fish_history $__tb_history_name; else; set -eg fish_history; end
+    set -eg __tb_history_name
+end
+
+# Notes a line of the agent's that went into the history, unless the user has changed it or had run it too.
+function __tb_history_entered --argument-names line
+    __tb_history_return
+    set -g __tb_forgets
+    test "$__tb_mode" = keys -o \( "$__tb_mode" = confirm -a "$line" = "$__tb_offered" \); or return
+    __tb_history_keeps; or contains -- $line $history; or set __tb_forgets $line
+end
+
+function __tb_history_forget
+    test -n "$__tb_forgets"; and builtin history delete --exact --case-sensitive -- $__tb_forgets
+    set -g __tb_forgets
+end

@@ -25,3 +25,33 @@ function global:__tb_history_end([string]$status, [string]$took) {
     if ($__tb.Noting) { __tb_history_add end $__tb.Number, $status, '', $took }
     $__tb.Noting = $__tb.Kept = $false
 }
+
+# Tells whether a line is the agent's, and is to stay out of PowerShell's own histories. One that the user has changed is theirs.
+function global:__tb_history_skips([string]$line) {
+    $file = "$($__tb.Dir)/history.keep"
+    if (-not $__tb.Token -or $__tb.Mode -eq 'confirm' -and $line -cne $__tb.Offered) { return $false }
+    -not ([IO.File]::Exists($file) -and [IO.File]::ReadAllText($file).StartsWith("$($__tb.Token)`0"))
+}
+
+# Has PSReadLine ask us about the line that is being edited.
+function global:__tb_history_load {
+    if ($__tb.Options) { return }
+    $__tb.Options = PSReadLine\Get-PSReadLineOption
+    $__tb.Handler = $__tb.Options.AddToHistoryHandler
+    $__tb.Options.AddToHistoryHandler = {
+        param([string]$line)
+        Microsoft.PowerShell.Core\Set-StrictMode -Off
+        if (__tb_history_skips $line) { $false } elseif ($__tb.Handler) { $__tb.Handler.Invoke($line) } else { $true }
+    }
+}
+
+function global:__tb_history_return {
+    if ($__tb.Options) { $__tb.Options.AddToHistoryHandler = $__tb.Handler }
+    $__tb.Options = $null
+}
+
+# Takes the line that has just run out of what Get-History lists.
+function global:__tb_history_forget {
+    $entry = Microsoft.PowerShell.Core\Get-History -Count 1
+    if ($entry -and $entry.Id -ne $__tb.Entry) { Microsoft.PowerShell.Core\Clear-History -Id $entry.Id -ErrorAction Ignore -WhatIf:$false -Confirm:$false }
+}

@@ -33,9 +33,12 @@ __tb_mark_end() {
 # A row's worth of spaces wraps only if there is such output, and the prompt then gets a row of its own.
 __tb_finish_row() { builtin printf '%*s\r\033[K' "${COLUMNS:-0}" '' >/dev/tty; }
 
-# Returns the status it was given, for the user's own prompt commands. Descriptor 3 is the shell's stdout.
+# Returns the status it was given, for the user's own prompt commands. Descriptors 3 and 4 are the shell's
+# stdout and stderr. $2 is __tb_echo_start, where set -v may have echoed the call.
 __tb_prompt() {
   builtin local _status="${1-$?}" _took='' _cwd="${PWD-}" _keys=0
+  __tb_erase_echo "${2-}"
+  [[ ! -o verbose ]] || { __tb_verbose=1 && builtin set +v; }
   [[ $__tb_reported != early ]] || { __tb_reported=1 && return "$_status"; }
   _status=${__tb_code:-$_status} __tb_reported=1
   [[ -z $__tb_protected ]] || __tb_run_exit_trap
@@ -44,6 +47,7 @@ __tb_prompt() {
   fi
   [[ -z $__tb_tapped$__tb_lingering ]] || __tb_tap_end
   [[ -z $__tb_noting ]] || __tb_history_end "$_status"
+  [[ -z $__tb_forgets ]] || __tb_history_forget
   __tb_note_variables
   if [[ $__tb_token && -z $__tb_nonce ]] && ((__tb_begun)); then __tb_mark_end; fi
   if [[ $__tb_bound ]] && builtin shopt -q promptvars && [[ -o emacs || -o vi ]]; then _keys=1; fi
@@ -66,6 +70,12 @@ __tb_resume_preexec() { [[ -z ${__bp_preexec_interactive_mode+set} ]] || __bp_pr
 
 __tb_may_surround() { builtin local PROMPT_COMMAND; } # which fails if it is readonly
 
+# Under set -v, bash echoes our first prompt command and our trap before they can act. So their text holds
+# this, which takes the cursor back over the 18 characters so far, makes room below, and saves the place.
+__tb_echo_start=$'\033[18D\033D\033M\0337'
+
+__tb_erase_echo() { [[ ! -o verbose || -z $1 ]] || builtin printf '\0338\033[J' >&4; }
+
 # Sets its caller's _rest to the commands $1 without ours, those of an earlier release included.
 __tb_without_ours() {
   builtin local _line _text="$1"$'\n' _kept=''
@@ -80,7 +90,8 @@ __tb_without_ours() {
 # Our prompt commands go first, ahead of any that prints, and last, behind any theme. But bash-preexec
 # after 0.6 rewrites PROMPT_COMMAND, slowly, at each prompt where its own two lines are not outermost.
 __tb_surround() {
-  builtin local _first='{ __tb_prompt && :; } 3>&1 &>/dev/null' _i _end=0 _rest _lead='__bp_precmd_invoke_cmd "$_"' _tail=$'\n__bp_interactive_mode' \
+  builtin local _i _end=0 _rest _lead='__bp_precmd_invoke_cmd "$_"' _tail=$'\n__bp_interactive_mode' \
+    _first="{ __tb_prompt \$? '$__tb_echo_start' && :; } 3>&1 4>&2 &>/dev/null" \
     _last="{ __tb_strings ';$__tb_plumbing;'; __tb_note_traps; __tb_tap_steady; } 3>&2 &>/dev/null || __tb_tap_switch"
   __tb_join_preexec
   __tb_without_ours "${PROMPT_COMMAND-}"
@@ -122,20 +133,34 @@ __tb_strings() {
   __tb_reported=''
   __tb_history_ready
   __tb_show_traps
+  [[ -z $__tb_verbose ]] || { __tb_verbose='' && builtin set -v; }
   [[ $__tb_bound ]] && builtin shopt -q promptvars || return 0
   # Subscripts are arithmetic, so a prompt string can count without a fork.
   # PS0 shows for each command of a line; only the first has a __tb_begin. It goes to
   # stderr, so once that is redirected, a subshell has to take the mark to the terminal.
   if [[ -t 3 ]]; then __tb_away=''; else __tb_away=1; fi
   builtin local _more='${__tb_none[__tb_more=1]-}' \
-    _start='${__tb_confirm:+$(__tb_ran 2>/dev/null)}${__tb_away:+$(__tb_mark_start 2>/dev/null)}${__tb_begin[__tb_more=0,__tb_away+__tb_begun++]-}'
+    _start='${__tb_confirm:+$({ __tb_ran; } 2>/dev/null)}${__tb_away:+$({ __tb_mark_start; } 2>/dev/null)}${__tb_begin[__tb_more=0,__tb_away+__tb_begun++]-}'
   if [[ $__tb_nonce ]]; then
     _start='${__tb_noting:+$({ __tb_history_start; } 2>/dev/null)}'$_start
   else
-    _start='$({ __tb_history_start; __tb_report start; } 2>/dev/null)'$_start
+    _start='$({ __tb_history_start; __tb_report start; __tb_await_key; } 2>/dev/null)'$_start
   fi
-  [[ ${PS0-} == *"$_start" ]] || PS0=${PS0+${PS0//"$_start"/}}$_start
+  if [[ ${PS0-} != *"$_start" ]]; then
+    PS0=${PS0-} PS0=${PS0/'${__tb_noting:+'*'__tb_begun++]-}'/} PS0=${PS0/'$({ __tb_history_start'*'__tb_begun++]-}'/}$_start
+  fi
   [[ ${PS2-} == *"$_more"* ]] || PS2=${PS2-}$_more
+}
+
+# If the user's Enter comes just ahead of our key, their program must not get that key. So it starts once termbridge
+# has seen the key land, taken it back and withdrawn its command. That takes under a second, unless it has died.
+__tb_await_key() {
+  builtin local _token _mode _text _try
+  for ((_try = 0; _try < 50; _try++)); do
+    __tb_read && [[ $_token && $_token != "$__tb_seen" ]] || return 0
+    command sleep 0.02
+  done
+  builtin printf '\n\0' 1<>"$__tb_dir/command"
 }
 
 __tb_intact() { [[ ${PROMPT_COMMAND[*]-} == *__tb_prompt* ]]; }
@@ -181,9 +206,8 @@ __tb_unset_pagers() {
 # could in a subshell. This is for an exit or a set -e inside a function or a sourced file.
 __tb_protect() {
   __tb_options=:$SHELLOPTS: __tb_undo="__tb_unprotect;$__tb_undo" __tb_protected=1
-  builtin set +ev # verbose would echo the ERR trap
+  builtin set +e
   __tb_lend_traps "$1"
-  [[ $__tb_options != *:verbose:* || $1 == *+*v* ]] || __tb_undo+='builtin set -v;'
   if [[ "$1 " != exit[[:space:]\;]* && ! -o posix ]] && ! builtin declare -F exit >/dev/null; then
     exit() { { __tb_abort "${1-$?}" "$@"; } 2>/dev/null; }
     __tb_undo+='builtin unset -f exit;'
@@ -218,6 +242,7 @@ __tb_return() { return "$1"; }
 
 __tb_failed() {
   builtin local _status="$?"
+  [[ $# -lt 3 ]] || __tb_erase_echo "$2"
   [[ -z $__tb_protected || ! -o errexit ]] || __tb_in_subshell || __tb_abort "$_status"
 }
 
@@ -225,7 +250,7 @@ __tb_failed() {
 # $1 is the command's token, and $2 is "exit" if that is all it does.
 __tb_typed=__tb_begin_typed
 __tb_begin_typed() {
-  { __tb_intact && __tb_protect "${2-}" && __tb_tap_take "$1"; __tb_tap_steady; } 2>/dev/null || __tb_tap_switch
+  { __tb_history_drop '*${__tb_typed-:}*'; __tb_intact && __tb_protect "${2-}" && __tb_tap_take "$1"; __tb_tap_steady; } 2>/dev/null || __tb_tap_switch
 }
 
 __tb_restore() {
@@ -254,9 +279,19 @@ __tb_read() {
   { IFS=' ' builtin read -r _token _mode && IFS='' builtin read -rd '' _text; } <"$__tb_dir/command"
 }
 
+# Erases the rows that set -v and set -x have printed for a key's command, whose last argument is $1.
+__tb_erase_trace() {
+  builtin local _rows=0
+  [[ $- == *[vx]* && -z $__tb_away && ${COLUMNS-} ]] || return 0
+  [[ $- != *v* ]] || _rows=$((50 / COLUMNS + 1))
+  [[ $- != *x* || ${BASH_XTRACEFD-} ]] || _rows=$((_rows + (${#1} + 10) / COLUMNS + 1))
+  ((_rows == 0)) || builtin printf '\033[%dA\r\033[J' "$_rows" >/dev/tty
+}
+
 # $1 is a key that the line editor was holding when ours came. A $(...) in here would cut the next line short in bash 5.2.
 __tb_load() {
   builtin local _token='' _mode _text
+  __tb_erase_trace "$2"
   __tb_resume_preexec
   [[ -z ${READLINE_LINE-} ]] || __tb_tidy_line
   __tb_read || _token=''
@@ -297,7 +332,7 @@ __tb_take() {
   [[ ${PROMPT_COMMAND[*]-} == "$__tb_surrounded" ]] || __tb_surround
   __tb_seen=$_token __tb_token=$_token
   if [[ $_mode == run ]]; then __tb_then 972 '\e[973~\e[974~\e[975~'; else __tb_then 972 ''; fi
-  __tb_history_load "$_mode"
+  __tb_history_load
   if [[ $_mode != keys ]]; then
     [[ ! -o histexpand ]] || { builtin set +H && __tb_undo+='builtin set -H;'; }
     [[ -o interactive-comments ]] || { builtin shopt -s interactive_comments && __tb_undo+='builtin shopt -u interactive_comments;'; }
@@ -305,7 +340,7 @@ __tb_take() {
     __tb_protect "$_text"
     # Before 5.1, bash runs the prompt commands between the lines.
     ((__tb_version >= 501)) || [[ $_text != *$'\n'* || $_text == $'{\n'*$'\n}' ]] || _text=$'{\n'$_text$'\n}'
-    READLINE_LINE=$_text READLINE_POINT=${#_text}
+    __tb_offered=${_text%%$'\n'*} READLINE_LINE=$_text READLINE_POINT=${#_text}
   fi
   [[ $_mode != confirm ]] || { __tb_notice; __tb_watch_edits; }
   __tb_report "load;$_token" || :
@@ -320,6 +355,7 @@ __tb_take() {
 # whatever prompt follows the agent's command, even if that command removed the hook.
 __tb_after() {
   builtin local _status="$?"
+  __tb_erase_trace "$1"
   __tb_resume_preexec
   __tb_then 975 ''
   if [[ -z $__tb_token ]]; then
@@ -368,20 +404,28 @@ __tb_start() {
   __tb_surround
 }
 
-# Called by contact.bash. The key that follows its line types what was put aside.
+# Called by contact.bash, with the arguments of __tb_erase_contact. The key that follows its line types what was put aside.
 __tb_contact() {
-  builtin local _map _entry _text
-  _text=${__tb_aside//[$'\1\n']/}
-  _text=${_text//\\/\\\\} _text=${_text//\"/\\\"}
+  builtin local _map _text="${__tb_aside//[$'\1\n']/}"
   builtin unset __tb_aside
+  __tb_erase_contact "$@" || :
+  _text=${_text//\\/\\\\} _text=${_text//\"/\\\"}
   if [[ -o emacs || -o vi ]]; then
     for _map in emacs vi-insert; do builtin bind -m "$_map" "\"\e[~\": \"$_text\""; done
   fi
-  _entry=$(HISTTIMEFORMAT='' builtin history 1)
-  if [[ $_entry == *'source '*"${__tb_dir##*/}/contact.bash"* ]]; then
-    _entry=${_entry#"${_entry%%[0-9]*}"}
-    builtin history -d "${_entry%%[^0-9]*}"
-  fi
+  __tb_history_drop "*source *${__tb_dir##*/}/contact.bash*"
+}
+
+# Takes the prompt, the note that is to follow it, and the width of each line to erase. It uses its caller's _text.
+__tb_erase_contact() {
+  builtin local _width _rows=0
+  [[ ${TERM:-dumb} != dumb && ${COLUMNS-} && $(builtin bind -v) != *'horizontal-scroll-mode on'* ]] || return 0
+  for _width in "${@:3}"; do
+    ((_width > 0)) || _width=${#_text} # the line that was put aside
+    ((_width == 0)) || _rows=$((_rows + _width / COLUMNS + 1))
+  done
+  [[ ! -o verbose || $# -lt 4 ]] || _rows=$((_rows + 3 + ($4 + COLUMNS - 1) / COLUMNS))
+  builtin printf '\033[%dA\r\033[J\033[0;2m%s%s\033[0m\n' "$_rows" "${1%"$_text"}" "$2" >/dev/tty
 }
 
 # In an iTerm2 pane itself, not in another terminal that inherited its variables.
@@ -391,7 +435,7 @@ __tb_start_in_pane() {
   (builtin umask 077 && command mkdir -p "$_dir" && : >>"$_dir/history" && : >>"$_dir/history.entry" && : >>"$_dir/variables") && __tb_start "$_dir" ''
 }
 
-__tb_reported='' __tb_token='' __tb_protected='' __tb_surrounded=''
+__tb_reported='' __tb_verbose='' __tb_token='' __tb_protected='' __tb_surrounded=''
 @HISTORY@
 @NOTICE@
 @TRAPS@

@@ -51,6 +51,8 @@ function __tb_follow_jobs
 end
 
 function __tb_restore
+    __tb_history_return
+    __tb_history_forget
     for name in $__tb_lent
         set -l saved __tb_saved_$name
         if test "$$name" != cat
@@ -87,6 +89,7 @@ function __tb_load
     __tb_restore
     set -g __tb_token $token
     set -g __tb_mode $mode
+    __tb_history_load "$text"
     if test $mode != keys
         set -g __tb_lent @PAGERS@
         for name in $__tb_lent
@@ -143,6 +146,7 @@ function __tb_start
 
     function __tb_preexec --on-event fish_preexec
         test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
+        __tb_history_entered $argv[1]
         set -g __tb_begun 1
         set -g __tb_were_stopped (__tb_stopped)
         set -g __tb_generation $status_generation

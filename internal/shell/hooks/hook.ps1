@@ -70,13 +70,41 @@ function global:__tb_status([bool]$succeeded) {
     if ($code -or $fromProgram) { $code } else { 1 }
 }
 
+# Ctrl-C ends a program at once, but reaches PowerShell on another thread, so the next statement may start first.
+# While the agent's command runs, a program's status of 130 is therefore slow to store, and the stop catches up.
+function global:__tb_await_stops {
+    if ($__tb.Windows) { return }
+    if (-not $__tb.Pause) {
+        $__tb.Pause = & ([scriptblock]::Create('
+            class TermbridgePause : Management.Automation.ArgumentTransformationAttribute {
+                [bool]$Armed
+                [object] Transform([Management.Automation.EngineIntrinsics]$engine, [object]$status) {
+                    if ($this.Armed -and $status -is [int] -and $status -eq 130) { Microsoft.PowerShell.Utility\Start-Sleep -Milliseconds 500 }
+                    return $status
+                }
+            }
+            [TermbridgePause]::new()'))
+    }
+    $global:LASTEXITCODE = $global:LASTEXITCODE
+    $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE').Attributes.Add($__tb.Pause)
+}
+
+function global:__tb_ignore_stops {
+    if (-not $__tb.Pause.Armed) { return }
+    $__tb.Pause.Armed = $false
+    $variable = $ExecutionContext.SessionState.PSVariable.Get('global:LASTEXITCODE')
+    if ($variable) { $null = $variable.Attributes.Remove($__tb.Pause) }
+}
+
 function global:__tb_begin([string]$line) {
     $__tb.Line, $__tb.Begun = $line, $true
     $__tb.Entry = (Microsoft.PowerShell.Core\Get-History -Count 1).Id
     $__tb.Fault = if ($global:Error.Count) { $global:Error[0] }
+    if ($__tb.Token) { __tb_await_stops }
     # The same number in a new box: a program that sets it again is then told by the box.
     if ($global:LASTEXITCODE -is [int]) { $global:LASTEXITCODE = [int]::Parse("$global:LASTEXITCODE") }
     $__tb.Code = $global:LASTEXITCODE
+    if ($__tb.Token -and $__tb.Pause) { $__tb.Pause.Armed = $true }
     if ($__tb.Mode -eq 'confirm') { [IO.File]::WriteAllText("$($__tb.Dir)/ran", $line) }
     __tb_mark '' "$([char]0x25B8) $($__tb.Token)"
     __tb_await_frame
@@ -94,9 +122,10 @@ function global:__tb_end([bool]$succeeded) {
         __tb_mark "`n" "$sign $status $dot $(($took / 1000).ToString('0.0', [cultureinfo]::InvariantCulture))s $dot $($__tb.Token)"
         __tb_await_frame
         __tb_history_end $status $took
+        if ($__tb.Skipped) { __tb_history_forget }
     }
     if (-not $__tb.Ready) { # the line that loaded this file
-        Microsoft.PowerShell.Core\Clear-History -CommandLine '*ReadAllText(*hook.ps1*' -ErrorAction Ignore -WhatIf:$false
+        Microsoft.PowerShell.Core\Clear-History -CommandLine '*ReadAllText(*hook.ps1*', '*ReadAllText(*contact.ps1*' -ErrorAction Ignore -WhatIf:$false
     }
     __tb_note_variables
     $cwd = __tb_send_folder
@@ -108,6 +137,7 @@ function global:__tb_end([bool]$succeeded) {
 
 # Pagers are set for the agent's command alone, unless that command changes them.
 function global:__tb_restore {
+    __tb_ignore_stops
     foreach ($name in $__tb.Lent.Keys) {
         if ([Environment]::GetEnvironmentVariable($name) -eq 'cat') {
             Microsoft.PowerShell.Management\Set-Item -LiteralPath "Env:$name" -Value $__tb.Lent[$name] -WhatIf:$false -Confirm:$false
@@ -156,7 +186,10 @@ function global:__tb_load {
             $__tb.Unshown = $text # PSReadLine drops each CR
         }
         $editor::Insert($text)
+        $editor::GetBufferState([ref]$line, [ref]$null)
+        $__tb.Offered = $line
     }
+    __tb_history_load
     __tb_report "load;$token"
     if ($mode -eq 'run') { $editor::AcceptLine() }
 }
@@ -185,6 +218,8 @@ function global:__tb_read_line {
     if ((PSReadLine\Get-PSReadLineOption).EditMode -eq 'Vi') { PSReadLine\Set-PSReadLineKeyHandler @binding -ViMode Command }
     if (-not $succeeded) { Microsoft.PowerShell.Utility\Write-Error '' -ErrorAction Ignore }
     $line = & $function:PSConsoleHostReadLine
+    __tb_history_return
+    $__tb.Skipped = __tb_history_skips $line
     if ($__tb.Unshown -and ($__tb.Mode -eq 'run' -or $line -ceq $__tb.StandIn)) { $line = $__tb.Unshown }
     if ("$line".Trim()) { __tb_begin $line }
     $__tb.Due = $__tb.Begun -or $__tb.Token
@@ -195,7 +230,7 @@ function global:__tb_start([string]$dir, [string]$nonce) {
     $system = [Environment]::OSVersion
     $windows = $system.Platform -eq 'Win32NT'
     $global:__tb = @{
-        Dir = $dir; Nonce = $nonce; Hook = "$PID.$([random]::new().Next())"; Due = $true; Lent = @{}
+        Dir = $dir; Nonce = $nonce; Hook = "$PID.$([random]::new().Next())"; Due = $true; Windows = $windows; Lent = @{}
         Kind = if ($PSVersionTable.PSVersion.Major -gt 5) { 'pwsh' } else { 'powershell' }
         Key = if ($windows) { 'Ctrl+Alt+Shift+F12' } else { 'F20' }
         Clock = [Diagnostics.Stopwatch]::new()

@@ -12,7 +12,7 @@ __tb_report() {
 }
 
 __tb_preexec() {
-  { __tb_begin "${1:-$2}" || :; } 2>/dev/null
+  { __tb_begin "${1:-${__tb_entered:-$2}}" || :; } 2>/dev/null
 }
 
 __tb_ran() { builtin print -r -- "$1" >|$__tb_dir/ran; }
@@ -173,7 +173,7 @@ __tb_load() {
     __tb_protect "$text"
     # zsh has already looked at BANG_HIST for this line, but not at which characters it means.
     __tb_chars=$histchars histchars=$'\1\2#'
-    LBUFFER=$text
+    LBUFFER=$text __tb_offered=$text
   fi
   __tb_report "load;$token"
   if [[ $mode == run ]]; then
@@ -223,14 +223,28 @@ __tb_start() {
   __tb_start_files $1
 }
 
-# Called by contact.zsh. What is pushed on the buffer stack starts the next line.
+# Called by contact.zsh with the prompt, and the note that is to follow it in place of the line that was typed there.
+# What is pushed on the buffer stack starts the next line.
 __tb_contact() {
   builtin emulate -L zsh
-  builtin local text=${__tb_aside//[$'\1\n']/}
+  builtin local text=${${__tb_aside/$'\1 '/}//[$'\1\n']/} line rows=0
+  [[ $__tb_aside == *$'\1'* || $(builtin bindkey -lL main) == *emacs* ]] || text=${text# }
   builtin unset __tb_aside
   [[ -z $text ]] || builtin print -rz -- $text
-  # zsh cannot take a line out of its history, but can leave it unsaved.
-  builtin typeset -g HISTORY_IGNORE="(${HISTORY_IGNORE:+$HISTORY_IGNORE|}*source *${__tb_dir:t}/contact.zsh*)"
+  for line in "${(@f)${:-$1$history[$HISTCMD]}}"; do __tb_count_rows "$line"; done
+  [[ $TERM == dumb || -o single_line_zle || $history[$HISTCMD] != *contact.zsh* ]] ||
+    builtin printf '\e[%dA\r\e[J\e[0;2m%s%s\e[0m\n' $rows "${1%$text}" $2 >/dev/tty
+  __tb_history_drop "*source*${(b)__tb_dir:t}/contact.zsh*"
+}
+
+# Adds the rows that zsh draws for a line to its caller's rows. Tab stops start anew in each row.
+__tb_count_rows() {
+  builtin local part column=0 tab=0
+  for part in "${(@ps:\t:)1}"; do
+    ((tab++ && (column = (column | 7) + 1) >= COLUMNS)) && ((rows++, column = 0))
+    ((column += ${(m)#part}, rows += column / COLUMNS, column %= COLUMNS))
+  done
+  ((++rows))
 }
 
 # In an iTerm2 pane itself, not in another terminal that inherited its variables.

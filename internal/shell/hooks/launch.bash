@@ -14,8 +14,10 @@ for __tb_path in ~/.profile ~/.bash_login ~/.bash_profile; do
   [[ ! -r $__tb_path ]] || __tb_profile=$__tb_path
 done
 # Terminals on Linux read .bashrc, so it is wanted even where no profile asks for it.
-[[ -r ~/.bashrc && $(<"$__tb_profile") != *.bashrc* ]] && __tb_path=~/.bashrc || __tb_path=/dev/null
-. "$__tb_profile"
-\builtin source "$__tb_path"
-\builtin unset __tb_path __tb_kept __tb_profile
-\builtin source @HOOK@
+[[ -r ~/.bashrc && $(<"$__tb_profile") != *.bashrc* ]] && __tb_path=~/.bashrc || __tb_path=$__tb_profile __tb_profile=/dev/null
+# This is read whole, before a set -v in those files could echo it.
+{
+  . "$__tb_profile"
+  \builtin source "$__tb_path"
+  { \builtin unset __tb_path __tb_kept __tb_profile; \builtin source @HOOK@; } 2>/dev/null
+}

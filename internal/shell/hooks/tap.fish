@@ -1,6 +1,6 @@
 # The tap: for the length of an agent's command, stdout and stderr go to a pty that the pane's helper copies.
 # fish cannot redirect itself, so a line that redirects the command runs in its place. The
-# screen, the title and the history are given the command itself.
+# screen, the title and, where it is kept, the history are given the command itself.
 set -g __tb_redirecting ' eval $__tb_code &>(__tb_to);__tb_tap_end'
 
 # Makes a request of the helper, which repeats it once all that is in the tap has reached the terminal.
@@ -41,7 +41,7 @@ end
 function __tb_tap_show
     test -n "$__tb_tapped"; or return
     builtin printf '\e8\e[J%s\n' (string replace -a \e ^\[ -- $__tb_text | string collect) >$__tb_tty
-    test -z "$fish_private_mode"; and not string match -q ' *' -- $__tb_text; and __tb_tap_remember $__tb_text
+    __tb_history_keeps; and test -z "$fish_private_mode"; and not string match -q ' *' -- $__tb_text; and __tb_tap_remember $__tb_text
 end
 
 function __tb_tap_remember --argument-names text

@@ -82,8 +82,8 @@ __tb_wake() {
 }
 
 # The terminal's answer would end a history search. So while there may be one, the shell is not woken.
-__tb_search_began() { { builtin print >|$__tb_dir/wake.searching; } 2>/dev/null; }
-__tb_search_ended() { { [[ ! -s $__tb_dir/wake.searching ]] || : >|$__tb_dir/wake.searching; } 2>/dev/null; }
+__tb_search_began() { { builtin print >|"$__tb_dir/wake.searching"; } 2>/dev/null; }
+__tb_search_ended() { { [[ ! -s $__tb_dir/wake.searching ]] || : >|"$__tb_dir/wake.searching"; } 2>/dev/null; }
 
 __tb_tap_start() {
   builtin emulate -L zsh

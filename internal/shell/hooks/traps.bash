@@ -18,7 +18,11 @@ __tb_lend_traps() {
   __tb_traps_lent=1
   [[ $1 != '('*trap*')' && $1 != '( . '*/long-command* ]] || return 0
   [[ $__tb_traps != *"' ERR"* || $__tb_traps == *__tb_failed* ]] || return 0
-  builtin trap -- '{ __tb_failed "$_"; } 2>/dev/null' ERR
+  if [[ -o verbose || $1 == *'set -'*v* ]]; then
+    builtin trap -- "{ __tb_failed \$? '$__tb_echo_start' \"\$_\"; } 4>&2 2>/dev/null" ERR
+  else
+    builtin trap -- '{ __tb_failed "$_"; } 2>/dev/null' ERR
+  fi
   builtin set -E
 }
 

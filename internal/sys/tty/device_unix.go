@@ -81,6 +81,22 @@ func Unread(path string) (int, error) {
 	return count, nil
 }
 
+// TakeUnread reads the bytes that Unread counts, and leaves an unfinished line where it is.
+func TakeUnread(path string) (taken []byte) {
+	fd, err := openDevice(path)
+	if err != nil {
+		return nil
+	}
+	defer closeFD(fd)
+	for line := make([]byte, 4096); ; {
+		n, _ := unix.Read(fd, line) // it fails once there is no more
+		if n <= 0 {
+			return taken
+		}
+		taken = append(taken, line[:n]...)
+	}
+}
+
 // Withdraw discards all input that no program has read from the terminal at path. That includes
 // an unfinished line, and whatever the person has typed ahead.
 func Withdraw(path string) error {

@@ -16,6 +16,9 @@ func Size(string) (cols, rows int, ok bool) { return 0, 0, false }
 // Unread returns errors.ErrUnsupported: a console's input cannot be seen from outside.
 func Unread(string) (int, error) { return 0, errors.ErrUnsupported }
 
+// TakeUnread returns nothing, as Unread counts nothing.
+func TakeUnread(string) []byte { return nil }
+
 // Withdraw returns errors.ErrUnsupported, as Unread does.
 func Withdraw(string) error { return errors.ErrUnsupported }
 

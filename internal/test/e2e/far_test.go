@@ -149,10 +149,12 @@ func TestFarHook(t *testing.T) {
 			has(t, r.outputOf(id).Want(t, "host=web cwd=/usr").Text, "second-failure")
 		}
 
+		r.remote(": left out").Want(t, "exit=0")
+		r.Client = r.serveWith("--history")
 		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
 		r.ok("echo local", "local")
-		has(t, readFar(web, "history"), "half done")
-		lacks(t, readFar(web, "history"), "_tb=")
+		has(t, readFar(web, "history"), "half done", "exit 7")
+		lacks(t, readFar(web, "history"), "_tb=", "left out")
 		if now := filesIn(t, web.Home.Dir); !slices.Equal(now, files) {
 			t.Errorf("the far home had %v, and has %v", files, now)
 		}

@@ -13,7 +13,7 @@ import (
 func TestMacLoadsTheHookOnce(t *testing.T) {
 	each(t, hookedShells, func(t *testing.T, r *rig) {
 		works(t, r.asOnAMac())
-		if sourced := strings.Count(r.text(), "source "); sourced != map[string]int{"iterm": 1}[r.backend] {
+		if sourced := strings.Count(r.text(), "has joined"); sourced != map[string]int{"iterm": 1}[r.backend] {
 			t.Fatalf("the screen:\n%s", r.text())
 		}
 	})

@@ -50,7 +50,7 @@ func TestPowerShellKeepsTheProfile(t *testing.T) {
 	r.shows("mine True a b%;é>")
 	r.Run("sh -c 'exit 1'").Want(t, "exit=1")
 	r.shows("mine False a b%;é>")
-	r.ok("$Error.Count; (Get-History).Count", "0\n3")
+	r.ok("$Error.Count; @(Get-History).Count", "0\n0")
 	r.userTypes("\"pager=$env:PAGER.\"\r")
 	r.shows("\npager=.")
 	lacks(t, r.text(), "__tb", "scriptblock")
@@ -95,6 +95,17 @@ func TestPowerShellInterruptedInItsPrompt(t *testing.T) {
 			r.ok("'next'", "next")
 		}
 	})
+}
+
+// On a loaded machine, Ctrl-C has ended the program some time before PowerShell learns of it.
+func TestPowerShellStopsForALateInterrupt(t *testing.T) {
+	r := powerShellRig(t).start()
+	r.home.Write("interrupted", `(sleep 0.05; kill -INT $PPID) >/dev/null 2>&1 & echo started; kill -INT $$`)
+	r.Run(`sh interrupted; [IO.File]::WriteAllText("$HOME/later", '')`).Want(t, "state=finished exit=130").WantText(t, "started")
+	r.ok("sh -c 'exit 130'; $LASTEXITCODE; $global:LASTEXITCODE = $null; $Error.Count", "130\n0")
+	if r.exists("later") {
+		t.Fatal("the second statement ran")
+	}
 }
 
 func TestPowerShellLeavesTheUserAlone(t *testing.T) {

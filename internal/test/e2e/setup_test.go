@@ -154,7 +154,10 @@ func TestRedirectedStderrKeepsTheStatus(t *testing.T) {
 
 func TestHistoryExpansionIsTheUsersAlone(t *testing.T) {
 	each(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig) {
-		r.start().ok("echo mine", "mine")
+		r.start().atPrompt()
+		r.userRuns("echo mine", "\nmine\n")
+		r.atPrompt()
+		r.ok("echo agent", "agent")
 		r.userTypes("echo !$,too\r")
 		r.shows("\nmine,too\n")
 		r.atPrompt()
@@ -207,7 +210,7 @@ func TestTracingShowsNoPlumbing(t *testing.T) {
 func TestUsersOwnCommandsAreAsBefore(t *testing.T) {
 	each(t, hookedShells, func(t *testing.T, r *rig) {
 		r.rc("export PAGER=mine; export HISTFILE=~/history SAVEHIST=100 HISTSIZE=100")
-		r.start().ok("echo agent # as written", "agent")
+		r.start("--history").ok("echo agent # as written", "agent")
 		r.userTypes("sh -c 'echo \"<$PAGER:${GIT_PAGER-none}>\"'\r")
 		r.shows("<mine:none>")
 		if r.shell != "fish" {
@@ -226,7 +229,7 @@ func TestInitNeedsNoSourceLine(t *testing.T) {
 	each(t, hookedShells, func(t *testing.T, r *rig) {
 		r.rc("source " + r.home.Write("hook", r.cli("init", r.shell)))
 		works(t, r.start())
-		lacks(t, r.text(), "source")
+		lacks(t, r.text(), "source", "has joined")
 	})
 }
 

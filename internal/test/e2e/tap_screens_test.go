@@ -70,7 +70,7 @@ func TestTapChangesNothingOnTheScreen(t *testing.T) {
 		for name, text := range programFiles {
 			r.home.Write(name, text+"\n")
 		}
-		r.start().ok("seq -f 'line %g' 100 >~/lines", "")
+		r.start("--history").ok("seq -f 'line %g' 100 >~/lines", "")
 		for _, p := range programs {
 			if !p.everyShell && r.shell != "zsh" {
 				continue

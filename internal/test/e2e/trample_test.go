@@ -267,7 +267,7 @@ func TestHookIsTriedOnce(t *testing.T) {
 		r.Call("run_command", args{"command": "unshare -Urpf bash", "until": `\$ *$`})
 		r.ok("echo hi $$", "hi 1")
 		r.ok("echo again", "again")
-		if sourced := strings.Count(r.text(), "source "); sourced > map[string]int{"pty": 1, "iterm": 2}[r.backend] {
+		if sourced := strings.Count(r.text(), "has joined"); sourced > map[string]int{"pty": 1, "iterm": 2}[r.backend] {
 			t.Fatalf("the screen:\n%s", r.text())
 		}
 		r.Run("exit 0").Want(t, "exit=0") // as a namespace's first process, it would outlive the pane
