@@ -8,7 +8,7 @@ import (
 
 func TestWhatIsSentToAFarShellCannotRunElsewhere(t *testing.T) {
 	h := Hook{Dir: t.TempDir(), Nonce: "the session's own"}
-	offer, err := h.OfferFar(Far{ID: "a3f1", Kind: Bash}, Command{Token: "b2c4"}, ModeRun, false, false, "rm 'x'\n\té|\x1b\r")
+	offer, err := h.OfferFar(Far{ID: "a3f1", Kind: Bash}, FarOffer{Mode: ModeRun, Text: "rm 'x'\n\té|\x1b\r"})
 	if err != nil {
 		t.Fatal(err)
 	}

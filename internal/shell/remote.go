@@ -174,28 +174,38 @@ const (
 	NoteNotRun Note = "not run" // the shell found a syntax error, or the user declined
 )
 
-// OfferFar returns the keys that give a command to a far hook, which takes it only if its id is far's and
-// all of it has come. With cmd.Marked it prints marks as text, and with marksOnly no more reports.
-// history lets it into the shell's history. What a line cannot hold goes in a variable, and the line evaluates that.
-func (h Hook) OfferFar(far Far, cmd Command, mode Mode, marksOnly, history bool, text string) (string, error) {
-	var marks, body string
-	if marksOnly {
+// A FarOffer is a command for a far hook.
+type FarOffer struct {
+	// Command has the hook print marks as text if it is Marked.
+	Command
+	Mode Mode
+	Text string
+	// MarksOnly is set where the hook is to send no more reports, and History lets the command into the shell's history.
+	MarksOnly, History bool
+}
+
+// OfferFar returns the keys that give a command to a far hook, which takes it only if its id is far's and all of it
+// has come. Behind the hook's key they are ID.LENGTH|TOKEN|MODE|MARKS|LINE|BODY|HISTORY. What a line cannot hold
+// goes as the body, which the line evaluates.
+func (h Hook) OfferFar(far Far, o FarOffer) (keys string, err error) {
+	var marks, body, history string
+	if o.MarksOnly {
 		marks = "only"
-	} else if cmd.Marked {
+	} else if o.Marked {
 		marks = "marks"
 	}
-	if !fitsLine(text) {
-		text, body = `eval "$__tb_text"`+describe(strings.TrimLeft(text, "({\n")), text
+	if o.History {
+		history = "history"
 	}
-	var err error
-	if mode == ModeConfirm {
+	line := o.Text
+	if !fitsLine(line) {
+		line, body = `eval "$__tb_text"`+describe(strings.TrimLeft(line, "({\n")), line
+	}
+	if o.Mode == ModeConfirm {
 		err = os.WriteFile(h.ranFile(), nil, 0o600)
 	}
-	text, body = asData(text), asData(body)
-	fields := []string{far.ID + "." + strconv.Itoa(len(text)+len(body)), cmd.Token, string(mode), marks, text, body}
-	if history {
-		fields = append(fields, "history")
-	}
+	line, body = asData(line), asData(body)
+	fields := []string{far.ID + "." + strconv.Itoa(len(line)+len(body)), o.Token, string(o.Mode), marks, line, body, history}
 	return far.Kind.dialect().loadKey() + strings.Join(fields, "|") + endOfData, err
 }
 

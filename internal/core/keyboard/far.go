@@ -109,7 +109,9 @@ func (t *Turn) connectionGone(ctx context.Context) (err error) {
 // offerToFarHook sends a command behind the hook's key, and waits until the hook has taken it. Over a link
 // that has stalled it may still do so later, so without an answer the command is left open.
 func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Record, text string) (st terminal.Status, err error) {
-	keys, err := t.info.Hook.OfferFar(line.far.Far, r.Command, r.Mode, line.drawn, t.opts.History, text)
+	keys, err := t.info.Hook.OfferFar(line.far.Far, shell.FarOffer{
+		Command: r.Command, Mode: r.Mode, Text: text, MarksOnly: line.drawn, History: t.opts.History,
+	})
 	if err != nil {
 		return t.Seen.Status, t.book.DiskError(err)
 	}

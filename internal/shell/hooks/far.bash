@@ -1,5 +1,5 @@
 # What differs in a bash on another machine, which has none of our files: commands come from the
-# terminal, and all that the hook would write down goes to the terminal. far.go has the formats.
+# terminal, and all that the hook would write down goes to the terminal. far.go and remote.go have the formats.
 __tb_far='@ID@' __tb_shown='' __tb_kept='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
 
 # screen passes no OSC on, and prints the end of a long one as text. $2 follows the report, in the same write.

@@ -154,7 +154,7 @@ func TestFarHook(t *testing.T) {
 		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
 		r.ok("echo local", "local")
 		has(t, readFar(web, "history"), "half done", "exit 7")
-		lacks(t, readFar(web, "history"), "_tb=", "left out")
+		lacks(t, readFar(web, "history"), "_tb", "nope", "left out")
 		if now := filesIn(t, web.Home.Dir); !slices.Equal(now, files) {
 			t.Errorf("the far home had %v, and has %v", files, now)
 		}
