@@ -45,14 +45,15 @@ function pane(app, at) {
   return s;
 }
 
-function newWindow(app) {
-  return asText(created(app.createWindowWithDefaultProfile()).currentSession().id());
+function newWindow(app, req) {
+  var w = req.text ? app.createWindowWithDefaultProfile({ command: req.text }) : app.createWindowWithDefaultProfile();
+  return asText(created(w).currentSession().id());
 }
 
 function perform(app, req) {
   // Any Apple Event would launch iTerm2; running() is not one.
   if (!app.running()) {
-    return req.op === 'window' || req.op === 'tab' ? newWindow(app) : { stopped: true };
+    return req.op === 'window' || req.op === 'tab' ? newWindow(app, req) : { stopped: true };
   }
   switch (req.op) {
     case 'version':
@@ -79,13 +80,16 @@ function perform(app, req) {
       pane(app, req.pane).write({ text: req.text, newline: false });
       return {};
     case 'window':
-      return newWindow(app);
+      return newWindow(app, req);
     case 'tab':
       var w = frontWindow(app);
-      if (missing(w)) return newWindow(app);
-      return asText(created(w.createTabWithDefaultProfile()).currentSession().id());
+      if (missing(w)) return newWindow(app, req);
+      var t = req.text ? w.createTabWithDefaultProfile({ command: req.text }) : w.createTabWithDefaultProfile();
+      return asText(created(t).currentSession().id());
     case 'split':
-      return asText(created(pane(app, req.pane).splitVerticallyWithDefaultProfile()).id());
+      var p = pane(app, req.pane);
+      var half = req.text ? p.splitVerticallyWithDefaultProfile({ command: req.text }) : p.splitVerticallyWithDefaultProfile();
+      return asText(created(half).id());
     case 'select':
       // Each select works on one level only.
       pane(app, req.pane).select();

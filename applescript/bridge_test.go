@@ -145,7 +145,7 @@ func TestReadingLaunchesNothing(t *testing.T) {
 			t.Fatalf("got %v, and running is %v", err, r.app.Running())
 		}
 	}
-	if id, err := r.NewTab(t.Context()); err != nil || id != r.app.Panes()[0].ID {
+	if id, err := r.NewTab(t.Context(), ""); err != nil || id != r.app.Panes()[0].ID {
 		t.Fatalf("a new tab: %q, %v", id, err)
 	}
 }

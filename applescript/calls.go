@@ -92,8 +92,7 @@ func (b *Bridge) Contents(ctx context.Context, at Address) (string, error) {
 func (b *Bridge) Variable(ctx context.Context, at Address, name string) (string, error) {
 	value, err := b.text(ctx, request{Op: "variable", Pane: at, Text: name})
 	// JXA may throw where a command returns nothing, and nobody has recorded with which number.
-	if _, thrown := errors.AsType[*scriptError](err); thrown &&
-		!hasNumber(err, notPermitted, notRunning, connectionInvalid, timedOut, noSuchObject, invalidIndex) {
+	if unexplained(err) {
 		return "", nil
 	}
 	return value, err
@@ -117,19 +116,36 @@ func (b *Bridge) Write(ctx context.Context, at Address, text string) error {
 	return nil
 }
 
-// NewWindow opens a window, launching iTerm2 if need be, and returns its pane's id.
-func (b *Bridge) NewWindow(ctx context.Context) (string, error) {
-	return b.text(ctx, request{Op: opWindow})
+// NewWindow opens a window, launching iTerm2 if need be, and returns its pane's id. Here and
+// below, the pane runs command if that is not empty, and otherwise the profile's shell.
+func (b *Bridge) NewWindow(ctx context.Context, command string) (string, error) {
+	return b.create(ctx, request{Op: opWindow, Text: command})
 }
 
 // NewTab opens a tab in the current window, or a window if there is none, and returns its pane's id.
-func (b *Bridge) NewTab(ctx context.Context) (string, error) {
-	return b.text(ctx, request{Op: opTab})
+func (b *Bridge) NewTab(ctx context.Context, command string) (string, error) {
+	return b.create(ctx, request{Op: opTab, Text: command})
 }
 
 // Split opens a pane beside this one, which keeps the focus, and returns the new pane's id.
-func (b *Bridge) Split(ctx context.Context, at Address) (string, error) {
-	return b.text(ctx, request{Op: opSplit, Pane: at})
+func (b *Bridge) Split(ctx context.Context, at Address, command string) (string, error) {
+	return b.create(ctx, request{Op: opSplit, Pane: at, Text: command})
+}
+
+// create asks again without the command if that was refused, since no Mac has shown us JXA's spelling of it.
+func (b *Bridge) create(ctx context.Context, req request) (string, error) {
+	id, err := b.text(ctx, req)
+	if req.Text != "" && unexplained(err) && !hasNumber(err, notUnderstood) {
+		req.Text = ""
+		return b.text(ctx, req)
+	}
+	return id, err
+}
+
+// unexplained reports whether the script threw, with a number that says nothing of iTerm2's state.
+func unexplained(err error) bool {
+	_, thrown := errors.AsType[*scriptError](err)
+	return thrown && !hasNumber(err, notPermitted, notRunning, connectionInvalid, timedOut, noSuchObject, invalidIndex)
 }
 
 // Select gives the pane the focus within iTerm2, for three Apple Events.

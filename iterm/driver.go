@@ -29,13 +29,15 @@ type Config struct {
 	Dirs      home.Dirs
 	// Executable is as in pane.Config.
 	Executable string
+	// PlainPanes opens panes as the user would, and not as shared shells. It is for trying the tap.
+	PlainPanes bool
 }
 
 // New returns the iTerm2 back end. It starts nothing and touches no file before its first call.
 func New(cfg Config) terminal.Backend { return pane.New(newDriver(cfg), cfg.pane()) }
 
 func (cfg Config) pane() pane.Config {
-	return pane.Config{Program: "iTerm2", Root: cfg.Dirs.Panes(), Poll: poll, Executable: cfg.Executable}
+	return pane.Config{Program: "iTerm2", Root: cfg.Dirs.Panes(), Poll: poll, Executable: cfg.Executable, SharesNewPanes: !cfg.PlainPanes}
 }
 
 type driver struct {

@@ -3,6 +3,7 @@ package iterm
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"termbridge/applescript"
 	"termbridge/internal/backend/pane"
@@ -10,6 +11,7 @@ import (
 )
 
 func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error) {
+	command := commandLine(opts.Command)
 	create := d.bridge.NewTab
 	if opts.Placement == "window" {
 		create = d.bridge.NewWindow
@@ -20,7 +22,7 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 		if beside.address().Floating {
 			create = d.bridge.NewWindow
 		} else if beside.info.TTY != "" {
-			return beside.split(ctx) // which leaves the focus alone
+			return beside.split(ctx, command) // which leaves the focus alone
 		}
 	}
 	var before string
@@ -31,7 +33,7 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 			return "", err
 		}
 	}
-	id, err := create(ctx)
+	id, err := create(ctx, command)
 	if err != nil {
 		return "", err
 	}
@@ -43,6 +45,21 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 	return id, nil
 }
 
+// commandLine joins arguments for iTerm2, which splits them again itself. It has escapes and substitutions of its own, so
+// an argument that it might not take as text gives "", and the pane gets its profile's shell.
+func commandLine(args []string) string {
+	words := make([]string, len(args))
+	for i, arg := range args {
+		if strings.ContainsAny(arg, "\"\\$\n") {
+			return ""
+		}
+		if words[i] = arg; strings.ContainsAny(arg, " \t'~") {
+			words[i] = `"` + arg + `"`
+		}
+	}
+	return strings.Join(words, " ")
+}
+
 // returnFocus gives the focus back to a pane, if that is listed.
 func (d *driver) returnFocus(ctx context.Context, id string) error {
 	s := &session{driver: d, info: pane.Info{ID: id}}
@@ -52,9 +69,9 @@ func (d *driver) returnFocus(ctx context.Context, id string) error {
 	return s.at(ctx, func(at applescript.Address) error { return d.bridge.Select(ctx, at) })
 }
 
-func (s *session) split(ctx context.Context) (id string, err error) {
+func (s *session) split(ctx context.Context, command string) (id string, err error) {
 	err = s.at(ctx, func(at applescript.Address) (err error) {
-		id, err = s.bridge.Split(ctx, at)
+		id, err = s.bridge.Split(ctx, at, command)
 		return err
 	})
 	return id, err

@@ -65,8 +65,8 @@ func (pr *prober) try(ctx context.Context, name string, check func(context.Conte
 	return err == nil
 }
 
-func (pr *prober) openPane(ctx context.Context, create func(context.Context) (string, error)) (string, error) {
-	id, err := create(ctx)
+func (pr *prober) openPane(ctx context.Context, create func(context.Context, string) (string, error)) (string, error) {
+	id, err := create(ctx, "")
 	if err != nil {
 		return "", err
 	}

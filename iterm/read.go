@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"termbridge/applescript"
-	"termbridge/internal/backend/pane"
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/sys/tty"
 )
 
@@ -18,16 +18,16 @@ const (
 	defaultCols, defaultRows = 80, 25
 )
 
-func (s *session) Read(ctx context.Context) (pane.Text, error) {
+func (s *session) Read(ctx context.Context) (recorder.Text, error) {
 	var contents string
 	err := s.at(ctx, func(at applescript.Address) (err error) {
 		contents, err = s.bridge.Contents(ctx, at)
 		return err
 	})
 	if err != nil {
-		return pane.Text{}, err
+		return recorder.Text{}, err
 	}
-	text := pane.Text{Lines: strings.Split(strings.TrimSuffix(contents, "\n"), "\n")}
+	text := recorder.Text{Lines: strings.Split(strings.TrimSuffix(contents, "\n"), "\n")}
 	for i, line := range text.Lines {
 		text.Lines[i] = strings.TrimSuffix(line, " ") // iTerm2 pads a row that is not full
 	}

@@ -18,7 +18,7 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// A rig drives one pane the way package session does. It has no helper, so all output is read from the pane.
+// A rig drives one pane the way package session does. Its holder runs in the test, with no tap, so all output is read from the pane.
 type rig struct {
 	t    *testing.T
 	home *testenv.Home
@@ -84,8 +84,12 @@ func (r *rig) opened() *rig {
 func (r *rig) hooked() *rig {
 	r.t.Helper()
 	r.opened().ok(r.term.Write(r.t.Context(), must(r.term.Info().Hook.Contact(r.kind, true, ""))(r.t)))
-	r.await("the hook", func(st terminal.Status) bool { return st.Shell.AtPrompt && st.Editing })
+	r.await("the hook", r.atPrompt)
 	return r
+}
+
+func (r *rig) atPrompt(st terminal.Status) bool {
+	return st.Shell.AtPrompt && must(r.term.Front(r.t.Context()))(r.t).Editing()
 }
 
 func (r *rig) await(what string, ok func(terminal.Status) bool) (st terminal.Status) {
@@ -104,7 +108,7 @@ func (r *rig) command(marked bool) {
 // start has the hook run a command.
 func (r *rig) start(text string) {
 	r.t.Helper()
-	r.await("a prompt", func(st terminal.Status) bool { return st.Shell.AtPrompt && st.Editing })
+	r.await("a prompt", r.atPrompt)
 	r.command(false)
 	r.ok(r.term.Info().Hook.Offer(r.last.Token, shell.ModeRun, text))
 	r.ok(r.term.Submit(r.t.Context(), r.last, r.loadKeys()))

@@ -10,6 +10,7 @@ import (
 	"termbridge/applescript"
 	"termbridge/internal/backend/pane"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/daemon"
 )
 
 const (
@@ -108,7 +109,7 @@ func (s *session) Exists(ctx context.Context) error {
 		s.where = at
 		return nil
 	}
-	if s.where.Floating && pane.Alive(s.info.PID) {
+	if s.where.Floating && daemon.Alive(s.info.PID) {
 		return errors.New("this pane is in a floating hotkey window, which can be reached only while it has the focus; ask the user to show it")
 	}
 	return terminal.ErrClosed

@@ -28,7 +28,9 @@ func TestHookReports(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			h, _, term := active(t, withShell(testenv.Need(t, name)))
-			first := await(t, term, "a prompt", func(s terminal.Status) bool { return s.Shell.AtPrompt && s.Editing })
+			first := await(t, term, "a prompt", func(s terminal.Status) bool {
+				return s.Shell.AtPrompt && must(term.Front(t.Context()))(t).Editing()
+			})
 			equal(t, "the cwd", first.Shell.Cwd, h.Dir)
 			equal(t, "Unwatched", first.Unwatched, true)
 

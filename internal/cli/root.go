@@ -84,9 +84,8 @@ func newRootCommand() *cobra.Command {
 		newInitCommand(s),
 		newVersionCommand(),
 		newHolderCommand(),
-		newShareCommand(),
+		newShareCommand(), newPaneCommand(),
 		newTmuxShellCommand(),
-		newTapCommand(),
 	)
 	root.SetFlagErrorFunc(withHelp)
 	for _, cmd := range append(root.Commands(), root) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termbridge/internal/backend/pane"
 	"termbridge/internal/cli/install"
 	"termbridge/internal/cli/share"
 	"termbridge/internal/files/home"
@@ -47,6 +48,19 @@ func newShareCommand() *cobra.Command {
 	cmd.PersistentFlags().StringVar(&dirs.State, "state", "", "the state folder")
 	cmd.AddCommand(start, join)
 	return cmd
+}
+
+func newPaneCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:              pane.SharedCommand + " STATE",
+		Short:            "Be the shared shell of a new iTerm2 pane; termbridge starts this itself",
+		Hidden:           true,
+		Args:             cobra.ExactArgs(1),
+		PersistentPreRun: skipSettings,
+		RunE: func(cmd *cobra.Command, args []string) error {
+			return viewerResult(share.InPane(cmd.Context(), home.Dirs{State: args[0]}))
+		},
+	}
 }
 
 // withShare gives install or uninstall a --share flag, which edits startup files in place of a client's config.

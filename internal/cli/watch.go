@@ -31,9 +31,9 @@ func newWatchCommand(s *settings) *cobra.Command {
 			if err != nil {
 				return withListHint(err)
 			}
-			panes := iterm.New(iterm.Config{Osascript: s.osascript, Dirs: s.dirs})
+			panes := iterm.New(iterm.Config{Osascript: s.osascript, Dirs: s.dirs, Executable: executable()})
 			defer func() { _ = panes.Close() }() // it only ends its own osascript
-			cfg := web.Config{Dirs: s.dirs, First: first, NoMask: s.noMask, ITerm: panes.(pane.Viewer)}
+			cfg := web.Config{Dirs: s.dirs, First: first, NoMask: s.noMask, Executable: executable(), ITerm: panes.(pane.Viewer)}
 			cfg.Usual, _ = holder.Pick(ctx, s.dirs, holder.ThisCaller(os.Environ())) // there may be none yet
 			server, err := web.Listen(ctx, cfg, port)
 			if err != nil {

@@ -189,8 +189,8 @@ func (h Hook) OutputDir(hook string) string {
 	}, hook))
 }
 
-// startHistory makes the files that a hook writes to. Left to the shell, they would get the user's umask.
-func (h Hook) startHistory() (err error) {
+// StartHistory makes the files that a hook writes to. Left to the shell, they would get the user's umask.
+func (h Hook) StartHistory() (err error) {
 	for _, name := range []string{historyFile, historyScratch, variablesFile, variablesScratch} {
 		f, openErr := os.OpenFile(filepath.Join(h.Dir, name), os.O_WRONLY|os.O_CREATE, 0o600)
 		if openErr != nil {

@@ -65,7 +65,7 @@ func embedded(name string, oldnew ...string) string {
 func (h Hook) write(kind Kind) (string, error) {
 	path := filepath.Join(h.Dir, hookFile(kind))
 	text := hookText(kind, "__tb_start "+Quote(kind, h.Dir)+" "+Quote(kind, h.Nonce))
-	return path, errors.Join(h.startHistory(), os.WriteFile(path, []byte(text), 0o600))
+	return path, errors.Join(h.StartHistory(), os.WriteFile(path, []byte(text), 0o600))
 }
 
 // Launch writes the hook's files, and returns the arguments (from argv[0]) and the

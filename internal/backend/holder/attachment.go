@@ -96,6 +96,7 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	if json.Unmarshal(request, &v.JoinOptions) != nil {
 		return
 	}
+	v.ReadOnly = v.ReadOnly || s.pane != nil // its keyboard is its terminal's
 	v.Size, v.Owner = usable(v.Size), v.Owner && !v.ReadOnly
 	if !v.Unasked {
 		v.typed = time.Now()

@@ -19,7 +19,7 @@ func (c *listeningConsole) TryWrite(p []byte) int {
 
 func TestScreenAnswersWhatATerminalHasMissed(t *testing.T) {
 	console := &listeningConsole{}
-	s := newSession(Spec{}, folder(t.TempDir()))
+	s := newPTYSession(Spec{}, folder(t.TempDir()))
 	s.console, s.keyboard = console, newKeyboard(console)
 	v := &attachment{JoinOptions: JoinOptions{Answers: true}}
 	s.attachments = []*attachment{v}

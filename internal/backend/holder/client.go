@@ -10,9 +10,11 @@ import (
 	"sync"
 	"time"
 
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/daemon"
 	"termbridge/internal/sys/tty"
 )
 
@@ -87,6 +89,7 @@ func (c *Client) take(ctx context.Context) (*link, error) {
 	case l != nil:
 		return l, nil
 	}
+	c.awaitFolder(ctx)
 	l, err := connect(ctx, c.folder)
 	if err == nil && !l.info.Born.Equal(c.info.Born) {
 		l.drop()
@@ -96,6 +99,13 @@ func (c *Client) take(ctx context.Context) (*link, error) {
 		return nil, c.end(c.folder.ending(c.info.Born))
 	}
 	return l, err
+}
+
+// awaitFolder gives a holder that lives the time to notice that its folder was deleted, and to make it again.
+func (c *Client) awaitFolder(ctx context.Context) {
+	_, _ = monitor.Poll(ctx, 2*lifeCheck, func() (bool, error) { // the connection then fails as it would have
+		return exists(c.folder.file(lockFile)) || !daemon.Alive(c.info.Holder), nil
+	})
 }
 
 func (c *Client) giveBack(l *link) {
@@ -130,6 +140,10 @@ func (c *Client) call(ctx context.Context, k kind, request, reply any) error {
 	switch r := request.(type) {
 	case statusRequest:
 		timeout += r.Wait
+	case nil:
+		if k == kindOutput {
+			timeout += drainTimeout
+		}
 	case typeRequest:
 		message = typeFrame(r)
 		ctx = context.WithoutCancel(ctx) // once keys are on their way, the caller must learn what came of them
@@ -159,7 +173,7 @@ func (c *Client) broken(ctx context.Context, body []byte, err error) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return unresponsive(c.info.Name, err)
+		return c.folder.unresponsive(err)
 	}
 	// A holder hangs up on a client that keeps to the protocol only by dying.
 	return c.end(c.folder.ending(c.info.Born))
@@ -169,7 +183,7 @@ func (c *Client) broken(ctx context.Context, body []byte, err error) error {
 func (c *Client) Info() terminal.Info {
 	return terminal.Info{
 		ID: c.info.Name, Dir: string(c.folder), TTY: c.info.Device, Hook: c.info.Hook, Born: c.info.Born, Agents: c.info.Agents, Poll: poll,
-		Streams: true, CountsKeys: true, Notice: strings.TrimSpace(c.info.Notice + " " + c.notice),
+		CountsKeys: true, Restarts: c.info.Agents, Notice: strings.TrimSpace(c.info.Notice + " " + c.notice),
 	}
 }
 
@@ -235,9 +249,8 @@ func (c *Client) typeKeys(ctx context.Context, request typeRequest, keys string)
 
 // Output implements terminal.Terminal.
 func (c *Client) Output(ctx context.Context) (terminal.Live, error) {
-	var l live
-	err := c.call(ctx, kindOutput, nil, &l)
-	return terminal.Live{Settled: l.Settled, Text: l.Text, User: (*terminal.UserLive)(l.User)}, err
+	live, _, err := c.PaneOutput(ctx)
+	return live, err
 }
 
 // Screen implements terminal.Terminal.

@@ -3,7 +3,9 @@ package holder
 import (
 	"bytes"
 	"cmp"
+	"time"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
@@ -26,26 +28,33 @@ func splitStatements(keys []byte) ([]byte, cmdRun) {
 
 // noteKeys stands in for what cmd does not report: that a line was entered, or interrupted. It needs s.mu.
 func (s *session) noteKeys(keys []byte) {
-	if s.state.Kind != shell.Cmd {
+	state := s.recorder.State()
+	if state.Kind != shell.Cmd {
 		return
 	}
 	if bytes.IndexByte(keys, 3) >= 0 {
 		s.cmd.rest = nil
 	}
-	if s.state.AtPrompt && bytes.IndexByte(keys, '\r') >= 0 {
-		s.apply(shell.Report{Event: shell.EventStart})
-		s.announce()
+	if state.AtPrompt && bytes.IndexByte(keys, '\r') >= 0 {
+		s.record(func(r *recorder.Recorder, now time.Time) { r.Apply(shell.Report{Event: shell.EventStart}, now) })
+	}
+}
+
+func (s *session) takeCmdMark(payload []byte) {
+	if mark, ok := s.info.Hook.ParseCmdMark(string(payload)); ok {
+		s.followCmd(mark)
 	}
 }
 
 // followCmd takes one of cmd's marks. A command ends at the prompt after its last end mark, which gives the folder.
 func (s *session) followCmd(mark shell.Report) {
-	run, command := &s.cmd, s.state.Command
+	run, command := &s.cmd, s.recorder.State().Command
+	apply := func(report shell.Report) { s.recorder.Apply(report, time.Now()) }
 	running := command.Phase == shell.Running
 	if mark.Event == shell.EventPrompt {
 		mark.Cwd, run.folder = run.folder, ""
 		if mark.Cwd == "" {
-			mark.Cwd = cmp.Or(tty.CmdFolder(s.info.Shell), s.state.Cwd) // its path was too long for a mark
+			mark.Cwd = cmp.Or(tty.CmdFolder(s.info.Shell), s.recorder.State().Cwd) // its path was too long for a mark
 		}
 	}
 	switch {
@@ -53,14 +62,14 @@ func (s *session) followCmd(mark shell.Report) {
 		run.folder = mark.Cwd
 	case mark.Event == shell.EventBegin && running && run.typed:
 		run.typed = false
-		s.screen.StartCapture(s.output)
+		s.recorder.Resume()
 	case mark.Event == shell.EventBegin:
-		s.apply(shell.Report{Event: shell.EventBegin, Token: command.Token})
+		apply(shell.Report{Event: shell.EventBegin, Token: command.Token})
 	case mark.Event == shell.EventEnd:
 		run.folder = "" // that was the statement's output
 		if running {
 			run.ended, run.exit = true, mark.Exit
-			s.screen.StopCapture()
+			s.recorder.Pause()
 		}
 	case running && run.ended && len(run.rest) > 0 && s.keyboard.press(run.rest[0]) == nil:
 		*run = cmdRun{rest: run.rest[1:], typed: true}
@@ -68,10 +77,10 @@ func (s *session) followCmd(mark shell.Report) {
 		if run.typed || len(run.rest) > 0 { // cmd would not take a statement
 			run.exit = new(1)
 		}
-		s.apply(shell.Report{Event: shell.EventEnd, Token: command.Token, Exit: run.exit})
+		apply(shell.Report{Event: shell.EventEnd, Token: command.Token, Exit: run.exit})
 		*run = cmdRun{}
 		fallthrough
 	default:
-		s.apply(mark)
+		apply(mark)
 	}
 }

@@ -35,7 +35,7 @@ func TestCmdIsFollowed(t *testing.T) {
 		"a batch file echoes":       {[]string{begin, prompt, prompt}, shell.Running, 0, "1\r", ""},
 	} {
 		t.Run(name, func(t *testing.T) {
-			s, keys := newSession(Spec{}, folder(t.TempDir())), &typist{}
+			s, keys := newPTYSession(Spec{}, folder(t.TempDir())), &typist{}
 			s.keyboard = newKeyboard(keys)
 			marks := strings.NewReplacer("<prompt", "\x1b]133;T;"+s.info.Hook.Nonce, "<", "\x1b]133;T;"+s.info.Hook.Nonce+";cmd;", ">", "\x1b\\")
 			press := func(text string, command *shell.Command) {
@@ -52,16 +52,16 @@ func TestCmdIsFollowed(t *testing.T) {
 					s.render([]byte(marks.Replace(step)))
 				}
 			}
-			s.finishOutput()
+			s.recorder.Close()
 			text, err := transcript.Open(string(s.folder), 1)
 			if err != nil {
 				t.Fatal(err)
 			}
 			defer text.Close()
-			got, output := s.state.Command, text.Slice(0, text.Size())
+			got, output := s.recorder.State().Command, text.Slice(0, text.Size())
 			if got.Phase != c.phase || c.phase == shell.Ended && *got.Exit != c.exit ||
-				keys.keys.String() != c.typed || output != c.output || s.state.Cwd != `C:\a;b` {
-				t.Fatalf("%+v after typing %q, with output %q", s.state, keys.keys.String(), output)
+				keys.keys.String() != c.typed || output != c.output || s.recorder.State().Cwd != `C:\a;b` {
+				t.Fatalf("%+v after typing %q, with output %q", s.recorder.State(), keys.keys.String(), output)
 			}
 		})
 	}

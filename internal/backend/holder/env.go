@@ -52,6 +52,9 @@ func (e environment) forShell(name string, spec Spec) environment {
 		e = e.without(otherTerminal...).with(NoShareVariable, "1")
 	}
 	e = e.without("COLUMNS", "LINES").with(SessionVariable, name)
+	if spec.PaneDir != "" { // it goes by its pane's id, and is shared already
+		e = e.without(SessionVariable).with(NoShareVariable, "1")
+	}
 	if runtime.GOOS == "windows" {
 		// Its shells set none of these. Programs would take SHELL for a Unix shell, and PWD would never change.
 		return e.without("PWD")

@@ -2,6 +2,7 @@ package holder
 
 import (
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -62,6 +63,21 @@ func folders(dirs home.Dirs) (all []folder) {
 
 func (f folder) name() string            { return filepath.Base(string(f)) }
 func (f folder) file(name string) string { return filepath.Join(string(f), name) }
+
+// isPane reports whether the folder is a pane's, and not among the pty sessions.
+func (f folder) isPane() bool {
+	return filepath.Base(filepath.Dir(string(f))) == filepath.Base(home.Dirs{}.Panes())
+}
+
+// socket returns where the holder listens. A pane's id is long, and on a Mac the path
+// of a socket in its folder would not fit in an address.
+func (f folder) socket() string {
+	if !f.isPane() {
+		return f.file(socketFile)
+	}
+	digest := sha256.Sum256([]byte(f.name()))
+	return filepath.Join(filepath.Dir(string(f)), fmt.Sprintf(".%x", digest[:6]))
+}
 
 // The holder's files.
 const (
@@ -149,19 +165,4 @@ func pruneEnded(dirs home.Dirs) (live int) {
 		}
 	}
 	return live
-}
-
-// claim empties the folder and makes this process its holder. It needs lockSessions.
-func (f folder) claim() (*flock.Flock, error) {
-	if err := os.RemoveAll(string(f)); err != nil {
-		return nil, err
-	}
-	if err := os.Mkdir(string(f), 0o700); err != nil {
-		return nil, err
-	}
-	if err := os.WriteFile(f.file(pidFile), []byte(strconv.Itoa(os.Getpid())), 0o600); err != nil {
-		return nil, err
-	}
-	lock := flock.New(f.file(lockFile))
-	return lock, lock.Lock()
 }

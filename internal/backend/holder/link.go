@@ -44,14 +44,18 @@ func connect(ctx context.Context, f folder) (*link, error) {
 		case !f.held():
 			return nil, terminal.ErrNotFound
 		case time.Since(start) > settleTimeout:
-			return nil, unresponsive(f.name(), err)
+			return nil, f.unresponsive(err)
 		}
 	}
 }
 
-func unresponsive(name string, cause error) error {
+func (f folder) unresponsive(cause error) error {
+	name := f.name()
 	if errors.Is(cause, os.ErrDeadlineExceeded) {
 		cause = errors.New("its holder process may be stopped")
+	}
+	if f.isPane() {
+		return fmt.Errorf("the pane's holder %w (%w); try again, or ask the user to continue or end process %d", errUnresponsive, cause, f.recordedPID())
 	}
 	return fmt.Errorf("session %s %w (%w); try again, or end it with: termbridge kill %s", name, errUnresponsive, cause, name)
 }

@@ -8,9 +8,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"strings"
 	"time"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/shell"
 )
 
@@ -22,13 +22,19 @@ const (
 	ownerFarewell = time.Minute
 	// acceptPause keeps a holder that is out of descriptors from spinning.
 	acceptPause = 50 * time.Millisecond
-	// quickCommand is how long news of a command's start is held back, so that one reply can tell of its end too.
-	quickCommand = 5 * time.Millisecond
+	// drainTimeout outlasts the recorder's own wait for the last bytes of a pane's command.
+	drainTimeout = 3500 * time.Millisecond
 )
 
-func (s *session) accept() {
+// startAccepting takes clients until the present listener is closed.
+func (s *session) startAccepting() {
+	listener := s.listener
+	s.serving.Go(func() { s.accept(listener) })
+}
+
+func (s *session) accept(listener net.Listener) {
 	for {
-		conn, err := s.listener.Accept()
+		conn, err := listener.Accept()
 		switch {
 		case errors.Is(err, net.ErrClosed):
 			return
@@ -119,9 +125,25 @@ func replyFrame(result any, err error) []byte {
 }
 
 func (s *session) answer(k kind, body []byte) (any, error) {
+	s.Record(func(*recorder.Recorder, time.Time) {
+		if s.restore(); s.pane != nil {
+			s.pane.readReports() // in case the system has not told us of them yet
+		}
+	})
 	switch k {
 	case kindStatus:
 		return withRequest(body, s.awaitStatus)
+	case kindOutput:
+		return s.live(), nil
+	case kindScreen:
+		return s.grid(), nil
+	case kindTail:
+		return withRequest(body, s.tail)
+	}
+	if s.pane != nil {
+		return s.pane.answer(k, body)
+	}
+	switch k {
 	case kindFront:
 		return s.console.Front(), nil
 	case kindType:
@@ -130,12 +152,6 @@ func (s *session) answer(k kind, body []byte) (any, error) {
 			r.Keys = keys
 			return s.typeKeys(r)
 		})
-	case kindOutput:
-		return s.live(), nil
-	case kindScreen:
-		return s.grid(), nil
-	case kindTail:
-		return withRequest(body, s.tail)
 	case kindSummary:
 		return s.summary(), nil
 	}
@@ -154,33 +170,22 @@ func (s *session) awaitStatus(r statusRequest) (status, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.needed = time.Now()
-	deadline := s.needed.Add(min(r.Wait, longestWait))
-	for !s.hasEnded() {
-		wait := time.Until(deadline)
-		if s.state.Seq != r.Seen {
-			wait = min(wait, s.mayEndWithin())
-		}
-		if wait <= 0 {
-			break
-		}
+	s.await(min(r.Wait, longestWait), func() bool { return s.progress.seq != r.Seen || s.progress.wanted == recorder.ReadNow })
+	return s.status(), nil
+}
+
+// await waits up to a limit for the session's progress to satisfy done. It needs s.mu, and lets go of it meanwhile.
+func (s *session) await(limit time.Duration, done func() bool) {
+	for deadline := time.Now().Add(limit); !done() && !s.hasEnded() && time.Now().Before(deadline); {
 		changed := s.changed
 		s.mu.Unlock()
 		select {
 		case <-changed:
 		case <-s.ended:
-		case <-time.After(wait):
+		case <-time.After(time.Until(deadline)):
 		}
 		s.mu.Lock()
 	}
-	return s.status(), nil
-}
-
-// mayEndWithin returns how much longer the submitted command counts as a quick one. It needs s.mu.
-func (s *session) mayEndWithin() time.Duration {
-	if phase := s.state.Command.Phase; phase != shell.Loaded && phase != shell.Running {
-		return 0
-	}
-	return quickCommand - time.Since(s.submitted)
 }
 
 func (s *session) typeKeys(r typeRequest) (typeReply, error) {
@@ -194,7 +199,7 @@ func (s *session) typeKeys(r typeRequest) (typeReply, error) {
 		return typeReply{Overtaken: true}, nil
 	}
 	var run cmdRun
-	if r.Command != nil && s.state.Kind == shell.Cmd {
+	if r.Command != nil && s.recorder.State().Kind == shell.Cmd {
 		r.Keys, run = splitStatements(r.Keys)
 	}
 	// The lock keeps the shell's response from being rendered before the command is known.
@@ -202,9 +207,8 @@ func (s *session) typeKeys(r typeRequest) (typeReply, error) {
 		return typeReply{}, err
 	}
 	if r.Command != nil {
-		s.finishOutput()
-		s.settled, s.cmd, s.submitted = 0, run, now
-		s.state.Submit(*r.Command)
+		s.cmd = run
+		s.record(func(rec *recorder.Recorder, now time.Time) { rec.Submit(*r.Command, now) })
 	}
 	s.noteKeys(r.Keys)
 	s.used, s.needed = now, now
@@ -214,23 +218,19 @@ func (s *session) typeKeys(r typeRequest) (typeReply, error) {
 func (s *session) live() live {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.output == nil {
-		return live{Settled: s.settled, User: s.liveUserOutput()}
-	}
-	text := s.screen.Live()
-	return live{Settled: s.output.Flush(), Text: text}
+	s.await(drainTimeout, func() bool { return !s.progress.draining })
+	now := s.recorder.Live()
+	return live{Settled: now.Settled, Text: now.Text, User: (*userLive)(now.User), Wanted: s.progress.wanted}
 }
 
 func (s *session) grid() grid {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	g := grid{
-		Rows: s.screen.Rows(), Alternate: s.screen.Alternate(), Highlighted: s.screen.Highlighted(),
-		Repainted: s.screen.Repainted(), AppCursor: s.screen.AppCursor(), Selected: s.screen.Selected(),
+	g := recorder.Grid(s.screen)
+	return grid{
+		Rows: g.Rows, LastLine: g.LastLine, Alternate: g.Alternate, Row: g.Cursor.Row, Column: g.Cursor.Column,
+		Highlighted: g.Highlighted, Selected: g.Selected, Repainted: g.Repainted, AppCursor: g.AppCursor,
 	}
-	g.Row, g.Column = s.screen.Cursor()
-	g.LastLine = strings.Join(s.screen.Tail(1), "")
-	return g
 }
 
 func (s *session) tail(n int) ([]string, error) {
@@ -244,7 +244,7 @@ func (s *session) summary() Summary {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	sum := Summary{
-		Info: s.info, Cwd: cmp.Or(s.state.Cwd, front.Cwd, s.spec.Cwd), Title: s.screen.Title(),
+		Info: s.info, Cwd: cmp.Or(s.recorder.State().Cwd, front.Cwd, s.spec.Cwd), Title: s.screen.Title(),
 		Size: s.size, Viewers: s.viewers(), Used: s.used,
 	}
 	if typist := s.lastTypist(); typist != nil {

@@ -8,6 +8,6 @@ import (
 	"termbridge/internal/sys/daemon"
 )
 
-func listen(f folder) (net.Listener, error) { return daemon.Listen(f.file(socketFile)) }
+func listen(f folder) (net.Listener, error) { return daemon.Listen(f.socket()) }
 
-func dial(f folder) (net.Conn, error) { return daemon.Dial(f.file(socketFile), replyTimeout) }
+func dial(f folder) (net.Conn, error) { return daemon.Dial(f.socket(), replyTimeout) }

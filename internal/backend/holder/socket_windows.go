@@ -35,14 +35,14 @@ func listen(f folder) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.WriteFile(f.file(socketFile), []byte(name), 0o600); err != nil {
+	if err := os.WriteFile(f.socket(), []byte(name), 0o600); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return listener, nil
 }
 
 func dial(f folder) (net.Conn, error) {
-	name, err := os.ReadFile(f.file(socketFile))
+	name, err := os.ReadFile(f.socket())
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,6 @@
-// Package holder keeps pty sessions alive. Each lives in a detached process, its holder,
-// which owns the pty and the screen and listens on an owner-only socket in the
-// session's folder. Servers (Client) and people (Viewer) come and go as its clients.
+// Package holder is the background process that each session has, and the one protocol that it speaks on an
+// owner-only socket. It runs the session's recorder. For a pty session it also owns the pty, and so keeps the
+// shell alive. Servers (Client) and people (Viewer) come and go as its clients.
 package holder
 
 import (
@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"termbridge/internal/backend/tap"
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/ptyproc"
@@ -57,6 +58,10 @@ type Spec struct {
 	Notice string `json:"notice,omitempty"`
 	// Idle is how long it lasts with no client, viewer or job. The default is a day.
 	Idle time.Duration `json:"idle,omitempty"`
+	// PaneDir is the session's folder if it is a pane that termbridge opened. Name is then unused.
+	PaneDir string `json:"paneDir,omitempty"`
+	// Pane, in place of all the above, describes a pane whose shell is running already.
+	Pane *tap.Spec `json:"pane,omitempty"`
 
 	Executable string   `json:"-"` // termbridge; default: this process's
 	Env        []string `json:"-"` // default: this process's
@@ -85,7 +90,7 @@ func Start(ctx context.Context, spec Spec) (*Client, error) {
 	case result.Error != "":
 		return nil, fmt.Errorf("starting session %s: %s", spec.Name, result.Error)
 	}
-	return &Client{info: result.Info, folder: folderOf(spec.Dirs, result.Info.Name)}, nil
+	return &Client{info: result.Info, folder: folder(result.Info.Hook.Dir)}, nil
 }
 
 // complete checks the spec, and settles all that depends on the starter's working directory.
@@ -125,7 +130,11 @@ func launch(ctx context.Context, spec Spec) (result started, err error) {
 	if err != nil {
 		return result, err
 	}
-	cmd := exec.CommandContext(ctx, spec.Executable, Command, "detach")
+	command := Command
+	if spec.Pane != nil {
+		command = PaneCommand
+	}
+	cmd := exec.CommandContext(ctx, spec.Executable, command, "detach")
 	cmd.Env, cmd.Stdin = spec.Env, bytes.NewReader(request)
 	conceal(cmd)
 	answer, err := cmd.StdoutPipe()
@@ -149,9 +158,9 @@ func launch(ctx context.Context, spec Spec) (result started, err error) {
 
 // Main is the holder process, or with any argument its go-between. It reads
 // a Spec from standard input and answers on standard output.
-func Main(args []string) error {
+func Main(command string, args []string) error {
 	if len(args) > 0 {
-		if err := respawn(); err != nil {
+		if err := respawn(command); err != nil {
 			return json.NewEncoder(os.Stdout).Encode(started{Error: err.Error()})
 		}
 		return nil
@@ -162,7 +171,11 @@ func Main(args []string) error {
 		return json.NewEncoder(os.Stdout).Encode(started{Taken: errors.Is(err, ErrTaken), Error: err.Error()})
 	}
 	_ = json.NewEncoder(os.Stdout).Encode(started{Info: s.info}) // if the starter gave up, the session is there for the next
-	s.run(stop)
+	if s.pane != nil {
+		s.pane.run(stop)
+	} else {
+		s.run(stop)
+	}
 	return nil
 }
 
@@ -198,12 +211,12 @@ func Become(spec Spec) error {
 	return nil
 }
 
-func respawn() error {
+func respawn(command string) error {
 	self, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	cmd := exec.Command(self, Command)
+	cmd := exec.Command(self, command)
 	cmd.Stdin, cmd.Stdout = os.Stdin, os.Stdout
 	return detach(cmd)
 }
@@ -212,6 +225,13 @@ func openFrom(r io.Reader) (*session, error) {
 	var spec Spec
 	if err := json.NewDecoder(r).Decode(&spec); err != nil {
 		return nil, fmt.Errorf("reading the session's description: %w", err)
+	}
+	if spec.Pane != nil {
+		p, err := openPane(*spec.Pane, false)
+		if err != nil {
+			return nil, err
+		}
+		return p.session, nil
 	}
 	if err := CheckName(spec.Name); err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/ptyproc"
@@ -49,6 +50,14 @@ const (
 	kindSize     kind = 32 // either way, ptyproc.Size
 	kindKeys     kind = 33 // from a viewer, bytes
 	kindHidden   kind = 34 // from a viewer, the new JoinOptions.Hidden
+
+	// A pane's holder cannot type or read the pane, so a server does, and tells it. It has no
+	// kindFront, kindType or kindSummary, and kindKill ends only the holder.
+	kindPrepare kind = 50 // for a Piping
+	kindExpect  kind = 51 // expectRequest, for whether the pane is to be read first
+	kindDrop    kind = 52 // a shell.Command that was not typed after all
+	kindEcho    kind = 53 // keys that the tty is about to echo
+	kindReading kind = 54 // a recorder.Reading, for a recorder.Request
 )
 
 type hello struct {
@@ -84,6 +93,24 @@ type typeRequest struct {
 	IfTyped *uint64 `json:"ifTyped,omitempty"`
 }
 
+type expectRequest struct {
+	Command shell.Command `json:"command"`
+	// Piped says that the terminal is writing to the pipe, or is about to.
+	Piped bool `json:"piped,omitempty"`
+}
+
+// A PaneStatus is what a pane's holder tells beside the shell's state.
+type PaneStatus struct {
+	Wanted    recorder.Request `json:"wanted,omitempty"`
+	Submitted time.Time        `json:"submitted,omitzero"`
+	// Streaming is set while the holder's screen is drawn by the command's bytes, and Bypassed if the pane may show more.
+	Streaming bool `json:"streaming,omitempty"`
+	Bypassed  bool `json:"bypassed,omitempty"`
+	// These are as in tap.Tap, once there is one.
+	Understudy    int  `json:"understudy,omitempty"`
+	NoticesBypass bool `json:"noticesBypass,omitempty"`
+}
+
 type typeReply struct {
 	// Overtaken says that a person's key came first, so nothing was typed.
 	Overtaken bool `json:"overtaken,omitempty"`
@@ -99,11 +126,13 @@ type (
 		Exit      *int        `json:"exit,omitempty"`
 		Unwatched bool        `json:"unwatched,omitempty"`
 		Typed     uint64      `json:"typed,omitempty"`
+		Pane      PaneStatus  `json:"pane,omitzero"`
 	}
 	live struct {
-		Settled int64     `json:"settled"`
-		Text    string    `json:"text"`
-		User    *userLive `json:"user,omitempty"`
+		Settled int64            `json:"settled"`
+		Text    string           `json:"text"`
+		User    *userLive        `json:"user,omitempty"`
+		Wanted  recorder.Request `json:"wanted,omitempty"`
 	}
 	userLive struct {
 		Hook    string `json:"hook"`
@@ -126,7 +155,7 @@ type (
 )
 
 func (s status) public() terminal.Status {
-	return terminal.Status{Shell: s.Shell, Editing: s.Editing, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed}
+	return terminal.Status{Shell: s.Shell, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed}
 }
 
 func (g grid) public() terminal.Screen {

@@ -13,6 +13,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/ptyproc"
 	"termbridge/internal/sys/tty"
@@ -69,18 +70,18 @@ func TestOversizedFrameIsRefusedUnread(t *testing.T) {
 	}
 }
 
-// A recorder is a console with no program, which keeps what it is sent.
-type recorder struct {
+// A keyLog is a console with no program, which keeps what it is sent.
+type keyLog struct {
 	ptyproc.Console
 	input bytes.Buffer
 }
 
-func (r *recorder) TryWrite(p []byte) int { n, _ := r.input.Write(p); return n }
-func (*recorder) Interrupts(byte) bool    { return false }
-func (*recorder) Resize(ptyproc.Size)     {}
-func (*recorder) Modes() *tty.Modes       { return nil }
-func (*recorder) Front() tty.Front        { return tty.Front{} }
-func (*recorder) HangUp()                 {}
+func (r *keyLog) TryWrite(p []byte) int { n, _ := r.input.Write(p); return n }
+func (*keyLog) Interrupts(byte) bool    { return false }
+func (*keyLog) Resize(ptyproc.Size)     {}
+func (*keyLog) Modes() *tty.Modes       { return nil }
+func (*keyLog) Front() tty.Front        { return tty.Front{} }
+func (*keyLog) HangUp()                 {}
 
 // A script is a connection that sends fixed bytes, and keeps the answers.
 type script struct {
@@ -96,7 +97,7 @@ func (*script) Close() error                    { return nil }
 
 // A killable console ends its session, as a shell's exit would.
 type killable struct {
-	*recorder
+	*keyLog
 	ended chan struct{}
 }
 
@@ -105,9 +106,9 @@ func (k killable) Kill() { close(k.ended) }
 // play serves one client's bytes, and returns the kinds of the answers and what was typed.
 func play(t *testing.T, dir string, stream []byte) (answers []kind, typed string) {
 	t.Helper()
-	s, r := newSession(Spec{}, folder(dir)), &recorder{}
+	s, r := newPTYSession(Spec{}, folder(dir)), &keyLog{}
 	s.console, s.keyboard = killable{r, s.ended}, newKeyboard(r)
-	s.state = shell.State{Seq: 1 << 50} // so that no request waits
+	s.recorder.Restore(recorder.Checkpoint{Shell: shell.State{Seq: 1 << 50}}, true, false, time.Now()) // so that no request waits
 	conn := &script{from: bytes.NewReader(stream)}
 	s.serve(conn)
 	for conn.answers.Len() > 0 {
@@ -119,7 +120,7 @@ func play(t *testing.T, dir string, stream []byte) (answers []kind, typed string
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.finishOutput() // Windows does not delete an open file
+	s.recorder.Close() // Windows does not delete an open file
 	return answers, r.input.String()
 }
 

@@ -3,6 +3,7 @@ package pane
 import (
 	"time"
 
+	"termbridge/internal/backend/holder"
 	"termbridge/internal/sys/tty"
 )
 
@@ -25,9 +26,8 @@ func (p *pane) LastTyped() time.Time {
 	p.folder.load(keysFile, &times)
 	last := p.personTyped(times)
 	// Linux notes a tty's input once in 8 seconds, but the hook has the time of the person's last command.
-	j, err := p.folder.journal()
-	if err == nil && j.Shell.Prompts > j.Prompts+1 && j.Reported.After(last) {
-		return j.Reported
+	if known, reported := holder.LastKnown(string(p.folder)); known.Shell.Prompts > known.Prompts+1 && reported.After(last) {
+		return reported
 	}
 	return last
 }

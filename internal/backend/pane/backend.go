@@ -4,9 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 	"sync"
 	"time"
 
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/caller"
 )
@@ -22,9 +25,11 @@ type Config struct {
 	Root string
 	// Poll is the shortest sensible gap between two reads of a pane.
 	Poll time.Duration
-	// Executable is termbridge, which is started as each pane's helper. If it is empty, output
-	// is only read from the pane.
+	// Executable is termbridge, which is started as each pane's holder. If it is empty, the holder
+	// runs in this process, and output is only read from the pane.
 	Executable string
+	// SharesNewPanes is set if the Driver runs OpenOptions.Command, so that a new pane can be a shared shell.
+	SharesNewPanes bool
 }
 
 type backend struct {
@@ -45,7 +50,23 @@ func (b *backend) isCaller(info Info) bool {
 	return b.caller.In(caller.Terminal{Device: info.TTY, PID: info.PID, Named: info.Caller})
 }
 
-func (b *backend) Close() error { return b.driver.Close() }
+func (p *pane) isCaller() bool {
+	info := p.handle.Info()
+	if p.shared != nil {
+		info.TTY, info.PID = p.shared.Session().Device, p.shared.Session().Shell
+	}
+	return p.backend.isCaller(info)
+}
+
+func (b *backend) Close() error {
+	b.mu.Lock()
+	panes := slices.Collect(maps.Values(b.panes))
+	b.mu.Unlock()
+	for _, p := range panes {
+		p.letGo(nil)
+	}
+	return b.driver.Close()
+}
 
 func (b *backend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
 	p, err := b.active(ctx)
@@ -56,13 +77,13 @@ func (b *backend) Active(ctx context.Context, open bool) (terminal.Terminal, err
 		return nil, err
 	}
 	p.justFocused.Store(true)
-	return p, nil
+	return p.terminal(), nil
 }
 
 // active returns the focused pane or, in place of the caller's own, the one opened beside it.
 func (b *backend) active(ctx context.Context) (*pane, error) {
 	p, err := b.focused(ctx)
-	if err != nil || !b.isCaller(p.handle.Info()) {
+	if err != nil || !p.isCaller() {
 		return p, err
 	}
 	if beside := p.folder.record().Beside; beside != "" {
@@ -87,7 +108,7 @@ func (b *backend) focused(ctx context.Context) (*pane, error) {
 		if retried {
 			return nil, fmt.Errorf("%w: the focused pane's shell has ended; run a command to open another", terminal.ErrNotFound)
 		}
-		if err := sleep(ctx, closeDelay); err != nil {
+		if err := monitor.Sleep(ctx, closeDelay); err != nil {
 			return nil, err
 		}
 	}
@@ -98,10 +119,10 @@ func (b *backend) Find(ctx context.Context, id string) (terminal.Terminal, error
 	if err != nil {
 		return nil, err
 	}
-	if b.isCaller(p.handle.Info()) {
+	if p.isCaller() {
 		return nil, fmt.Errorf("session %s is the pane that this client runs in, and keys typed there would reach the client; open another session", p.id)
 	}
-	return p, nil
+	return p.terminal(), nil
 }
 
 // find takes a pane's id, or the name that it was opened under.
@@ -143,17 +164,11 @@ func (b *backend) pane(ctx context.Context, id string) (*pane, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if other := b.panes[id]; other != nil && !other.closed.Load() {
+		p.letGo(nil)
 		return other, nil
+	} else if other != nil {
+		other.letGo(nil)
 	}
 	b.panes[id] = p
 	return p, nil
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-time.After(d):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
 }

@@ -1,17 +1,15 @@
 // Package pane makes a terminal.Backend of any terminal program that can list its panes,
 // give their text and take keys. What is particular to that program is in a Driver.
 //
-// Asking the program may be slow, so everything that can be is learned on this machine:
-// the shell's hook reports to a file, the pane's tty says what is in front, and a helper
-// process gets a command's bytes (package tap). Where the helper cannot, the pane's text is
-// read, and the output is what lies between two marks.
-//
-// What must outlive a server, or be shared by two, is in a folder for each pane.
+// Asking the program may be slow, so everything that can be is learned on this machine. The pane's
+// holder gets the hook's reports and a command's bytes, and the pane's tty says what is in front.
+// This package types, and reads the pane when the holder asks for its text.
 package pane
 
 import (
 	"context"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
 )
 
@@ -40,7 +38,7 @@ type Handle interface {
 	// Info returns what Attach learned. Only ID, TTY, PID and Caller are needed.
 	Info() Info
 	// Read returns the pane's text.
-	Read(ctx context.Context) (Text, error)
+	Read(ctx context.Context) (recorder.Text, error)
 	// Type sends keys as they are, once. If they may have arrived although it
 	// failed, the error is an UncertainError.
 	Type(ctx context.Context, keys string) error
@@ -75,23 +73,8 @@ type OpenOptions struct {
 	// Focus is set when the new pane is to have the focus. Otherwise the focus stays
 	// where it was, or is put back there.
 	Focus bool
-}
-
-// Text is one read of a pane.
-type Text struct {
-	// Lines are the scrollback and then every row of the screen, blank ones included.
-	// Wrapped rows are joined. Tabs and spaces that a program printed are kept.
-	Lines      []string
-	Cols, Rows int
-	// View is nil if the program does not tell it with the text.
-	View *View
-}
-
-// A View is the state of a screen apart from its text.
-type View struct {
-	Cursor    terminal.Cursor
-	Alternate bool // the alternate screen is showing
-	AppCursor bool // arrow keys are to be sent as ESC O A
+	// Command, if set, is to run in place of the user's shell. It starts that shell itself.
+	Command []string
 }
 
 // An UncertainError is a failure to type after which the keys may yet arrive.
@@ -116,10 +99,10 @@ type Piper interface {
 
 // A ScreenReader is a Handle that can leave the scrollback out of a read, which may be long.
 type ScreenReader interface {
-	ReadScreen(ctx context.Context) (Text, error)
+	ReadScreen(ctx context.Context) (recorder.Text, error)
 }
 
-// An AlternateAsker is a Handle whose Text has no View, but which can ask.
+// An AlternateAsker is a Handle whose Text has no Modes, but which can ask.
 type AlternateAsker interface {
 	ShowsAlternate(ctx context.Context) (bool, error)
 }

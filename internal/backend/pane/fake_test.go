@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-	"testing/synctest"
 	"time"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/transcript"
@@ -27,9 +27,9 @@ func (f *fake) Type(context.Context, string) error                { return nil }
 func (f *fake) Exists(context.Context) error                      { return nil }
 func (f *fake) Kill(context.Context) error                        { return nil }
 
-func (f *fake) Read(context.Context) (Text, error) {
+func (f *fake) Read(context.Context) (recorder.Text, error) {
 	blank := make([]string, max(0, 10-len(f.lines)))
-	return Text{Lines: slices.Concat(f.lines, blank), Cols: 80, Rows: 10}, nil
+	return recorder.Text{Lines: slices.Concat(f.lines, blank), Cols: 80, Rows: 10}, nil
 }
 
 func check(t *testing.T, err error) {
@@ -41,7 +41,9 @@ func check(t *testing.T, err error) {
 
 func (f *fake) terminal(t *testing.T, root string) terminal.Terminal {
 	t.Helper()
-	term, err := New(f, Config{Root: root}).Active(t.Context(), false)
+	b := New(f, Config{Root: root})
+	t.Cleanup(func() { _ = b.Close() })
+	term, err := b.Active(t.Context(), false)
 	check(t, err)
 	return term
 }
@@ -64,26 +66,25 @@ func outputOf(t *testing.T, term terminal.Terminal, id int) (text string, lost b
 }
 
 func TestStatusIsNeverBehindTheScreen(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		f := &fake{lines: []string{"$ "}}
-		term := f.terminal(t, t.TempDir())
-		check(t, term.Submit(t.Context(), shell.Command{ID: 1, Token: "a3f1", Marked: true}, "x"))
-		f.lines = []string{"$ x", "[a3f1]"}
-		time.Sleep(time.Minute) // as deep in the back-off as can be
-		statusOf(t, term)
-		f.lines = append(f.lines, "woke", "", "[a3f1 exit 0 in /]", "$ y", "", "[a3f1 exit 0 in /]", "$ ")
-		if c := statusOf(t, term).Command; c.Phase != shell.Running {
-			t.Fatalf("the pane was read again at once: %+v", c)
-		}
-		_, err := term.Screen(t.Context())
-		check(t, err)
-		if c := statusOf(t, term).Command; c.Phase != shell.Ended {
-			t.Fatalf("%+v", c)
-		}
-		if text, lost := outputOf(t, term, 1); text != "woke\n" || lost {
-			t.Fatalf("got %q, lost %v", text, lost)
-		}
-	})
+	f := &fake{lines: []string{"$ "}}
+	term := f.terminal(t, t.TempDir())
+	check(t, term.Submit(t.Context(), shell.Command{ID: 1, Token: "a3f1", Marked: true}, "x"))
+	f.lines = []string{"$ x", "[a3f1]"}
+	term.(*pane).marksRead = time.Time{}
+	statusOf(t, term)
+	term.(*pane).marksRead = time.Now().Add(time.Hour) // so that no read is due
+	f.lines = append(f.lines, "woke", "", "[a3f1 exit 0 in /]", "$ y", "", "[a3f1 exit 0 in /]", "$ ")
+	if c := statusOf(t, term).Command; c.Phase != shell.Running {
+		t.Fatalf("the pane was read again at once: %+v", c)
+	}
+	_, err := term.Screen(t.Context())
+	check(t, err)
+	if c := statusOf(t, term).Command; c.Phase != shell.Ended {
+		t.Fatalf("%+v", c)
+	}
+	if text, lost := outputOf(t, term, 1); text != "woke\n" || lost {
+		t.Fatalf("got %q, lost %v", text, lost)
+	}
 }
 
 // The files are as version 1 left them, in the middle of a command.

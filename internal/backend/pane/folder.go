@@ -15,12 +15,10 @@ import (
 	"termbridge/internal/shell"
 )
 
-// The back end's files in a pane's folder, which it shares with the hook and the session.
+// The back end's files in a pane's folder, which it shares with the holder, the hook and the ledger.
 const (
-	recordFile  = "pane.json"
-	journalFile = "pane-shell.json"
-	captureFile = "pane-output.json"
-	lockFile    = "pane.lock"
+	recordFile = "pane.json"
+	lockFile   = "pane.lock"
 
 	// formatVersion is in each of them. Later versions only add fields.
 	formatVersion = 1
@@ -28,7 +26,7 @@ const (
 
 const (
 	lockPoll = 3 * time.Millisecond
-	// lockTimeout outlasts a holder that is waiting for the terminal program, but not an MCP client's patience.
+	// lockTimeout outlasts a call that is waiting for the terminal program, but not an MCP client's patience.
 	lockTimeout = 44 * time.Second
 )
 
@@ -86,7 +84,7 @@ func (f folder) store(name string, v any) error {
 	if err := os.WriteFile(path+".new", data, 0o600); err != nil {
 		return storageError(err)
 	}
-	return storageError(replaceFile(path+".new", path))
+	return storageError(os.Rename(path+".new", path))
 }
 
 func storageError(err error) error {
@@ -104,6 +102,8 @@ type record struct {
 	// Born and Name are set for a pane that termbridge opened.
 	Born time.Time `json:"born,omitzero"`
 	Name string    `json:"name,omitempty"`
+	// Shared is set if it was opened to be a shared shell.
+	Shared bool `json:"shared,omitempty"`
 	// Beside is the pane that stands in for this one, in which an MCP client runs.
 	Beside string `json:"beside,omitempty"`
 	// Wake is wakeWorks or wakeFails, once that has been tried.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
 
@@ -27,21 +28,16 @@ func (p *pane) Typeable(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	return p.note(guard.Typeable(ctx, p.situation))
-}
-
-func (p *pane) situation() Situation {
-	now := Situation{Front: tty.Inspect(p.tty, p.pid), JustFocused: p.justFocused.Swap(false)}
-	now.AtPrompt = p.atPrompt(now.Front)
-	if now.AtPrompt {
-		j, err := p.folder.journal()
-		now.Keyless = err == nil && p.wakeState(j.Shell) != wakeFails
-	}
-	return now
+	return p.note(guard.Typeable(ctx, func() Situation {
+		st, _, _ := p.now(ctx, 0, 0) // without it, the Guard asks the terminal
+		now := Situation{Front: tty.Inspect(p.tty, p.pid), JustFocused: p.justFocused.Swap(false)}
+		now.AtPrompt = p.atPrompt(st.Shell, now.Front)
+		now.Keyless = now.AtPrompt && p.wakeState(st.Shell) != wakeFails
+		return now
+	}))
 }
 
 // atPrompt reports whether the hooked shell itself is in front, and at its prompt.
-func (p *pane) atPrompt(front tty.Front) bool {
-	j, err := p.folder.journal()
-	return err == nil && j.Shell.AtPrompt && len(front.Job) > 0 && p.folder.hook().Reporter(j.Shell, front.Job[0])
+func (p *pane) atPrompt(state shell.State, front tty.Front) bool {
+	return state.AtPrompt && len(front.Job) > 0 && p.folder.hook().Reporter(state, front.Job[0])
 }

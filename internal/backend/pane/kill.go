@@ -7,6 +7,7 @@ import (
 	"os"
 	"time"
 
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/ptyproc"
 )
@@ -28,7 +29,7 @@ func (p *pane) Kill(ctx context.Context) error {
 	if err := p.close(ctx); err != nil {
 		return err
 	}
-	defer p.folder.helper().Quit()
+	defer p.retire(ctx)
 	if session == 0 || session == ptyproc.SessionOf(os.Getpid()) {
 		return nil
 	}
@@ -51,7 +52,7 @@ func (p *pane) close(ctx context.Context) error {
 		if time.Now().After(deadline) {
 			return fmt.Errorf("%s has left the pane open; ask the user to close it", p.backend.Program)
 		}
-		err = sleep(ctx, p.backend.Poll)
+		err = monitor.Sleep(ctx, p.backend.Poll)
 	}
 	if errors.Is(p.note(err), terminal.ErrClosed) {
 		return nil

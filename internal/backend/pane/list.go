@@ -10,8 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"termbridge/internal/backend/holder"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/daemon"
 	"termbridge/internal/sys/tty"
 )
 
@@ -52,16 +54,24 @@ func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
 func (b *backend) describe(ctx context.Context, p Info) terminal.Listing {
 	f := b.folder(p.ID)
 	r := f.record()
-	l := terminal.Listing{ID: p.ID, Name: b.folder(p.ID).record().Name, Title: p.Title, TTY: p.TTY, Caller: b.isCaller(p)}
+	p.PID = cmp.Or(p.PID, r.PID)
+	known, _ := holder.LastKnown(string(f))
+	if r.Shared {
+		if c, err := holder.ConnectPane(ctx, string(f)); err == nil {
+			defer c.Release()
+			st, _ := c.Status(ctx, 0, 0) // one that does not answer says nothing of the cwd
+			p.TTY, p.PID, known.Shell = c.Session().Device, c.Session().Shell, st.Shell
+		}
+	}
+	l := terminal.Listing{ID: p.ID, Name: r.Name, Title: p.Title, TTY: p.TTY, Caller: b.isCaller(p)}
 	if r.Name != "" {
 		l.Title = strings.TrimSuffix(r.Name+": "+p.Title, ": ")
 	}
-	front := tty.Inspect(p.TTY, cmp.Or(p.PID, r.PID))
+	front := tty.Inspect(p.TTY, p.PID)
 	if len(front.Job) != 1 || shell.Interactive(front.Job[0].Args) == "" {
 		l.Program = front.Program()
 	}
-	j, _ := f.journal() // an unreadable one says nothing of the cwd
-	l.Cwd = cmp.Or(j.Shell.Cwd, front.Cwd, p.Cwd)
+	l.Cwd = cmp.Or(known.Shell.Cwd, front.Cwd, p.Cwd)
 	if asker, ok := b.driver.(CwdAsker); ok && l.Cwd == "" {
 		l.Cwd = asker.Cwd(ctx, p.ID)
 	}
@@ -83,24 +93,24 @@ func (b *backend) named(name string) (ids []string) {
 // its folder stays for as long as its first process lives.
 func (b *backend) prune(listed []Info) {
 	b.forget(func(id string, r record) bool {
-		return !Alive(r.PID) && !slices.ContainsFunc(listed, func(p Info) bool { return p.ID == id })
+		return !daemon.Alive(r.PID) && !slices.ContainsFunc(listed, func(p Info) bool { return p.ID == id })
 	})
 }
 
 // pruneEnded forgets the panes whose first process has ended, for a client that never lists.
 func (b *backend) pruneEnded() {
-	b.forget(func(_ string, r record) bool { return r.PID > 0 && !Alive(r.PID) })
+	b.forget(func(_ string, r record) bool { return r.PID > 0 && !daemon.Alive(r.PID) })
 }
 
 // shellsEnded reports whether a pane has ended. One that no server has met is known only by the shells that its startup file hooked.
 func (f folder) shellsEnded(r record) bool {
 	if r.PID > 0 {
-		return !Alive(r.PID)
+		return !daemon.Alive(r.PID)
 	}
 	hooks := f.hook().History(0).Hooks
 	return len(hooks) > 0 && !slices.ContainsFunc(hooks, func(hook string) bool {
 		state := shell.State{Hook: hook}
-		return Alive(state.PID())
+		return daemon.Alive(state.PID())
 	})
 }
 
@@ -114,12 +124,18 @@ func (b *backend) forget(gone func(id string, r record) bool) {
 		f := b.folder(e.Name())
 		r := f.record()
 		if time.Since(info.ModTime()) > pruneAge && gone(e.Name(), r) {
-			_ = os.RemoveAll(string(f)) // the next prune tries again
+			holder.RemovePane(string(f))
 		} else if f.shellsEnded(r) {
 			f.hook().ForgetHistory()
 		}
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.panes, func(_ string, p *pane) bool { return p.closed.Load() })
+	maps.DeleteFunc(b.panes, func(_ string, p *pane) bool {
+		closed := p.closed.Load()
+		if closed {
+			p.letGo(nil)
+		}
+		return closed
+	})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -43,7 +44,7 @@ func (b *backend) Open(ctx context.Context, opts terminal.OpenOptions) (terminal
 	if err != nil {
 		return nil, err
 	}
-	return p, nil
+	return p.terminal(), nil
 }
 
 // openActive opens the pane that active found missing. The lock keeps two servers from opening one each.
@@ -59,7 +60,7 @@ func (b *backend) openActive(ctx context.Context) (*pane, error) {
 	focused, err := b.focused(ctx)
 	if errors.Is(err, terminal.ErrNotFound) {
 		return b.open(ctx, OpenOptions{OpenOptions: terminal.OpenOptions{Placement: "tab"}, Focus: true})
-	} else if err != nil || !b.isCaller(focused.handle.Info()) {
+	} else if err != nil || !focused.isCaller() {
 		return focused, err // the focus has just moved
 	}
 	p, err := b.open(ctx, OpenOptions{OpenOptions: terminal.OpenOptions{Placement: "split"}, Beside: focused.handle})
@@ -70,6 +71,9 @@ func (b *backend) openActive(ctx context.Context) (*pane, error) {
 }
 
 func (b *backend) open(ctx context.Context, opts OpenOptions) (*pane, error) {
+	if b.SharesNewPanes && b.Executable != "" {
+		opts.Command = []string{b.Executable, SharedCommand, filepath.Dir(b.Root)}
+	}
 	id, err := b.driver.Open(ctx, opts)
 	if err != nil {
 		return nil, err
@@ -78,7 +82,7 @@ func (b *backend) open(ctx context.Context, opts OpenOptions) (*pane, error) {
 		return nil, fmt.Errorf("%s did not say which pane it opened; list the sessions to find it", b.Program)
 	}
 	// The record comes first, so that whoever meets the pane knows it for the agent's.
-	if err := b.folder(id).amend(context.WithoutCancel(ctx), func(r *record) { r.Born, r.Name = time.Now(), opts.Name }); err != nil {
+	if err := b.folder(id).amend(context.WithoutCancel(ctx), func(r *record) { r.Born, r.Name, r.Shared = time.Now(), opts.Name, opts.Command != nil }); err != nil {
 		return nil, err
 	}
 	p, err := b.pane(ctx, id)

@@ -6,15 +6,20 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
+	"termbridge/internal/backend/holder"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/daemon"
 	"termbridge/internal/sys/tty"
 )
 
-// lookupGap spaces out the look-ups for a pane whose tty is missing but that is still listed.
-const lookupGap = 2 * time.Second
+const (
+	// lookupGap spaces out the look-ups for a pane whose tty is missing but that is still listed.
+	lookupGap = 2 * time.Second
+	// noticeTimeout keeps a holder that is stopped from holding up an interrupt.
+	noticeTimeout = 2 * time.Second
+)
 
 // A pane is a Handle as a terminal.Terminal.
 type pane struct {
@@ -31,13 +36,17 @@ type pane struct {
 	justFocused atomic.Bool  // Active has spent requests on the call that comes next
 	keyedHook   atomic.Value // the hook that this server has written keys to since its last command
 
-	mu           sync.Mutex
-	lookedUp     time.Time
-	typed        time.Time // when this server last wrote
-	marksRead    time.Time
-	compared     time.Time     // when a running command's text was last compared with the tap's
-	fruitless    time.Duration // the least time until the next such comparison
-	helperFailed time.Time
+	// shared is set if termbridge opened the pane, and its holder owns the shell's pty. It then stands for the pane.
+	shared *sharedPane
+
+	connecting chan struct{} // a lock that a call can give up on; it guards the next two
+	client     *holder.Client
+	stopGuest  func() // set while the holder runs in this process
+
+	mu        sync.Mutex
+	lookedUp  time.Time
+	typed     time.Time // when this server last wrote
+	marksRead time.Time // when it last read the pane for a command's marks
 }
 
 // attach learns what never changes about a pane, and makes its folder.
@@ -47,9 +56,9 @@ func (b *backend) attach(ctx context.Context, id string) (*pane, error) {
 		return nil, err
 	}
 	info := handle.Info()
-	p := &pane{backend: b, handle: handle, id: id, folder: b.folder(id), tty: info.TTY, pid: info.PID}
+	p := &pane{backend: b, handle: handle, id: id, folder: b.folder(id), tty: info.TTY, pid: info.PID, connecting: make(chan struct{}, 1)}
 	r := p.folder.record()
-	if p.pid > 0 && !Alive(p.pid) {
+	if p.pid > 0 && !daemon.Alive(p.pid) {
 		// A terminal can be set to leave a pane open when its shell ends.
 		if p.pid == r.PID || len(tty.Inspect(p.tty, 0).Job) == 0 {
 			return nil, terminal.ErrClosed
@@ -63,6 +72,9 @@ func (b *backend) attach(ctx context.Context, id string) (*pane, error) {
 		}
 	}
 	b.pruneEnded()
+	if err := p.findShared(ctx); err != nil {
+		return nil, err
+	}
 	return p, storageError(os.Chmod(string(p.folder), 0o700))
 }
 
@@ -78,7 +90,7 @@ func (p *pane) note(err error) error {
 // process is final, whatever the terminal still shows, and a tty of the same name is then
 // another pane's. A missing tty is only a reason to look the pane up.
 func (p *pane) ended(ctx context.Context) bool {
-	if p.pid > 0 && !Alive(p.pid) {
+	if p.pid > 0 && !daemon.Alive(p.pid) {
 		p.closed.Store(true)
 	}
 	if p.closed.Load() || p.tty == "" {
@@ -96,20 +108,6 @@ func (p *pane) ended(ctx context.Context) bool {
 		}
 	}
 	return p.closed.Load()
-}
-
-// Alive reports whether a process exists. It counts one that may not be signalled, since
-// a pane's first is usually root's login.
-func Alive(pid int) bool {
-	if pid <= 0 {
-		return false
-	}
-	process, err := os.FindProcess(pid)
-	if err != nil {
-		return false
-	}
-	defer func() { _ = process.Release() }()
-	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
 }
 
 func (p *pane) Info() terminal.Info {
@@ -130,13 +128,16 @@ func (p *pane) Write(ctx context.Context, keys string) error {
 	if p.ended(ctx) { // the terminal would drop the keys without a word
 		return terminal.ErrClosed
 	}
-	if p.backend.Executable != "" {
+	c, err := p.holder(ctx)
+	if err == nil { // without a holder, keys must still get through
+		ctx, cancel := context.WithTimeout(ctx, noticeTimeout)
+		defer cancel()
+		st, _, _ := c.PaneStatus(ctx, 0, 0)
+		p.keyedHook.Store(st.Shell.Hook)
 		if modes := p.modes(); modes != nil && modes.Echo {
-			_ = p.folder.helper().Doubt() // without a helper, the echo is read from the pane anyway
+			_ = c.Echo(ctx, keys) // the result then lacks the echo
 		}
 	}
-	j, _ := p.folder.journal() // an unreadable one names no hook
-	p.keyedHook.Store(j.Shell.Hook)
 	return p.send(ctx, keys)
 }
 

@@ -2,33 +2,73 @@ package pane
 
 import (
 	"context"
-	"slices"
+	"time"
 
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/backend/recorder"
+	"termbridge/internal/core/decide"
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
 
-func (p *pane) read(ctx context.Context) (*snapshot, error) { return p.readWith(ctx, p.handle.Read) }
+// drawDelay is usually enough for a terminal to draw what the shell has printed.
+const drawDelay = 15 * time.Millisecond
 
-// readScreen may leave out the scrollback.
-func (p *pane) readScreen(ctx context.Context) (*snapshot, error) {
-	if reader, ok := p.handle.(ScreenReader); ok {
-		return p.readWith(ctx, reader.ReadScreen)
+// read returns the pane's text. Unless whole is set, it may leave out the scrollback.
+func (p *pane) read(ctx context.Context, whole bool) (recorder.Reading, error) {
+	if p.closed.Load() {
+		return recorder.Reading{}, terminal.ErrClosed
 	}
-	return p.read(ctx)
+	read := p.handle.Read
+	if reader, ok := p.handle.(ScreenReader); ok && !whole {
+		read = reader.ReadScreen
+	}
+	began, raw := time.Now(), p.raw()
+	text, err := read(ctx)
+	return recorder.Reading{Text: text, Began: began, Raw: raw || p.raw()}, p.note(err)
 }
 
-func (p *pane) readWith(ctx context.Context, read func(context.Context) (Text, error)) (*snapshot, error) {
-	if p.closed.Load() {
-		return nil, terminal.ErrClosed
+// supply reads the pane for its holder, as often as that asks.
+func (p *pane) supply(ctx context.Context, purpose recorder.Purpose) error {
+	for pause, repeated := drawDelay, false; ; pause, repeated = min(2*pause, p.backend.Poll+drawDelay), true {
+		reading, err := p.read(ctx, true)
+		if err != nil {
+			return err
+		}
+		reading.Purpose, reading.Repeated = purpose, repeated
+		if again, err := p.handOver(ctx, reading); err != nil || !again {
+			return err
+		}
+		if err := monitor.Sleep(ctx, pause); err != nil {
+			return err
+		}
 	}
-	text, err := read(ctx)
-	if err != nil {
-		return nil, p.note(err)
+}
+
+// handOver gives the holder a read of the whole pane, and reports whether it wants another.
+func (p *pane) handOver(ctx context.Context, reading recorder.Reading) (again bool, err error) {
+	p.mu.Lock()
+	p.marksRead = time.Now()
+	p.mu.Unlock()
+	front := tty.Inspect(p.tty, p.pid)
+	reading.Editing = len(front.Job) > 0 && shell.Interactive(front.Job[0].Args) != "" && front.Editing()
+	for {
+		var next recorder.Request
+		err := p.ask(ctx, func(c *holder.Client) (err error) {
+			next, err = c.Read(ctx, reading)
+			return err
+		})
+		if err != nil || next != recorder.AskAlternate || reading.Alternate != nil {
+			return next == recorder.ReadAgain, err
+		}
+		alternate, err := p.showsAlternate(ctx)
+		if err != nil {
+			return false, err
+		}
+		reading.Alternate = &alternate
 	}
-	s := newSnapshot(text)
-	p.noticeEnd(s)
-	return s, nil
 }
 
 // raw reports whether a full-screen program could be in front.
@@ -37,11 +77,8 @@ func (p *pane) raw() bool {
 	return modes == nil || !modes.Canonical
 }
 
-// showsAlternate reports whether the alternate screen is showing, just after s was read.
-func (p *pane) showsAlternate(ctx context.Context, s *snapshot) (bool, error) {
-	if s.view != nil {
-		return s.view.Alternate, nil
-	}
+// showsAlternate is for a Handle whose text does not tell.
+func (p *pane) showsAlternate(ctx context.Context) (bool, error) {
 	asker, ok := p.handle.(AlternateAsker)
 	if !ok {
 		return false, nil
@@ -50,31 +87,58 @@ func (p *pane) showsAlternate(ctx context.Context, s *snapshot) (bool, error) {
 	return showing, p.note(err)
 }
 
-func (p *pane) Screen(ctx context.Context) (terminal.Screen, error) {
-	s, err := p.readScreen(ctx)
+func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
+	st, held, err := p.now(ctx, 0, 0)
+	var drawn terminal.Screen // by the running command's own bytes
+	if err == nil && held.Streaming {
+		err = p.ask(ctx, func(c *holder.Client) (err error) {
+			drawn, err = c.Screen(ctx)
+			return err
+		})
+	}
+	if err != nil || drawn.Alternate && !held.Bypassed {
+		return drawn, err
+	}
+	// A caller must not see the next prompt on the screen, and still be told that the command runs.
+	seeksMarks := st.Shell.Command.Marked && !st.Shell.Command.Phase.Done()
+	reading, err := p.read(ctx, seeksMarks)
+	if err == nil && seeksMarks {
+		_, err = p.handOver(ctx, reading)
+	}
 	if err != nil {
-		return terminal.Screen{}, err
+		return screen, err
 	}
-	screen := terminal.Screen{Rows: s.screen}
-	if s.filled > 0 {
-		screen.LastLine = s.lines[s.filled-1] + s.spaces
+	screen = reading.Screen()
+	if held.Streaming && addStyles(&screen, drawn) {
+		return screen, nil
 	}
-	for n := len(screen.Rows); n > 0 && screen.Rows[n-1] == ""; n-- {
-		screen.Rows = screen.Rows[:n-1]
+	if reading.Modes == nil && reading.Raw && !p.atPrompt(st.Shell, tty.Inspect(p.tty, p.pid)) {
+		screen.Alternate, err = p.showsAlternate(ctx)
 	}
-	if s.view != nil {
-		screen.Cursor, screen.Alternate, screen.AppCursor = &s.view.Cursor, s.view.Alternate, s.view.AppCursor
-	} else if p.raw() && !p.atPrompt(tty.Inspect(p.tty, p.pid)) {
-		screen.Alternate, err = p.showsAlternate(ctx, s)
-	}
-	p.addStreamModes(&screen)
 	return screen, err
 }
 
-func (p *pane) Tail(ctx context.Context, n int) ([]string, error) {
-	s, err := p.read(ctx)
-	if err != nil {
-		return nil, err
+// addStyles adds to a pane's text what only a command's bytes can tell, and reports whether the two end alike.
+// Above the command, the rows that its bytes have drawn are not the pane's.
+func addStyles(screen *terminal.Screen, drawn terminal.Screen) bool {
+	screen.Repainted, screen.AppCursor = drawn.Repainted, screen.AppCursor || drawn.AppCursor
+	if len(drawn.Rows) == 0 || decide.LastRow(*screen) != decide.LastRow(drawn) {
+		return false
 	}
-	return slices.Clone(s.lines[s.filled-min(max(n, 0), s.filled) : s.filled]), nil
+	shift := len(screen.Rows) - len(drawn.Rows)
+	if screen.Cursor == nil && drawn.Cursor.Row+shift >= 0 {
+		screen.Cursor, screen.Alternate = &terminal.Cursor{Row: drawn.Cursor.Row + shift, Column: drawn.Cursor.Column}, drawn.Alternate
+	}
+	screen.Selected = drawn.Selected
+	for _, row := range drawn.Highlighted {
+		if row+shift >= 0 && row+shift < len(screen.Rows) && screen.Rows[row+shift] == drawn.Rows[row] {
+			screen.Highlighted = append(screen.Highlighted, row+shift)
+		}
+	}
+	return true
+}
+
+func (p *pane) Tail(ctx context.Context, n int) ([]string, error) {
+	reading, err := p.read(ctx, true)
+	return reading.Tail(n), err
 }

@@ -1,142 +1,144 @@
 package pane
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
 
+	"termbridge/internal/backend/holder"
+	"termbridge/internal/backend/recorder"
+	"termbridge/internal/backend/tap"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
 
-// The report file is read this often: quickly at first, when most commands end, then more calmly.
+// The pane's text is searched for the marks of a command typed between them this often, less so the
+// longer it is since the last key.
 const (
-	minReportGap = 250 * time.Microsecond
-	maxReportGap = 20 * time.Millisecond
+	minMarkGap = 30 * time.Millisecond
+	maxMarkGap = time.Second
 )
 
+// now asks the holder for its status, and waits for a change as terminal.View.Status does, but for a second at most.
+func (p *pane) now(ctx context.Context, seen uint64, wait time.Duration) (st terminal.Status, held holder.PaneStatus, err error) {
+	err = p.ask(ctx, func(c *holder.Client) (err error) {
+		st, held, err = c.PaneStatus(ctx, seen, wait)
+		return err
+	})
+	return st, held, err
+}
+
 func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
-	for began := time.Now(); ; {
-		closed := p.ended(ctx) // first, so that a shell's last reports are not missed
-		j, err := p.folder.journal()
-		if err == nil && !closed && j.awaitsMarks() && p.marksDue(j) {
-			j, err = p.lockAndFollow(ctx)
-		}
-		if closed || errors.Is(err, terminal.ErrClosed) {
-			if c := p.folder.capture(j.Shell.Command.Command); c.Live != "" || c.Via != "" && !c.Complete {
-				_, _ = p.Output(ctx) // saves what was last seen; the pane has closed all the same
+	for deadline, slice := time.Now().Add(wait), time.Duration(0); !p.ended(ctx); {
+		st, held, err := p.now(ctx, seen, slice)
+		if err == nil && (held.Wanted == recorder.ReadNow || held.Wanted == recorder.ReadSoon && p.untilMarksDue(held) <= 0) {
+			if err = p.supply(ctx, ""); err == nil {
+				st, held, err = p.now(ctx, 0, 0)
 			}
-			p.folder.hook().ForgetHistory()
-			return terminal.Status{Shell: j.Shell, Closed: true}, nil
+		}
+		if errors.Is(err, terminal.ErrClosed) {
+			break
 		} else if err != nil {
 			return terminal.Status{}, err
 		}
-		waited := time.Since(began)
-		if j.Shell.Seq != seen || waited >= wait {
-			return terminal.Status{
-				Shell: j.Shell, Editing: tty.Front{Modes: p.modes()}.Editing(),
-				Keyless: p.wakeState(j.Shell) == wakeWorks, MaySearch: p.folder.hook().MaySearch(),
-			}, nil
+		if slice = time.Until(deadline); st.Shell.Seq != seen || slice <= 0 {
+			st.Keyless, st.MaySearch = p.wakeState(st.Shell) == wakeWorks, p.folder.hook().MaySearch()
+			return st, nil
 		}
-		if err := sleep(ctx, min(max(waited/10, minReportGap), maxReportGap, wait-waited)); err != nil {
-			return terminal.Status{}, err
+		if held.Wanted == recorder.ReadSoon {
+			slice = min(slice, p.untilMarksDue(held))
 		}
 	}
+	p.retire(ctx)
+	p.folder.hook().ForgetHistory()
+	last, _ := holder.LastKnown(string(p.folder))
+	return terminal.Status{Shell: last.Shell, Closed: true}, nil
 }
 
-func (p *pane) lockAndFollow(ctx context.Context) (journal, error) {
-	unlock, err := p.folder.lock(ctx)
-	if err != nil {
-		return journal{}, err
+// untilMarksDue returns how long it is until the pane should next be read for marks.
+func (p *pane) untilMarksDue(held holder.PaneStatus) time.Duration {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	quiet := min(time.Since(held.Submitted), time.Since(p.typed))
+	return min(max(quiet/4, minMarkGap), maxMarkGap) - time.Since(p.marksRead)
+}
+
+func (p *pane) Output(ctx context.Context) (terminal.Live, error) {
+	live, wanted, err := p.output(ctx)
+	if err == nil && wanted != "" {
+		if err = p.supply(ctx, ""); err == nil {
+			live, _, err = p.output(ctx)
+		}
 	}
-	defer unlock()
-	return p.follow(ctx)
+	if errors.Is(err, terminal.ErrClosed) { // its text has gone with it, and the transcript gets what was last seen
+		p.retire(ctx)
+		return terminal.Live{}, nil
+	}
+	return live, err
+}
+
+func (p *pane) output(ctx context.Context) (live terminal.Live, wanted recorder.Request, err error) {
+	err = p.ask(ctx, func(c *holder.Client) (err error) {
+		live, wanted, err = c.PaneOutput(ctx)
+		return err
+	})
+	return live, wanted, err
 }
 
 func (p *pane) Submit(ctx context.Context, cmd shell.Command, keys string) error {
 	if p.ended(ctx) {
 		return terminal.ErrClosed
 	}
-	state, err := p.begin(ctx, cmd)
+	if err := p.announce(ctx, cmd); err != nil {
+		return err
+	}
+	st, _, err := p.now(ctx, 0, 0)
 	if err != nil {
 		return err
 	}
-	if !cmd.Marked && keys == state.LoadKeys() && p.wake(ctx, state, cmd) {
+	if !cmd.Marked && keys == st.Shell.LoadKeys() && p.wake(ctx, st.Shell, cmd) {
 		return nil
 	}
 	p.keyedHook.Store("")
 	err = p.send(ctx, keys)
-	p.mu.Lock()
-	p.compared = p.typed // these keys are no answer to the command
-	p.mu.Unlock()
-	_, uncertain := errors.AsType[UncertainError](err)
-	if err != nil && !uncertain {
-		p.drop(context.WithoutCancel(ctx), cmd)
+	if _, uncertain := errors.AsType[UncertainError](err); err != nil && !uncertain {
+		ctx := context.WithoutCancel(ctx)
+		_ = p.ask(ctx, func(c *holder.Client) error { return c.Drop(ctx, cmd) }) // the write's own error is the one worth telling
 	}
 	return err
 }
 
-// begin completes the last command's transcript, and makes cmd the one that every server follows.
-func (p *pane) begin(ctx context.Context, cmd shell.Command) (shell.State, error) {
-	unlock, err := p.folder.lock(ctx)
-	if err != nil {
-		return shell.State{}, err
+// announce completes the last command's transcript, and makes cmd the one that the holder follows.
+func (p *pane) announce(ctx context.Context, cmd shell.Command) error {
+	_, wanted, err := p.output(ctx)
+	if err == nil && wanted != "" {
+		err = p.supply(ctx, recorder.Last)
 	}
-	defer unlock()
-	j, err := p.follow(ctx)
-	if err == nil {
-		err = p.nextCapture(ctx, j, cmd)
-	}
-	if err != nil {
-		return j.Shell, err
-	}
-	reports, err := p.folder.newReports(&j)
-	if err != nil {
-		return j.Shell, err
-	}
-	j.apply(reports)
-	j.Shell.Submit(cmd)
-	j.Submitted, j.Hook, j.Prompts, j.Overtaken = time.Now(), j.Shell.Hook, j.Shell.Prompts, nil
-	if err := p.folder.storeJournal(j); err != nil {
-		return j.Shell, err
-	}
-	return j.Shell, p.folder.compact(j)
-}
-
-// nextCapture completes the transcript of j's command, and prepares for cmd's.
-func (p *pane) nextCapture(ctx context.Context, j journal, cmd shell.Command) error {
-	c, err := p.collect(ctx, j, true)
 	if err != nil {
 		return err
 	}
-	c = c.next(cmd)
-	p.compareSoon()
-	via, exact := p.expect(ctx, j, cmd)
-	c.Via = via
-	if exact {
-		c.Trail = nil // it would go stale, as no read follows
-	} else if cmd.Marked || c.Trail == nil {
-		s, err := p.read(ctx)
-		if err != nil {
-			return err
+	var readFirst bool
+	err = p.ask(ctx, func(c *holder.Client) (err error) {
+		if device := c.Session().Device; device != "" && device != tty.Inner(p.tty, p.pid) { // a wrapper has come or gone
+			return cmp.Or(c.Kill(ctx), terminal.ErrClosed)
 		}
-		c.Trail = s.trail(max(s.filled-1, 0)) // the prompt's line is about to change
+		readFirst, err = c.Expect(ctx, cmd, p.pipe(ctx, c))
+		return err
+	})
+	if err == nil && readFirst {
+		err = p.supply(ctx, recorder.Before)
 	}
-	return p.folder.store(captureFile, c)
+	return err
 }
 
-// drop records that cmd was never typed, so that nobody waits for it. If that fails
-// too, the write's own error is the one worth telling.
-func (p *pane) drop(ctx context.Context, cmd shell.Command) {
-	unlock, err := p.folder.lock(ctx)
-	if err != nil {
-		return
+// pipe reports whether the terminal program is writing the pane's bytes to the holder, after asking it to if need be.
+func (p *pane) pipe(ctx context.Context, c *holder.Client) bool {
+	piper, ok := p.handle.(Piper)
+	if !ok {
+		return false
 	}
-	defer unlock()
-	if j, err := p.folder.journal(); err == nil && j.Shell.Command.Command == cmd && j.Shell.Command.Phase == shell.Sent {
-		j.Shell.Command.Phase = shell.Dropped
-		j.Shell.Seq++
-		_ = p.folder.storeJournal(j)
-	}
+	piping, _ := c.Prepare(ctx) // the next request meets the error
+	return piping == holder.PipeOpen || piping == holder.PipeClosed && piper.Pipe(ctx, tap.Spec{Dir: string(p.folder)}.Pipe()) == nil
 }

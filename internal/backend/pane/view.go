@@ -5,21 +5,42 @@ import (
 	"os"
 	"path/filepath"
 
+	"termbridge/internal/backend/holder"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/sys/daemon"
 )
 
 // A Viewer is a back end that can show any of its panes, the one that this process runs in included.
 type Viewer interface {
-	View(ctx context.Context, id string) (terminal.View, error)
+	View(ctx context.Context, id string) (Shown, error)
+}
+
+// A Shown is a session whose screen can be followed. Unless it CountsKeys, its viewers get only the output of the agent's commands.
+type Shown interface {
+	terminal.View
+	Join(ctx context.Context, opts holder.JoinOptions) (*holder.Viewer, error)
 }
 
 // View implements Viewer.
-func (b *backend) View(ctx context.Context, id string) (terminal.View, error) {
+func (b *backend) View(ctx context.Context, id string) (Shown, error) {
 	p, err := b.find(ctx, id)
 	if err != nil {
 		return nil, err
+	} else if p.shared != nil {
+		return p.shared, nil
 	}
 	return p, nil
+}
+
+// Join implements Shown. The viewer's stream ends with the holder, which may be before the pane.
+func (p *pane) Join(ctx context.Context, opts holder.JoinOptions) (v *holder.Viewer, err error) {
+	err = p.ask(ctx, func(c *holder.Client) (err error) {
+		if _, _, err = c.PaneStatus(ctx, 0, 0); err == nil {
+			v, err = c.Join(ctx, opts)
+		}
+		return err
+	})
+	return v, err
 }
 
 // Known describes a pane from its folder alone.
@@ -36,7 +57,7 @@ func KnownIn(root string) (panes []Known) {
 		f := folder(filepath.Join(root, e.Name()))
 		r := f.record()
 		if isPaneID(e.Name()) && r.Version > 0 {
-			alive := Alive(r.PID)
+			alive := daemon.Alive(r.PID)
 			panes = append(panes, Known{ID: e.Name(), Name: r.Name, Dir: string(f), Alive: alive, Ended: r.PID > 0 && !alive})
 		}
 	}

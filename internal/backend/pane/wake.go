@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"syscall"
@@ -14,6 +15,8 @@ const (
 	firstWakeTimeout = 300 * time.Millisecond
 	// wakeTimeout is how long a later one is watched, in case the shell asks for the key.
 	wakeTimeout = 2 * time.Second
+	// declineGap is how often that wish is looked for, since the hook leaves it in a file of its own.
+	declineGap = 20 * time.Millisecond
 )
 
 // What is known of waking a pane's shell, which depends on how the terminal answers a query.
@@ -79,12 +82,13 @@ func (p *pane) wake(ctx context.Context, state shell.State, cmd shell.Command) b
 
 // awaitWake returns how far the command has come, once the shell has answered or a timeout has passed.
 func (p *pane) awaitWake(ctx context.Context, cmd shell.Command, timeout time.Duration) (phase shell.Phase, declined bool) {
+	var seen uint64
 	for began := time.Now(); time.Since(began) < timeout; {
-		_ = sleep(ctx, min(max(time.Since(began)/10, minReportGap), maxReportGap)) // ctx is never cancelled
-		j, err := p.folder.journal()
-		if err == nil && j.Shell.Command.Command == cmd && j.Shell.Command.Phase != shell.Sent {
-			return j.Shell.Command.Phase, false
+		st, _, err := p.now(ctx, seen, declineGap)
+		if c := st.Shell.Command; err != nil || c.Command == cmd && c.Phase != shell.Sent {
+			return cmp.Or(c.Phase, shell.Sent), false
 		}
+		seen = st.Shell.Seq
 		if p.folder.hook().WakeDeclined(cmd.Token) {
 			return shell.Sent, true
 		}

@@ -7,10 +7,13 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"termbridge/internal/backend/recorder"
+	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
 
@@ -30,20 +33,20 @@ const (
 	restoreSpell = 3 * time.Millisecond
 )
 
-// A copier moves the tap's bytes to the real tty. All of it runs in one goroutine, on plain
-// descriptors, because on macOS only select works on a terminal.
-type copier struct {
-	helper            *helper
+// A Tap moves the bytes of its pty to the pane's real tty, for as long as the process lives. All but its exported
+// methods run in one goroutine, on plain descriptors, because on macOS only select works on a terminal.
+type Tap struct {
+	session           Session
 	spec              Spec
 	master, slave     *os.File
 	tap, real         int
 	requests, replies int
 	understudyPID     int
-	understudy        io.Writer
+	lifeline          io.Writer // the understudy starts copying when this closes
 
 	modes  modes
 	keys   keyForwarder
-	bypass bypassWatcher
+	bypass *bypassWatcher
 
 	chunk, cooked []byte
 	cols, rows    int
@@ -51,10 +54,17 @@ type copier struct {
 	held          []byte // queries that nobody could yet read the answers to
 	hidden        bool   // the real tty had a password prompt's modes at the last tick
 	lastOutput    time.Time
+
+	offered   atomic.Pointer[Plan]
+	plan      Plan // of the command that has the tap
+	printed   bool // by that command
+	movedUp   bool
+	fifosLost atomic.Bool
 }
 
-func newCopier(h *helper, spec Spec) (c *copier, err error) {
-	c = &copier{helper: h, spec: spec, chunk: make([]byte, chunkSize)}
+// Open makes a pane's tap, and starts copying.
+func Open(spec Spec, session Session) (c *Tap, err error) {
+	c = &Tap{session: session, spec: spec, chunk: make([]byte, chunkSize)}
 	// Without O_NONBLOCK, opening may wait for a carrier.
 	c.real, err = unix.Open(spec.TTY, unix.O_RDWR|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -65,10 +75,7 @@ func newCopier(h *helper, spec Spec) (c *copier, err error) {
 		return nil, fmt.Errorf("opening a pty: %w", err)
 	}
 	c.tap = int(c.master.Fd())
-	var errRequests, errReplies error
-	c.requests, errRequests = openFIFO(h.files.file(requestsFile))
-	c.replies, errReplies = openFIFO(h.files.file(repliesFile))
-	if err := errors.Join(errRequests, errReplies, unix.SetNonblock(c.real, false), unix.SetNonblock(c.tap, false)); err != nil {
+	if err := errors.Join(unix.SetNonblock(c.real, false), unix.SetNonblock(c.tap, false)); err != nil {
 		return nil, err
 	}
 	c.modes = modes{real: c.real, tap: int(c.slave.Fd())}
@@ -78,11 +85,33 @@ func newCopier(h *helper, spec Spec) (c *copier, err error) {
 	}
 	c.keys = keyForwarder{spec: spec, tap: c.tap, device: c.slave.Name()}
 	c.bypass = newBypassWatcher(spec.TTY)
-	return c, c.startUnderstudy()
+	if err := errors.Join(c.startUnderstudy(), c.openFIFOs()); err != nil {
+		return nil, err
+	}
+	go c.run()
+	return c, nil
 }
 
+// Offer lets the hook point the shell at the tap, for the command that it loads next.
+func (c *Tap) Offer(plan Plan) error {
+	c.offered.Store(&plan)
+	return shell.Hook{Dir: c.spec.Dir}.OfferTap(shell.TapOffer{Token: plan.token, Helper: os.Getpid(), Tap: c.slave.Name(), TTY: c.spec.TTY, Names: plan.names})
+}
+
+// Restore makes the FIFOs again, after the pane's folder was deleted.
+func (c *Tap) Restore() {
+	c.fifosLost.Store(true)
+	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the copying is awake
+}
+
+// Understudy returns the pid of the process that goes on copying if this one dies.
+func (c *Tap) Understudy() int { return c.understudyPID }
+
+// NoticesBypass reports whether a write to /dev/tty has been seen to show.
+func (c *Tap) NoticesBypass() bool { return c.bypass.proven.Load() }
+
 // prove checks that a line comes through the tap at once and unchanged, before any command depends on that.
-func (c *copier) prove() error {
+func (c *Tap) prove() error {
 	const line = "\t\xc3\xa9\n"
 	if _, err := c.slave.WriteString(line); err != nil {
 		return err
@@ -101,12 +130,7 @@ func (c *copier) prove() error {
 	return nil
 }
 
-// wake has the copier tick for a recording that the pipe feeds.
-func (c *copier) wake() {
-	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, it is awake
-}
-
-func (c *copier) run() {
+func (c *Tap) run() {
 	for lastTick := time.Now(); ; {
 		wait := idleTick
 		if c.modes.altered() && time.Since(c.lastOutput) < restoreSpell {
@@ -122,6 +146,9 @@ func (c *copier) run() {
 		if ready.IsSet(c.requests) {
 			c.answerHook()
 		}
+		if c.fifosLost.Swap(false) {
+			_ = c.openFIFOs() // without them the hook leaves the tap alone
+		}
 		if time.Since(lastTick) >= activeTick {
 			c.tick()
 			lastTick = time.Now()
@@ -129,12 +156,16 @@ func (c *copier) run() {
 	}
 }
 
-func (c *copier) active() (active bool) {
-	c.helper.record(func(r *recording) { active = r.running() })
-	return active || c.modes.tapIsRaw() || time.Since(c.lastOutput) < activeSpell
+func (c *Tap) recording() (running bool) {
+	c.session.Record(func(r *recorder.Recorder, _ time.Time) { running = r.Streaming() })
+	return running
 }
 
-func (c *copier) tick() {
+func (c *Tap) active() bool {
+	return c.recording() || c.modes.tapIsRaw() || time.Since(c.lastOutput) < activeSpell
+}
+
+func (c *Tap) tick() {
 	real := c.modes.mirror()
 	c.syncSize()
 	c.noteBypass()
@@ -149,24 +180,21 @@ func (c *copier) tick() {
 	if c.modes.tapIsRaw() {
 		c.keys.forward()
 	}
-	c.helper.record(func(r *recording) {
-		r.tick()
-		if real.canonical && real.echo {
-			r.noteQuestion()
-		}
-	})
+	if real.canonical && real.echo {
+		c.session.Record((*recorder.Recorder).Echoing)
+	}
 }
 
-func (c *copier) pending() bool { return waitReadable(0, c.tap).IsSet(c.tap) }
+func (c *Tap) pending() bool { return waitReadable(0, c.tap).IsSet(c.tap) }
 
 // drain copies all that is in the tap.
-func (c *copier) drain() {
+func (c *Tap) drain() {
 	for copied := 0; copied < maxDrain && c.pending(); {
 		copied += max(c.copyChunk(), 1)
 	}
 }
 
-func (c *copier) copyChunk() (n int) {
+func (c *Tap) copyChunk() (n int) {
 	for {
 		got := read(c.tap, c.chunk[n:])
 		n += got
@@ -179,7 +207,7 @@ func (c *copier) copyChunk() (n int) {
 	real := c.modes.mirror() // what a program printed after it changed the modes must meet the new ones
 
 	var running, seeksMark bool
-	c.helper.record(func(r *recording) { running, seeksMark = r.running(), !r.complete && !r.marks.toEnd })
+	c.session.Record(func(r *recorder.Recorder, _ time.Time) { running, seeksMark = r.Streaming(), r.SeeksMark() })
 	// While the tty is canonical no program is reading an answer. It would be echoed, and
 	// end up on the person's line. So a query waits until the tty is raw, if it ever is.
 	if real.canonical && running {
@@ -200,17 +228,13 @@ func (c *copier) copyChunk() (n int) {
 	return n
 }
 
-func (c *copier) render(p []byte) {
-	c.helper.record(func(r *recording) {
-		if !r.piped {
-			r.feed(p)
-			r.wandered = r.wandered || r.running() && movesUp(p)
-		}
-	})
+func (c *Tap) render(p []byte) {
+	c.session.Record(func(r *recorder.Recorder, now time.Time) { r.Feed(recorder.Tap, p, now) })
+	c.printed, c.movedUp = true, c.movedUp || movesUp(p)
 }
 
 // write blocks for as long as the terminal does, which holds up the command as it would without us.
-func (c *copier) write(p []byte) {
+func (c *Tap) write(p []byte) {
 	c.noteBypass()
 	for len(p) > 0 {
 		n, err := unix.Write(c.real, p)
@@ -220,25 +244,21 @@ func (c *copier) write(p []byte) {
 		p = p[max(n, 0):]
 	}
 	if c.bypass.writtenBesideOurs() {
-		c.helper.record(func(r *recording) { r.noteWrite(false) })
+		c.suspect(false)
 	}
 }
 
 // syncSize gives the tap the real tty's size. The job has had its signal already, and
 // may have asked the tap too early, so it gets another.
-func (c *copier) syncSize() {
+func (c *Tap) syncSize() {
 	size, err := unix.IoctlGetWinsize(c.real, unix.TIOCGWINSZ)
 	if err != nil || int(size.Col) == c.cols && int(size.Row) == c.rows {
 		return
 	}
 	c.cols, c.rows = int(size.Col), int(size.Row)
 	_ = unix.IoctlSetWinsize(int(c.slave.Fd()), unix.TIOCSWINSZ, size) // our own pty takes any size
-	running := false
-	c.helper.record(func(r *recording) {
-		r.resize(c.cols, c.rows)
-		running = r.running()
-	})
-	if running || time.Since(c.lastOutput) < activeSpell || c.modes.tapIsRaw() {
+	c.session.Resize(c.cols, c.rows)
+	if c.active() {
 		for _, p := range tty.Inspect(c.spec.TTY, c.spec.PID).Job {
 			_ = unix.Kill(p.PID, unix.SIGWINCH) // it has just exited, or is root's
 		}

@@ -3,13 +3,19 @@
 package tap
 
 import (
+	"errors"
+	"fmt"
+	"os"
 	"strings"
+	"time"
+
+	"termbridge/internal/backend/recorder"
 
 	"golang.org/x/sys/unix"
 )
 
-// A hook writes a line to one FIFO, and waits for the helper to repeat it on another. The
-// helper does so once it has copied all that is in the tap, which keeps the text in order
+// A hook writes a line to one FIFO, and waits for the holder to repeat it on another. The
+// holder does so once it has copied all that is in the tap, which keeps the text in order
 // when the shell switches. A line is one of these verbs, and a command's token.
 const (
 	verbBegin = "begin" // the output starts now
@@ -26,12 +32,12 @@ const (
 )
 
 // answerHook carries out the requests that have arrived.
-func (c *copier) answerHook() {
+func (c *Tap) answerHook() {
 	var buffer [512]byte
 	for line := range strings.Lines(string(buffer[:read(c.requests, buffer[:])])) {
 		verb, token, ok := strings.Cut(strings.TrimSpace(line), " ")
 		if !ok {
-			continue // from wake
+			continue // from Restore
 		}
 		c.drain()
 		switch {
@@ -47,38 +53,28 @@ func (c *copier) answerHook() {
 	}
 }
 
-func (c *copier) beginCommand(verb, token string) (expected bool) {
+func (c *Tap) beginCommand(verb, token string) (taken bool) {
+	plan := c.offered.Load()
+	if plan == nil || verb != verbBegin && verb != verbTake {
+		return false
+	}
 	c.modes.reset()
 	c.syncSize()
 	c.bypass.written()
-	c.helper.record(func(r *recording) {
-		expected = r.Token == token && !r.complete && (verb == verbBegin || verb == verbTake)
-		if !expected {
-			return
-		}
-		r.taken, r.marks.toEnd = true, !r.Marked
-		if verb == verbBegin {
-			r.marks.started = true
-			r.begin()
-		}
-	})
-	return expected
+	c.plan, c.printed, c.movedUp = *plan, false, false
+	c.session.CatchUp() // if we were stopped, the hook has given up and reported the start
+	c.session.Record(func(r *recorder.Recorder, now time.Time) { taken = r.Take(token, verb == verbTake, now) })
+	return taken
 }
 
-// endCommand ends whichever recording is under way. That is a later command's if this one was ssh.
-func (c *copier) endCommand(failed bool) {
+func (c *Tap) endCommand(failed bool) {
 	c.held = nil
 	c.noteBypass()
+	how := recorder.Ending{Suspect: failed || c.plan.compound || !c.NoticesBypass(), MovedUp: c.movedUp}
 	var alternate bool
-	c.helper.record(func(r *recording) {
-		c.helper.info.NoticesBypass = c.bypass.proven
-		if r.piped || !r.running() && !r.taken {
-			return
-		}
-		alternate = r.running() && r.screen.Alternate()
-		r.finish(nil)
-		r.bypassed = r.bypassed || r.doubted || failed || !c.bypass.proven
-		r.typedAhead = r.bypassed && hasTypeAhead(c.real, c.spec.TTY)
+	c.session.Record(func(r *recorder.Recorder, now time.Time) {
+		how.TypedAhead = r.Streaming() && (how.Suspect || r.Suspicious()) && hasTypeAhead(c.real, c.spec.TTY)
+		alternate = r.Release(how, now)
 	})
 	if alternate { // the program died there, and the prompt belongs on the normal screen
 		c.write([]byte("\x1b[?1049l\x1b[?25h"))
@@ -86,7 +82,33 @@ func (c *copier) endCommand(failed bool) {
 	c.modes.reset()
 }
 
-// openFIFO opens both ends, so that neither opening nor reading depends on the other side.
-func openFIFO(path string) (int, error) {
-	return unix.Open(path, unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+// openFIFOs opens both ends of each, so that neither opening nor reading depends on the other side.
+func (c *Tap) openFIFOs() error {
+	for name, fd := range map[string]*int{requestsFile: &c.requests, repliesFile: &c.replies} {
+		if err := makeFIFO(c.spec.file(name)); err != nil {
+			return err
+		}
+		opened, err := unix.Open(c.spec.file(name), unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		if *fd == 0 {
+			*fd = opened
+			continue
+		}
+		// Restore reads the number from another goroutine, so it stays the same.
+		if err := errors.Join(unix.Dup2(opened, *fd), unix.Close(opened)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// makeFIFO replaces any that a dead process has left. Whoever still has that one open must not be heard.
+func makeFIFO(path string) error {
+	_ = os.Remove(path) // mostly there is none
+	if err := unix.Mkfifo(path, 0o600); err != nil {
+		return fmt.Errorf("making %s: %w", path, err)
+	}
+	return nil
 }

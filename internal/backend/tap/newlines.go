@@ -6,7 +6,7 @@ import "bytes"
 
 // endLines returns p as the terminal will get it, and what to write to the real tty for that.
 // The tap does no output processing, so that the real tty does it once.
-func (c *copier) endLines(p []byte, real settings) (forScreen, forTerminal []byte) {
+func (c *Tap) endLines(p []byte, real settings) (forScreen, forTerminal []byte) {
 	if real.translates {
 		c.translating = true
 		c.cooked = appendWithReturns(c.cooked[:0], p)

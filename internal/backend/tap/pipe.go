@@ -4,70 +4,92 @@ package tap
 
 import (
 	"errors"
+	"os"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/sys/tty"
-	"termbridge/internal/text/transcript"
 )
 
 // pipeLinger is how long after the last command the pipe is kept. tmux has one pipe for a
 // pane, and the user may want it for logging.
 const pipeLinger = 10 * time.Second
 
-// readPipe records what a terminal writes to the pipe, for one writer after another.
-func (h *helper) readPipe() {
-	for range h.pipeWanted {
-		// This waits for a writer. It is no os.File, since macOS does not poll the end of a FIFO.
-		fd, err := unix.Open(h.files.Pipe(), unix.O_RDONLY|unix.O_CLOEXEC, 0)
-		if errors.Is(err, unix.EINTR) {
-			h.wantPipe()
-		}
-		if err != nil {
-			continue
-		}
-		h.record(func(*recording) { h.info.Piped = true })
-		h.recordFrom(fd)
-		_ = unix.Close(fd) // only read
-		h.record(func(r *recording) {
-			h.info.Piped = false
-			if r.piped && r.running() && h.paneLives() { // the user has piped the pane elsewhere
-				_ = transcript.MarkLost(r.dir, r.ID) // on a full disk the transcript says so already
-			}
-		})
-	}
+// A Pipe reads what a terminal program writes to Spec.Pipe, from one writer after another.
+type Pipe struct {
+	spec    Spec
+	session Session
+	wanted  chan struct{}
+	open    atomic.Bool
+	used    atomic.Pointer[time.Time]
 }
 
-// wantPipe has readPipe wait for a writer.
-func (h *helper) wantPipe() {
+// OpenPipe makes the FIFO.
+func OpenPipe(spec Spec, session Session) (*Pipe, error) {
+	if err := makeFIFO(spec.Pipe()); err != nil {
+		return nil, err
+	}
+	p := &Pipe{spec: spec, session: session, wanted: make(chan struct{}, 1)}
+	go p.run()
+	return p, nil
+}
+
+// Keep reports whether a terminal is writing to the pipe, and keeps it for a command that is about to come.
+func (p *Pipe) Keep() bool {
+	p.used.Store(new(time.Now()))
+	if _, err := os.Stat(p.spec.Pipe()); err != nil {
+		_ = makeFIFO(p.spec.Pipe()) // its folder was deleted; without it, the pane is read
+	}
+	return p.open.Load()
+}
+
+// Expect says that a terminal has been told to write there.
+func (p *Pipe) Expect() {
 	select {
-	case h.pipeWanted <- struct{}{}:
+	case p.wanted <- struct{}{}:
 	default:
 	}
 }
 
+func (p *Pipe) run() {
+	for range p.wanted {
+		// This waits for a writer. It is no os.File, since macOS does not poll the end of a FIFO.
+		fd, err := unix.Open(p.spec.Pipe(), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		if errors.Is(err, unix.EINTR) {
+			p.Expect()
+		}
+		if err != nil {
+			continue
+		}
+		p.open.Store(true)
+		p.recordFrom(fd)
+		p.open.Store(false)
+		_ = unix.Close(fd) // only read
+		// If a command is running, the user has piped the pane elsewhere.
+		p.session.Record(func(r *recorder.Recorder, now time.Time) { r.StreamLost(recorder.Pipe, now) })
+	}
+}
+
 // recordFrom reads until the writer has gone, or no command has needed it for a while.
-func (h *helper) recordFrom(fd int) {
+func (p *Pipe) recordFrom(fd int) {
 	chunk := make([]byte, 32<<10)
 	for needed := true; needed; {
 		n := read(fd, chunk)
 		if n == 0 {
 			return
 		}
-		cols, rows, sized := tty.Size(h.info.TTY)
-		h.record(func(r *recording) {
-			if r.piped && !r.complete {
-				if sized && (cols != r.cols || rows != r.rows) {
-					r.resize(cols, rows)
-				}
-				if !r.running() {
-					h.copier.wake()
-				}
-				r.feed(chunk[:n])
-				h.used = time.Now()
+		if cols, rows, ok := tty.Size(p.spec.TTY); ok {
+			p.session.Resize(cols, rows)
+		}
+		p.session.Record(func(r *recorder.Recorder, now time.Time) {
+			if !r.Complete() {
+				p.used.Store(&now)
 			}
-			needed = time.Since(h.used) < pipeLinger
+			r.Feed(recorder.Pipe, chunk[:n], now)
+			needed = now.Sub(*p.used.Load()) < pipeLinger
 		})
 	}
 }

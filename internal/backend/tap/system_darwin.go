@@ -8,8 +8,8 @@ const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 // would without the tap, and leaves little behind to be overtaken.
 const chunkSize = 2 << 10
 
-func newBypassWatcher(device string) bypassWatcher {
-	return bypassWatcher{anyTTY: watchWrites("/dev/tty"), ownTTY: watchWrites(device)}
+func newBypassWatcher(device string) *bypassWatcher {
+	return &bypassWatcher{anyTTY: watchWrites("/dev/tty"), ownTTY: watchWrites(device)}
 }
 
 // SeesOwnWrites reports whether a write through /dev/tty changes the time of the terminal's own device.

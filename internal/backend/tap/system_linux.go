@@ -13,8 +13,8 @@ const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 // chunkSize takes all that a pty holds. Linux lets nothing overtake a write to a terminal once it has begun.
 const chunkSize = 128 << 10
 
-func newBypassWatcher(device string) bypassWatcher {
-	return bypassWatcher{anyTTY: watchEvents("/dev/tty"), ownTTY: watchTime(device), attributed: SeesOwnWrites()}
+func newBypassWatcher(device string) *bypassWatcher {
+	return &bypassWatcher{anyTTY: watchEvents("/dev/tty"), ownTTY: watchTime(device), attributed: SeesOwnWrites()}
 }
 
 // watchEvents returns a function that reports whether the device was written since its last call.

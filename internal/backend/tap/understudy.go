@@ -9,12 +9,12 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// startUnderstudy starts a process that goes on copying if the helper is killed. Otherwise the
+// startUnderstudy starts a process that goes on copying when the holder ends or is killed. Otherwise the
 // tap would hang up, and the command and any job in the background could print no more.
-func (c *copier) startUnderstudy() (err error) {
-	// With its FIFO gone, the hook does not wait for the helper.
-	const script = `PATH=/bin:/usr/bin:$PATH; read dismissed || { rm -f "$1"; exec cat <&3; }`
-	cmd := exec.Command("/bin/sh", "-c", script, "sh", c.helper.files.file(requestsFile))
+func (c *Tap) startUnderstudy() (err error) {
+	// With its FIFO gone, the hook does not wait for the holder.
+	const script = `PATH=/bin:/usr/bin:$PATH; read nothing; rm -f "$1"; exec cat <&3`
+	cmd := exec.Command("/bin/sh", "-c", script, "sh", c.spec.file(requestsFile))
 	real, err := unix.FcntlInt(uintptr(c.real), unix.F_DUPFD_CLOEXEC, 0)
 	if err != nil {
 		return err
@@ -23,7 +23,7 @@ func (c *copier) startUnderstudy() (err error) {
 	defer func() { _ = out.Close() }() // a copy
 	cmd.Stdout, cmd.ExtraFiles = out, []*os.File{c.master}
 	cmd.SysProcAttr = &unix.SysProcAttr{Setpgid: true}
-	c.understudy, err = cmd.StdinPipe()
+	c.lifeline, err = cmd.StdinPipe()
 	if err != nil {
 		return err
 	}
@@ -32,8 +32,4 @@ func (c *copier) startUnderstudy() (err error) {
 	}
 	c.understudyPID = cmd.Process.Pid
 	return nil
-}
-
-func (c *copier) dismissUnderstudy() {
-	_, _ = c.understudy.Write([]byte{'\n'}) // it may have been killed
 }

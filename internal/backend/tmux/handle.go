@@ -9,6 +9,7 @@ import (
 	"sync/atomic"
 
 	"termbridge/internal/backend/pane"
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 )
@@ -51,13 +52,13 @@ func (h *handle) Exists(ctx context.Context) error {
 	return err
 }
 
-func (h *handle) Read(ctx context.Context) (pane.Text, error) { return h.readFrom(ctx, "-") }
+func (h *handle) Read(ctx context.Context) (recorder.Text, error) { return h.readFrom(ctx, "-") }
 
 // ReadScreen implements pane.ScreenReader.
-func (h *handle) ReadScreen(ctx context.Context) (pane.Text, error) { return h.readFrom(ctx, "0") }
+func (h *handle) ReadScreen(ctx context.Context) (recorder.Text, error) { return h.readFrom(ctx, "0") }
 
 // readFrom reads from a row as capture-pane -S names it: "0" is the top of the screen, and "-" that of the history.
-func (h *handle) readFrom(ctx context.Context, row string) (pane.Text, error) {
+func (h *handle) readFrom(ctx context.Context, row string) (recorder.Text, error) {
 	const stateFormat = "#{pane_width} #{pane_height} #{cursor_y} #{cursor_x} #{alternate_on} #{keypad_cursor_flag} "
 	out, err := h.ask(ctx,
 		command{"capture-pane", "-p", "-J", "-S", row, "-t", h.target},
@@ -66,22 +67,22 @@ func (h *handle) readFrom(ctx context.Context, row string) (pane.Text, error) {
 		command{"capture-pane", "-p", "-S", "0", "-E", "0", "-t", h.target},
 		display(h.target, identityFormat+stateFormat))
 	if err != nil {
-		return pane.Text{}, orClosed(err)
+		return recorder.Text{}, orClosed(err)
 	}
 	expansions, around := splitFenced(out)
 	if len(expansions) != 2 { // the server exited halfway
-		return pane.Text{}, terminal.ErrClosed
+		return recorder.Text{}, terminal.ErrClosed
 	}
 	state, err := h.identified(expansions[1])
 	if err != nil {
-		return pane.Text{}, err
+		return recorder.Text{}, err
 	}
 	lines := strings.Split(strings.TrimSuffix(around[0], "\n"), "\n")
 	hookLines := strings.Count(around[1], "\n") - 2 // the fence and the row each end in one
-	view := &pane.View{}
-	text := pane.Text{Lines: lines[:max(len(lines)-max(hookLines, 0), 0)], View: view}
+	view := &recorder.ScreenModes{}
+	text := recorder.Text{Lines: lines[:max(len(lines)-max(hookLines, 0), 0)], Modes: view}
 	if _, err := fmt.Sscan(state, &text.Cols, &text.Rows, &view.Cursor.Row, &view.Cursor.Column, &view.Alternate, &view.AppCursor); err != nil {
-		return pane.Text{}, fmt.Errorf("tmux described the pane as %.80q: %w; run `termbridge doctor`", state, err)
+		return recorder.Text{}, fmt.Errorf("tmux described the pane as %.80q: %w; run `termbridge doctor`", state, err)
 	}
 	return text, nil
 }

@@ -7,7 +7,6 @@ import (
 	"path/filepath"
 
 	"termbridge/internal/backend/pane"
-	"termbridge/internal/core/terminal"
 )
 
 // addressFile, in a pane's folder, holds its server's Address. Whoever has only the folder can then reach the pane.
@@ -35,6 +34,6 @@ func AddressIn(dir string) Address {
 func NameOf(id string) string { return "%" + numberOf(id) }
 
 // View implements pane.Viewer.
-func (b *Backend) View(ctx context.Context, id string) (terminal.View, error) {
+func (b *Backend) View(ctx context.Context, id string) (pane.Shown, error) {
 	return b.Backend.(pane.Viewer).View(ctx, id)
 }

@@ -73,7 +73,7 @@ func (cfg Config) checkITerm(ctx context.Context, r *report) []finding {
 	resume := share.Suspend(cfg.Dirs) // or install --share would turn that window into a shared session
 	defer resume()
 	return inScratch(func(dirs home.Dirs) (findings []finding) {
-		config, usable := iterm.Config{Osascript: cfg.Osascript, Dirs: dirs, Executable: cfg.Executable}, true
+		config, usable := iterm.Config{Osascript: cfg.Osascript, Dirs: dirs, Executable: cfg.Executable, PlainPanes: true}, true
 		for _, check := range iterm.Probe(ctx, config) {
 			f := finding{verdict: passed, subject: check.Name, detail: check.Detail}
 			if check.Err != nil {

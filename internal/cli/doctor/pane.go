@@ -27,12 +27,12 @@ func checkTap(ctx context.Context, m *session.Manager, term terminal.Terminal) [
 
 	// The path is put together, since a command that names it is not tapped.
 	direct := run(`sh -c 'dev=/dev; echo direct >$dev/tty'`)
-	facts := pane.Learned(term.Info().Dir)
+	facts := pane.Learned(ctx, term.Info().Dir)
 	switch {
 	case strings.TrimSpace(direct) != "direct":
 		findings = append(findings, finding{warned, "Text to /dev/tty", "it is missing from results", report})
 	case facts.NoticesBypass:
-		findings = append(findings, finding{verdict: passed, subject: "Text to /dev/tty", detail: "noticed, and added from the pane"})
+		findings = append(findings, finding{verdict: passed, subject: "Text to /dev/tty", detail: "noticed, and read from the pane"})
 	default:
 		findings = append(findings, finding{warned, "Text to /dev/tty", "not noticed, so the pane is read after every command", report})
 	}

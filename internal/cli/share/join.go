@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"syscall"
 
 	"termbridge/internal/backend/holder"
@@ -22,6 +23,25 @@ func Join(ctx context.Context, dirs home.Dirs, name string) (status int, err err
 		return status, nil
 	}
 	fmt.Fprintf(os.Stderr, "termbridge: %v; this terminal is no longer shared\n", err)
+	return 0, becomePlainShell()
+}
+
+// InPane runs in an iTerm2 pane that a server has opened. It shows a shared shell whose folder is the
+// pane's own, and returns its exit status. If there can be none, it hands the pane to a plain shell.
+func InPane(ctx context.Context, dirs home.Dirs) (status int, err error) {
+	_, id, _ := strings.Cut(os.Getenv("ITERM_SESSION_ID"), ":")
+	if holder.CheckName(id) != nil {
+		return 0, becomePlainShell()
+	}
+	session, err := viewer.Start(ctx, holder.Spec{Dirs: dirs, Name: id, PaneDir: filepath.Join(dirs.Panes(), id)})
+	if err != nil {
+		return 0, becomePlainShell()
+	}
+	defer session.Release()
+	return viewer.Own(ctx, session)
+}
+
+func becomePlainShell() error {
 	path := cmp.Or(os.Getenv("SHELL"), ptyproc.LoginShell())
-	return 0, syscall.Exec(path, []string{"-" + filepath.Base(path)}, append(os.Environ(), holder.NoShareVariable+"=1"))
+	return syscall.Exec(path, []string{"-" + filepath.Base(path)}, append(os.Environ(), holder.NoShareVariable+"=1"))
 }

@@ -34,7 +34,7 @@ func Start(ctx context.Context, dirs home.Dirs, sh Shell) error {
 	job := tty.Inspect(caller.Device(), sh.PID).Job
 	at := slices.IndexFunc(job, func(p tty.Process) bool { return p.PID == sh.PID })
 	shareable := at >= 0 && wanted(job[at].Args, os.Getenv)
-	if !shareable || alreadyShared(ctx, dirs, caller) || exempt(ctx, dirs) {
+	if !shareable || alreadyShared(ctx, dirs, caller) || suspended(dirs) {
 		return nil
 	}
 	return holder.Become(holder.Spec{

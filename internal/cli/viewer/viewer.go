@@ -32,10 +32,7 @@ func Shell(ctx context.Context, dirs home.Dirs, name, shell string) (status int,
 			return 0, fmt.Errorf("this terminal is already shared, as session %s; start another in a new window", s.Name)
 		}
 	}
-	session, err := holder.Start(ctx, holder.Spec{
-		Dirs: dirs, Name: cmp.Or(name, DefaultName), Numbered: name == "", Shell: shell, Size: terminalSize(), Owned: true,
-		Settings: ptyproc.SettingsOf(os.Stdin),
-	})
+	session, err := Start(ctx, holder.Spec{Dirs: dirs, Name: cmp.Or(name, DefaultName), Numbered: name == "", Shell: shell})
 	if errors.Is(err, holder.ErrTaken) {
 		return 0, fmt.Errorf("session %s is already open; join it with termbridge attach %[1]s, or choose another name", name)
 	} else if err != nil {
@@ -45,6 +42,17 @@ func Shell(ctx context.Context, dirs home.Dirs, name, shell string) (status int,
 	return own(ctx, session, window{})
 }
 
+// Start starts a session with this terminal's size and settings, which is to be shown here.
+func Start(ctx context.Context, spec holder.Spec) (*holder.Client, error) {
+	spec.Size, spec.Settings, spec.Owned = terminalSize(), ptyproc.SettingsOf(os.Stdin), true
+	return holder.Start(ctx, spec)
+}
+
+// Own shows a session that stands for this terminal's shell, until it ends.
+func Own(ctx context.Context, session *holder.Client) (status int, err error) {
+	return own(ctx, session, window{followsFolder: true})
+}
+
 // Become shows a session that has taken the place of this terminal's shell, until it ends.
 func Become(ctx context.Context, dirs home.Dirs, name string) (status int, err error) {
 	session, err := holder.Connect(ctx, dirs, name)
@@ -52,7 +60,7 @@ func Become(ctx context.Context, dirs home.Dirs, name string) (status int, err e
 		return 0, err
 	}
 	defer session.Release()
-	return own(ctx, session, window{followsFolder: true})
+	return Own(ctx, session)
 }
 
 // own shows a session that lasts only as long as this terminal.

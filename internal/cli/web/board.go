@@ -2,6 +2,7 @@ package web
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -36,8 +37,8 @@ type board struct {
 	running  sync.WaitGroup
 
 	// Only the search for sessions uses these.
-	found map[string]bool // by key
-	panes map[string]*paneFollower
+	found map[string]bool         // by key
+	gone  map[string]*atomic.Bool // for each pane that is followed, whether its first process has ended
 	tmux  map[tmux.Address]*tmux.Backend
 
 	mu       sync.Mutex
@@ -49,7 +50,7 @@ type board struct {
 func newBoard(cfg Config) *board {
 	return &board{
 		Config: cfg, secrets: mask.Open(cfg.Dirs, cfg.NoMask), agent: agentLog{log: audit.Open(cfg.Dirs.Log())}, found: map[string]bool{},
-		panes: map[string]*paneFollower{}, tmux: map[tmux.Address]*tmux.Backend{}, shown: map[string]time.Time{},
+		gone: map[string]*atomic.Bool{}, tmux: map[tmux.Address]*tmux.Backend{}, shown: map[string]time.Time{},
 	}
 }
 
@@ -89,9 +90,7 @@ func (b *board) search(ctx context.Context) {
 	}
 	for _, name := range names {
 		if pid := live[name]; pid != 0 && !b.found[ptyKey(name, pid)] {
-			f := &ptyFollower{session: b.ptySession(name, pid), pid: pid}
-			b.add(f.session)
-			b.running.Go(func() { f.follow(ctx) })
+			b.followPTY(ctx, name, pid)
 		}
 	}
 	for _, known := range pane.KnownIn(b.Dirs.Panes()) {
@@ -106,29 +105,55 @@ func (b *board) ptySession(name string, pid int) *session {
 	return &session{board: b, id: name, name: name, kind: "pty", key: ptyKey(name, pid), folder: folder}
 }
 
+// followPTY follows a pty session whether or not a page is open, since its screen goes with it.
+func (b *board) followPTY(ctx context.Context, name string, pid int) {
+	f := &follower{session: b.ptySession(name, pid)}
+	f.judge.where = "in a terminal that shows this session. To get one, run `termbridge attach " + name + "`"
+	f.final = func() (terminal.Status, bool) {
+		if holder.HolderOf(b.Dirs, name) == pid {
+			return terminal.Status{}, false
+		}
+		return holder.RemainsOf(b.Dirs, name, pid).Status, true
+	}
+	f.connect = func(ctx context.Context) (pane.Shown, error) {
+		client, err := holder.Connect(ctx, b.Dirs, name)
+		if errors.Is(err, terminal.ErrNotFound) {
+			return nil, nil // final tells how it ended
+		} else if err != nil {
+			return nil, err
+		}
+		context.AfterFunc(ctx, client.Release)
+		return client, nil
+	}
+	b.add(f.session)
+	b.running.Go(func() { f.follow(ctx) })
+}
+
 // notePane follows a pane once a tool call has used it.
 func (b *board) notePane(ctx context.Context, known pane.Known) {
-	if f := b.panes[known.ID]; f != nil {
-		f.gone.Store(known.Ended)
+	if gone := b.gone[known.ID]; gone != nil {
+		gone.Store(known.Ended)
 		return
 	}
 	used := ledgerTime(known.Dir)
 	if b.found[known.ID] || used.IsZero() || known.Ended && time.Since(used) > recent {
 		return
 	}
-	f := &paneFollower{session: &session{board: b, id: known.ID, name: paneName(known), key: known.ID, folder: func() string { return known.Dir }}}
+	f := &follower{session: &session{board: b, id: known.ID, name: paneName(known), key: known.ID, folder: func() string { return known.Dir }}}
+	backend := b.ITerm
 	if tmux.IsID(known.ID) {
-		f.kind, f.backend = "tmux", b.tmuxAt(tmux.AddressIn(known.Dir))
+		f.kind, backend = "tmux", b.tmuxAt(tmux.AddressIn(known.Dir))
 		f.judge.where = "in tmux's pane " + tmux.NameOf(known.ID) + "."
 	} else {
-		f.kind, f.backend = "iTerm2", b.ITerm
+		f.kind = "iTerm2"
 		f.judge.where = "in this session's pane in iTerm2."
 	}
 	if known.Ended {
 		f.end(ctx, terminal.Status{}, used)
 	} else {
-		f.isAlive = known.Alive && time.Since(used) < recent // an old folder's pid may be another's by now
-		b.panes[known.ID] = f
+		gone := &atomic.Bool{}
+		b.gone[known.ID], f.final = gone, func() (terminal.Status, bool) { return terminal.Status{}, gone.Load() }
+		f.connect = f.paneConnector(backend, known.Alive && time.Since(used) < recent) // an old folder's pid may be another's by now
 		b.running.Go(func() { f.follow(ctx) })
 	}
 	b.add(f.session)
@@ -136,7 +161,7 @@ func (b *board) notePane(ctx context.Context, known pane.Known) {
 
 func (b *board) tmuxAt(address tmux.Address) *tmux.Backend {
 	if b.tmux[address] == nil {
-		b.tmux[address] = tmux.New(tmux.Config{Address: address, Dirs: b.Dirs})
+		b.tmux[address] = tmux.New(tmux.Config{Address: address, Dirs: b.Dirs, Executable: b.Executable})
 	}
 	return b.tmux[address]
 }
@@ -149,7 +174,7 @@ func (b *board) add(s *session) {
 	ended := slices.DeleteFunc(slices.Clone(b.sessions), func(s *session) bool { return !s.hasEnded() })
 	for _, old := range ended[:max(len(ended)-keptEnded, 0)] {
 		b.sessions = slices.DeleteFunc(b.sessions, func(s *session) bool { return s == old })
-		delete(b.panes, old.id)
+		delete(b.gone, old.id)
 	}
 }
 

@@ -23,6 +23,7 @@ type fingerprint struct {
 	modes         tty.Modes
 	ledger        time.Time
 	input, output time.Time
+	streamed      time.Time
 }
 
 // A pace decides when a pane's text is worth reading.

@@ -44,6 +44,8 @@ type Config struct {
 	NoMask bool
 	// ITerm is asked only about panes that the agent has worked in.
 	ITerm pane.Viewer
+	// Executable is as in pane.Config.
+	Executable string
 }
 
 // A Server serves the page.

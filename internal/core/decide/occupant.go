@@ -176,7 +176,7 @@ func classifyUnseen(o Observation) (Occupant, shell.Kind) {
 		return Bare, state.Kind
 	case o.Starting(), o.Front.Modes != nil: // a tty has no job for an instant after each one ends
 		return Settling, ""
-	case state.Hook != "" && o.Terminal.Streams:
+	case state.Hook != "" && o.Terminal.CountsKeys:
 		return Program, ""
 	}
 	return Remote, ""

@@ -56,7 +56,7 @@ func TestClassify(t *testing.T) {
 		"ssh":                      {Observation{Status: running, Front: front(8, "ssh box", relaying, "")}, Remote},
 		"tmux":                     {Observation{Status: running, Front: front(8, "tmux", relaying, "")}, Multiplexer},
 		"Windows at a prompt":      {Observation{Status: hook(shell.PowerShell, true)}, Hooked},
-		"Windows in a command":     {Observation{Status: hook(shell.PowerShell, false), Terminal: terminal.Info{Streams: true}}, Program},
+		"Windows in a command":     {Observation{Status: hook(shell.PowerShell, false), Terminal: terminal.Info{CountsKeys: true}}, Program},
 		"cmd":                      {Observation{Status: hook(shell.Cmd, true)}, Bare},
 		"a batch file's echo":      {Observation{Status: hook(shell.Cmd, true), Front: tty.Front{Child: "ping"}, Screen: screenOf("Reply|")}, Settling},
 		"a pane without a tty":     {Observation{}, Remote},

@@ -49,7 +49,7 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 		return EmptyLine{}, err
 	}
 	// Only the screen shows a command's marks inside a far tmux, or wherever the stream lacks them.
-	drawn := screen.Alternate || t.info.Streams && !far.Streamed && (far.Keys || marksByFunction(far))
+	drawn := screen.Alternate || t.info.CountsKeys && !far.Streamed && (far.Keys || marksByFunction(far))
 	return EmptyLine{kind: far.Kind, hooked: far.Keys, prompt: prompt, far: far, drawn: drawn}, nil
 }
 

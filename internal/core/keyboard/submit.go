@@ -151,7 +151,7 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 			err = t.takeBack(ctx, o, o.Shell.LoadKeys())
 		}
 		err = cmp.Or(err, t.info.Hook.Withdraw())
-		if sent && st.Closed && st.Exit == nil && t.info.Streams {
+		if sent && st.Closed && st.Exit == nil && t.info.CountsKeys {
 			t.Typed = true // its holder died with the answer, so it may have run
 			return st, nil
 		} else if _, refused := errors.AsType[*Refusal](err); refused {

@@ -97,6 +97,9 @@ type Record struct {
 	// History is how long the user's history file was when it was offered. See Book.Number.
 	History int64 `json:"history,omitempty"`
 
+	// Recovered is set if the session's folder was deleted, with the commands before this one.
+	Recovered bool `json:"recovered,omitempty"`
+
 	Interrupted bool `json:"interrupted,omitempty"`
 	// Length is set when an interrupt dropped its end mark. Its output is that many bytes,
 	// and the rest of its transcript is the prompt and whatever was typed there.
@@ -148,6 +151,9 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 	p := state.Command
 	if p.Token == "" {
 		return Record{}
+	}
+	if l.Last.ID == 0 && l.Next.ID == 0 && !p.Started.IsZero() { // the ledger was deleted, and the holder still knows the command
+		l.Last, l.Touched = Record{Progress: p, Recovered: true, Cwd: state.Cwd}, true
 	}
 	if l.Next.Token == p.Token && l.Next.takenAt(p) {
 		if l.Next.Remote && l.Last.Open() && !l.Last.Remote {

@@ -16,8 +16,7 @@ func (m *Monitor) Transcript(ctx context.Context, command ledger.Record, st term
 	info := m.Info()
 	current := st.Shell.Command.Token == command.Token && !st.Closed
 	printing := current && !st.Shell.Command.Phase.Done()
-	// A stream's transcript is complete when the end is reported; other text must be fetched.
-	if printing || current && !info.Streams {
+	if current { // even after its end is reported, a pane may have more of it
 		if live, err = m.Output(ctx); err != nil {
 			return nil, live, err
 		}

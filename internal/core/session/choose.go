@@ -148,6 +148,6 @@ func (m *Manager) announce(ctx context.Context, s *session, in intent) error {
 // The agent's own session, still in the folder where it began, can be started afresh unannounced.
 func (s *session) owesEnd(in intent, lapsed bool) bool {
 	t := s.knows()
-	replaceable := s.Agents && s.Streams && t.cwd == t.firstCwd && (t.command == 0 || t.Reported)
+	replaceable := s.Restarts && t.cwd == t.firstCwd && (t.command == 0 || t.Reported)
 	return !t.end && in != toLocate && (in == toFollow || !replaceable && !lapsed)
 }

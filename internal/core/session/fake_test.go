@@ -116,7 +116,7 @@ func (f countingFake) TypeIf(_ context.Context, typed uint64, cmd *shell.Command
 
 func (f *fake) Info() terminal.Info {
 	return terminal.Info{
-		ID: "fake", Dir: f.dir, Born: f.born, Hook: shell.Hook{Dir: f.dir}, Streams: true, CountsKeys: !f.pane(), Poll: max(4*f.latency, 5*time.Millisecond),
+		ID: "fake", Dir: f.dir, Born: f.born, Hook: shell.Hook{Dir: f.dir}, CountsKeys: !f.pane(), Poll: max(4*f.latency, 5*time.Millisecond),
 	}
 }
 

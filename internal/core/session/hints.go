@@ -154,9 +154,9 @@ func (s *session) hintWatching(r *Result, st terminal.Status) {
 // hintLoss says what a command's output lacks, if anything.
 func (s *session) hintLoss(r *Result, o output) {
 	switch {
-	case o.Lost && o.command.Remote && (o.command.Drawn || !s.Streams):
+	case o.Lost && o.command.Remote && (o.command.Drawn || !s.CountsKeys):
 		r.hint("%s", farLossHint(o.command))
-	case o.Lost && s.Streams:
+	case o.Unwritten:
 		r.hint("The end of the output is missing: it could not be written to disk. Free some space.")
 	case o.Lost:
 		r.hint("Some output may be missing: it could not be recorded, and the pane no longer shows it in place. For all of it, redirect to a file.")

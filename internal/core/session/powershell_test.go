@@ -23,7 +23,6 @@ func (windowsTerminal) Front(context.Context) (tty.Front, error) { return tty.Fr
 
 func (w windowsTerminal) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
 	st, err := w.Terminal.Status(ctx, seen, wait)
-	st.Editing = true
 	return st, err
 }
 

@@ -44,6 +44,9 @@ func (s *session) describe(command ledger.Record, st terminal.Status) Result {
 	if command.Remote {
 		describeFar(&r, command)
 	}
+	if command.Recovered {
+		r.hint("termbridge's state folder was deleted, so the log and the earlier commands' output are lost.")
+	}
 	if ran := s.book.Edited(command); ran != "" && st.Shell.Command.Token == command.Token {
 		e := s.m.Fit(ran, 2000)
 		r.Ran, r.Masked = e.Text, e.Masked

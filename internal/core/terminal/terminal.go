@@ -103,10 +103,9 @@ type Info struct {
 	Born time.Time
 	// Agents is set when termbridge opened the session for the agent, so it may close it.
 	Agents bool
-	// Streams is set when every byte is seen as it is printed. The transcript is then complete
-	// once a command's end is reported, and every line that the hooked shell runs is reported.
-	Streams bool
-	// CountsKeys is set when Status.Typed is known.
+	// Restarts is set when Active starts the session afresh, under the same id, once it has ended.
+	Restarts bool
+	// CountsKeys is set when termbridge owns the pty, and so sees the person's keys: Status.Typed is known.
 	CountsKeys bool
 	// Notice is said once, in the hint of the session's first result.
 	Notice string
@@ -117,8 +116,6 @@ type Info struct {
 // Status is the changing part of a terminal.
 type Status struct {
 	Shell shell.State
-	// Editing is set when a line editor has the tty (tty.Front.Editing), or where that cannot be seen.
-	Editing bool
 	// Closed is set once the session has ended, with Exit where that is known.
 	Closed bool
 	Exit   *int
@@ -141,7 +138,7 @@ type Live struct {
 	// Text follows those bytes, perhaps in the middle of a line. It has no final
 	// newline when the cursor stands behind text, and keeps the spaces before the cursor.
 	Text string
-	// User is set instead while the output of a command of the user's is being kept, where the terminal Streams.
+	// User is set instead while the output of a command of the user's is being kept, where its holder owns the pty.
 	User *UserLive
 }
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"termbridge/internal/backend/tap"
+	panes "termbridge/internal/backend/pane"
 	"termbridge/internal/test/standin"
 	"termbridge/internal/test/testenv"
 )
@@ -69,7 +69,6 @@ func BenchmarkPaneFlood(b *testing.B) {
 	medians := takeTurns(5, 1, byHand, t.flood(million))
 	t.pageThrough(million)
 	holdAgainst("`seq 1 1000000` in a pane, every line paged afterwards", medians[1], "typed there", medians[0], 1.5)
-	helper, err := tap.Client(filepath.Join(t.home.Dirs.Panes(), t.pane.ID)).Info()
-	check(b, err)
-	holdTo("Memory of the pane's helper after that", peakMemory(b, helper.Helper), 25*mib)
+	holder := panes.Learned(b.Context(), filepath.Join(t.home.Dirs.Panes(), t.pane.ID)).Holder
+	holdTo("Memory of the pane's holder after that", peakMemory(b, holder), 25*mib)
 }

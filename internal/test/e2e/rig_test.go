@@ -176,7 +176,7 @@ func (r *rig) awaitStartUp() {
 // openRealWindow opens a window of the real iTerm2 as its user would, so that it has the focus.
 func (r *rig) openRealWindow() (id string) {
 	bridge := applescript.New("")
-	id, err := bridge.NewWindow(r.t.Context())
+	id, err := bridge.NewWindow(r.t.Context(), "")
 	if err != nil {
 		r.t.Fatal(err)
 	}

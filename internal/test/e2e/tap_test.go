@@ -14,7 +14,7 @@ import (
 	"testing"
 	"time"
 
-	"termbridge/internal/backend/tap"
+	"termbridge/internal/backend/pane"
 	"termbridge/internal/core/decide"
 	"termbridge/internal/test/testenv"
 )
@@ -30,14 +30,14 @@ func eachPane(t *testing.T, shells []string, test func(*testing.T, *rig)) {
 	}
 }
 
-// helper describes the helper of the pane that a result came from.
-func (r *rig) helper(res testenv.Result) tap.Info {
+// holder describes the holder of the pane that a result came from.
+func (r *rig) holder(res testenv.Result) pane.Facts {
 	r.t.Helper()
-	info, err := tap.Client(r.home.Dirs.Panes() + "/" + r.paneID(res)).Info()
-	if err != nil {
-		r.t.Fatal(err)
+	facts := pane.Learned(r.t.Context(), r.home.Dirs.Panes()+"/"+r.paneID(res))
+	if facts.Holder == 0 {
+		r.t.Fatal("the pane has no holder")
 	}
-	return info
+	return facts
 }
 
 func (r *rig) paneID(res testenv.Result) string {
@@ -111,19 +111,30 @@ func TestContractPaneIsExact(t *testing.T) {
 
 func TestContractPaneShowsQuestionsAndAnswers(t *testing.T) {
 	eachPane(t, hookedShells, func(t *testing.T, r *rig) {
-		gate, open := r.gate("go")
-		r.start().home.Write("ask", "seq 2000; echo started; "+gate+`
+		r.start()
+		// The pane's text is the output while it shows all of the command. After that it is the tap's, with a hint.
+		for _, c := range []struct {
+			lines      int
+			want       string
+			incomplete bool
+		}{{3, "3\nstarted\nSecret:\nName: Ada\nhi Ada", false}, {2000, "2000\nstarted\nName: Ada\nhi Ada", true}} {
+			gate, open := r.gate(fmt.Sprint("go", c.lines))
+			r.home.Write("ask", fmt.Sprint("seq ", c.lines, "; echo started; ", gate, `
 stty -echo; printf 'Secret: ' >/dev/tty; read -r secret; stty echo; echo >/dev/tty
-printf 'Name: '; read -r name; echo "hi $name"`)
-		r.leave("sh ~/ask")
-		open()
-		has(t, r.wait().Want(t, "state=waiting reason=password").Text, "Secret:")
-		r.answer("hunter2")
-		r.shows("Name:")
-		id := r.answer("Ada").Status["command_id"]
-		r.wait()
-		page := r.Call("read_command_output", args{"command_id": id, "offset": 1999})
-		has(t, page.Text, "2000\nstarted\nSecret:\nName: Ada\nhi Ada")
+printf 'Name: '; read -r name; echo "hi $name"`))
+			r.leave("sh ~/ask")
+			open()
+			has(t, r.wait().Want(t, "state=waiting reason=password").Text, "Secret:")
+			r.answer("hunter2")
+			testenv.Eventually(t, "the next question", func() (string, bool) { return r.text(), strings.HasSuffix(r.text(), "Name:") })
+			id := r.answer("Ada").Status["command_id"]
+			r.wait()
+			page := r.Call("read_command_output", args{"command_id": id, "offset": c.lines - 1})
+			has(t, page.Text, c.want)
+			if hinted := strings.Contains(page.Status["hint"], "/dev/tty"); hinted != c.incomplete {
+				t.Fatal(page.Raw)
+			}
+		}
 	})
 }
 
@@ -161,11 +172,11 @@ func TestTypeAheadIsNotOutput(t *testing.T) {
 	})
 }
 
-func TestHelperKilledMidCommand(t *testing.T) {
+func TestPanesHolderKilledMidCommand(t *testing.T) {
 	eachPane(t, hookedShells, func(t *testing.T, r *rig) {
 		gate, open := r.gate("go")
 		started := r.start().leave("seq 3000; echo started; " + gate + "; echo after; sh -c 'exit 3'")
-		if err := syscall.Kill(r.helper(started).Helper, syscall.SIGKILL); err != nil {
+		if err := syscall.Kill(r.holder(started).Holder, syscall.SIGKILL); err != nil {
 			t.Fatal(err)
 		}
 		open()
@@ -179,8 +190,8 @@ func TestHelperKilledMidCommand(t *testing.T) {
 
 		// Without its understudy too, the command's text goes nowhere, and the result says so.
 		gate, open = r.gate("again")
-		both := r.helper(r.leave("echo started; " + gate + "; echo unseen; true"))
-		if err := errors.Join(syscall.Kill(both.Understudy, syscall.SIGKILL), syscall.Kill(both.Helper, syscall.SIGKILL)); err != nil {
+		both := r.holder(r.leave("echo started; " + gate + "; echo unseen; true"))
+		if err := errors.Join(syscall.Kill(both.Understudy, syscall.SIGKILL), syscall.Kill(both.Holder, syscall.SIGKILL)); err != nil {
 			t.Fatal(err)
 		}
 		open()
@@ -188,7 +199,7 @@ func TestHelperKilledMidCommand(t *testing.T) {
 			t.Fatalf("the hint is %q", hint)
 		}
 
-		helper := r.helper(r.ok("echo working", "working")).Helper
+		helper := r.holder(r.ok("echo working", "working")).Holder
 		r.userTypes("exit\r")
 		testenv.Eventually(t, "the helper's end", func() (string, bool) { return "", syscall.Kill(helper, 0) != nil })
 	})

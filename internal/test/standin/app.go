@@ -134,14 +134,14 @@ func (a *App) locked(f func()) {
 
 // NewWindow opens a window, launching the app if it has quit, and gives it the focus.
 func (a *App) NewWindow() (p *Pane) {
-	a.locked(func() { p = a.addWindow() })
+	a.locked(func() { p = a.addWindow("") })
 	return p
 }
 
 // NewHotkeyWindow opens a floating window, which has the focus but is in no listing.
 func (a *App) NewHotkeyWindow() (p *Pane) {
 	a.locked(func() {
-		p = a.addWindow()
+		p = a.addWindow("")
 		p.tab.window.floating = true
 	})
 	return p
@@ -151,11 +151,11 @@ func (a *App) NewHotkeyWindow() (p *Pane) {
 func (a *App) NewTab() (p *Pane) {
 	a.locked(func() {
 		if len(a.windows) == 0 {
-			p = a.addWindow()
+			p = a.addWindow("")
 			return
 		}
 		a.current = a.windows[0]
-		p = a.addTab(a.current)
+		p = a.addTab(a.current, "")
 	})
 	return p
 }
@@ -235,22 +235,22 @@ func (a *App) panes() (panes []*Pane) {
 	return panes
 }
 
-func (a *App) addWindow() *Pane {
+func (a *App) addWindow(command string) *Pane {
 	a.running = true
 	a.lastWindow++
 	w := &window{id: a.lastWindow}
 	a.raise(w)
-	return a.addTab(w)
+	return a.addTab(w, command)
 }
 
 func (a *App) raise(w *window) {
 	a.windows, a.current = slices.Insert(without(a.windows, w), 0, w), w
 }
 
-func (a *App) addTab(w *window) *Pane {
+func (a *App) addTab(w *window, command string) *Pane {
 	t := &tab{window: w}
 	w.tabs, w.current = append(w.tabs, t), t
-	t.current = a.addPane(t)
+	t.current = a.addPane(t, command)
 	return t.current
 }
 

@@ -79,7 +79,7 @@ func (a *App) toApp(e event) result {
 		}
 		return result{Value: address{Window: a.current.id}}
 	case "createWindow":
-		return result{Value: a.addWindow().address()}
+		return result{Value: a.addWindow(e.Text).address()}
 	case "windows.id":
 		ids := []int{}
 		for _, w := range a.listed() {
@@ -126,7 +126,7 @@ func (a *App) toWindow(w *window, e event) result {
 		a.raise(w)
 		return result{}
 	case e.Term == "createTab":
-		return result{Value: a.addTab(w).address()}
+		return result{Value: a.addTab(w, e.Text).address()}
 	case e.Tab >= len(w.tabs):
 		return failure(invalidIndex)
 	case e.Term == "tab.select":
@@ -159,7 +159,7 @@ func (a *App) toPane(p *Pane, e event) result {
 		p.Type(e.Text)
 	case "split":
 		if p.variable("tmuxRole") != "client" { // in a tmux tab, the command returns nothing
-			return result{Value: a.addPane(p.tab).address()}
+			return result{Value: a.addPane(p.tab, e.Text).address()}
 		}
 	case "select":
 		p.tab.current = p

@@ -37,6 +37,15 @@
     if (Object.keys(given).sort().join() !== names) throw new Error('stand-in: ' + term + ' takes ' + names);
   }
 
+  // creator is a command that makes a pane, which may be given something to run in place of the shell.
+  function creator(term, to, wrap) {
+    return function (args) {
+      if (args !== undefined) takes(term, args, 'command');
+      var value = send(term, to, args && args.command);
+      return value === null ? value : wrap(value);
+    };
+  }
+
   function session(to) {
     var members = {
       write: function (args) {
@@ -47,7 +56,7 @@
         takes('variable', args, 'named');
         return send('variable', to, args.named);
       },
-      splitVerticallyWithDefaultProfile: getter('split', to, session)
+      splitVerticallyWithDefaultProfile: creator('split', to, session)
     };
     ['id', 'tty', 'contents', 'select', 'close'].forEach(function (term) { members[term] = getter(term, to); });
     return strict('a session', members);
@@ -67,7 +76,7 @@
     return strict('a window', {
       select: getter('window.select', to),
       currentSession: getter('window.currentSession', to, session),
-      createTabWithDefaultProfile: getter('createTab', to, tab),
+      createTabWithDefaultProfile: creator('createTab', to, tab),
       tabs: strict('tabs', {}, function (index) { return tab({ window: to.window, tab: index }); })
     });
   }
@@ -79,7 +88,7 @@
       running: function () { return host.running(); },
       version: getter('version'),
       currentWindow: getter('currentWindow', {}, window),
-      createWindowWithDefaultProfile: getter('createWindow', {}, window),
+      createWindowWithDefaultProfile: creator('createWindow', {}, window),
       windows: strict('windows', {
         id: getter('windows.id'),
         byId: function (id) { return window({ window: id }); },

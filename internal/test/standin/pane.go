@@ -51,7 +51,10 @@ type input struct {
 	due  time.Time
 }
 
-func (a *App) addPane(t *tab) *Pane {
+// commandWord is as much of iTerm2's splitting of a command as termbridge relies on.
+var commandWord = regexp.MustCompile(`"[^"]*"|[^ "]+`)
+
+func (a *App) addPane(t *tab, command string) *Pane {
 	var id [16]byte
 	_, _ = rand.Read(id[:]) // never fails
 	p := &Pane{
@@ -64,6 +67,13 @@ func (a *App) addPane(t *tab) *Pane {
 	t.panes = append(t.panes, p)
 
 	cmd := &exec.Cmd{Path: a.login, Args: []string{"login", a.shell, "-" + filepath.Base(a.shell)}}
+	if command != "" { // it replaces login too
+		var words []string
+		for _, word := range commandWord.FindAllString(command, -1) {
+			words = append(words, strings.Trim(word, `"`))
+		}
+		cmd = exec.Command(words[0], words[1:]...)
+	}
 	cmd.Dir = a.home.Dir
 	cmd.Env = append(slices.Clone(a.home.Env), "SHELL="+a.shell, "TERM=xterm-256color", "LANG="+testenv.Locale(), "ITERM_SESSION_ID=w0t0p0:"+p.ID)
 	master, device, err := startOnPTY(cmd)

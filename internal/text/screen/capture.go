@@ -249,3 +249,6 @@ func (r *row) printedEnd() int {
 	}
 	return n
 }
+
+// DivertCapture hands the rest of the capture in progress to w.
+func (s *Screen) DivertCapture(w io.Writer) { s.capture.w = w }

@@ -2,7 +2,7 @@ package transcript
 
 import "os"
 
-const lostMark, bypassedMark = ".lost", ".bypassed"
+const lostMark, unwrittenMark, bypassedMark = ".lost", ".unwritten", ".bypassed"
 
 // MarkKept makes a transcript exist, even if its command is to print nothing.
 func MarkKept(dir string, id int) error { return mark(headPath(dir, id)) }
@@ -12,9 +12,6 @@ func Exists(dir string, id int) bool { return marked(headPath(dir, id)) }
 
 // MarkLost records that some of a command's output could not be kept.
 func MarkLost(dir string, id int) error { return mark(headPath(dir, id) + lostMark) }
-
-// MarkBypassed records that a command wrote straight to its terminal, and that the transcript may lack that text.
-func MarkBypassed(dir string, id int) error { return mark(headPath(dir, id) + bypassedMark) }
 
 func mark(path string) error {
 	f, err := create(path)

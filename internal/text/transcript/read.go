@@ -22,6 +22,8 @@ import (
 type Text struct {
 	// Lost is set when text is missing and nobody knows how much.
 	Lost bool
+	// Unwritten is set as well if the reason is that the disk would not take it.
+	Unwritten bool
 	// Bypassed is set when the command also wrote straight to its terminal, and that text is not known.
 	Bypassed bool
 	parts    []part
@@ -44,6 +46,7 @@ func OpenLive(dir string, id int, settled int64, live string) (*Text, error) {
 	t := &Text{}
 	path := headPath(dir, id)
 	t.Lost, t.Bypassed = marked(path+lostMark), marked(path+bypassedMark)
+	t.Unwritten = t.Lost && marked(path+unwrittenMark)
 	if err := t.add(path, 0, 0, settled); err != nil {
 		return nil, err
 	}

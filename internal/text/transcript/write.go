@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -77,32 +78,70 @@ func (w *Writer) Flush() int64 {
 	return w.size
 }
 
-// Rewind drops what was written from an offset on, so that it can be written anew. It also
-// reopens a closed Writer. It fails for a flood whose middle has been dropped.
-func (w *Writer) Rewind(offset int64) error {
-	if w.Flush(); len(w.segments) > 0 {
-		return errors.New("the transcript is too long to be rewritten")
+// Replace puts text in place of all that was written. It also reopens a closed Writer.
+func (w *Writer) Replace(text string) {
+	for _, path := range w.segments {
+		_ = os.Remove(path) // without a full head, no reader looks for it
 	}
+	w.buf, w.segments = w.buf[:0], nil
+	if Replace(w.dir, w.id, text) != nil || w.resume() != nil {
+		w.fail()
+	}
+}
+
+// Reopen returns a Writer that goes on after the last whole line of a transcript, and up to reach bytes before that.
+// It fails for a flood whose middle has been dropped.
+func Reopen(dir string, id int, reach int) (w *Writer, tail string, err error) {
+	w = Create(dir, id)
+	text, err := os.ReadFile(headPath(dir, id))
+	if errors.Is(err, fs.ErrNotExist) {
+		return w, "", nil
+	} else if err != nil || len(text) >= headLimit {
+		return w, "", errors.Join(err, errors.New("the transcript cannot be continued"))
+	}
+	end := bytes.LastIndexByte(text, '\n') + 1
+	return w, string(text[max(end-reach, 0):end]), errors.Join(os.Truncate(headPath(dir, id), int64(end)), w.resume())
+}
+
+// resume has the Writer go on at the end of the transcript's first file.
+func (w *Writer) resume() error {
 	if w.file != nil {
 		_ = w.file.Close() // it may be closed already
 	}
-	if err := os.MkdirAll(folder(w.dir), 0o700); err != nil {
-		return err
-	}
-	file, err := os.OpenFile(headPath(w.dir, w.id), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+	file, err := os.OpenFile(headPath(w.dir, w.id), os.O_RDWR|os.O_APPEND, 0)
 	if err != nil {
-		w.fail()
 		return err
 	}
-	dropped, err := io.ReadAll(io.NewSectionReader(file, offset, w.size-offset))
-	w.file, w.size, w.room = file, offset, headLimit-offset
-	w.lines -= bytes.Count(dropped, []byte{'\n'})
-	return errors.Join(err, file.Truncate(offset))
+	text, err := io.ReadAll(file)
+	w.file, w.size, w.lines, w.failed = file, int64(len(text)), bytes.Count(text, []byte{'\n'}), false
+	w.room = headLimit - w.size
+	return err
 }
+
+// Restore writes the transcript again if its folder was deleted. The file is still open, so only a flood's start is lost.
+func (w *Writer) Restore() {
+	if w.file == nil || Exists(w.dir, w.id) {
+		return
+	}
+	text, err := io.ReadAll(io.NewSectionReader(w.file, 0, headLimit))
+	if err != nil || len(w.segments) > 0 {
+		w.MarkLost()
+	}
+	pending := slices.Clone(w.buf)
+	w.Replace(string(text))
+	w.buf = pending
+}
+
+// MarkLost records that some of the output could not be kept. An empty file usually fits even on a full disk.
+func (w *Writer) MarkLost() { _ = MarkLost(w.dir, w.id) }
+
+// MarkBypassed records that the command wrote straight to its terminal, and that the transcript may lack that text.
+func (w *Writer) MarkBypassed() { _ = mark(headPath(w.dir, w.id) + bypassedMark) }
 
 func (w *Writer) fail() {
 	w.failed = true
-	_ = MarkLost(w.dir, w.id) // an empty file usually fits even on a full disk
+	w.MarkLost()
+	_ = mark(headPath(w.dir, w.id) + unwrittenMark) // it only words a hint
 }
 
 func (w *Writer) nextFile() (err error) {
@@ -123,7 +162,7 @@ func (w *Writer) nextFile() (err error) {
 }
 
 func create(path string) (*os.File, error) {
-	const flags = os.O_WRONLY | os.O_CREATE | os.O_TRUNC
+	const flags = os.O_RDWR | os.O_CREATE | os.O_TRUNC
 	f, err := os.OpenFile(path, flags, 0o600)
 	if os.IsNotExist(err) && os.Mkdir(filepath.Dir(path), 0o700) == nil {
 		return os.OpenFile(path, flags, 0o600)
@@ -141,7 +180,7 @@ func (w *Writer) Close() error {
 	return w.file.Close()
 }
 
-// Replace stores the whole of a command's settled output, for a back end that reads it afresh each time.
+// Replace stores the whole of a command's settled output.
 func Replace(dir string, id int, text string) error {
 	if len(text) > headLimit {
 		text = text[len(text)-headLimit+1:]

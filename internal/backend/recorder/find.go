@@ -1,4 +1,4 @@
-package pane
+package recorder
 
 import (
 	"slices"
@@ -29,18 +29,18 @@ type span struct {
 	undisturbed bool
 }
 
-// find places the capture's command in s. It never takes in a line that an earlier read
+// find places the command in s. It never takes in a line that an earlier read
 // showed to be from before the command.
-func (c *capture) find(s *snapshot) span {
-	o, aligned := c.Trail.align(s)
+func (c *scrape) find(s *snapshot) span {
+	o, aligned := c.trail.align(s)
 	f := span{start: -1, end: -1}
 	floor := 0
-	if aligned && !c.Begun {
-		floor, f.undisturbed = o.length, o.dropped+o.length == len(c.Trail.Lines)
+	if aligned && !c.begun {
+		floor, f.undisturbed = o.length, o.dropped+o.length == len(c.trail.Lines)
 	}
 	// Tokens are short, so an old command may have had the same one. The last pair counts.
 	for i := floor; i < len(s.lines); i++ {
-		switch m, ok := shell.OwnMark(s.lines[i], c.Token); {
+		switch m, ok := shell.OwnMark(s.lines[i], c.token); {
 		case ok && m.End && f.end < 0: // a second one was asked for in vain
 			f.end, f.mark = i, m
 		case ok && !m.End && (f.start < 0 || f.end >= 0):
@@ -50,14 +50,14 @@ func (c *capture) find(s *snapshot) span {
 	}
 	switch {
 	case f.start >= 0:
-		f.from, f.drawnAbove = f.start+1, c.Trail.overwritten(s, o, f.start)
-	case c.Begun:
+		f.from, f.drawnAbove = f.start+1, c.trail.overwritten(s, o, f.start)
+	case c.begun:
 		f.resume(c, s, o, aligned)
 	default:
 		f.lost = true
 		f.from = c.afterEarlierText(s, o, aligned)
 	}
-	if f.lost && f.from < s.top && (!aligned || !c.Begun) && len(s.lines)-s.filled >= clearedRows {
+	if f.lost && f.from < s.top && (!aligned || !c.begun) && len(s.lines)-s.filled >= clearedRows {
 		f.from, f.carried = s.top, 0
 	}
 	if f.end >= 0 {
@@ -67,31 +67,31 @@ func (c *capture) find(s *snapshot) span {
 }
 
 // resume joins s to what earlier reads kept, once the start mark has gone.
-func (f *span) resume(c *capture, s *snapshot, o overlap, aligned bool) {
+func (f *span) resume(c *scrape, s *snapshot, o overlap, aligned bool) {
 	switch {
 	case !aligned:
 		f.lost = true
-		if s.top > 0 && c.Trail != nil { // a flood took them, not a clear
-			f.carried = strings.Count(c.Live, "\n")
-			f.from = s.repeats(c.Trail.Lines[:min(c.Next+f.carried, len(c.Trail.Lines))])
+		if s.top > 0 && c.trail != nil { // a flood took them, not a clear
+			f.carried = strings.Count(c.live, "\n")
+			f.from = s.repeats(c.trail.Lines[:min(c.next+f.carried, len(c.trail.Lines))])
 		}
-	case o.dropped+o.length < c.Next: // the screen was erased, from above the command
+	case o.dropped+o.length < c.next: // the screen was erased, from above the command
 		f.from, f.lost = o.length, true
-	case o.dropped >= c.Next && s.top > 0:
-		f.from, f.carried, f.lost = 1, o.dropped+1-c.Next, !o.sure
+	case o.dropped >= c.next && s.top > 0:
+		f.from, f.carried, f.lost = 1, o.dropped+1-c.next, !o.sure
 	default:
-		f.from, f.lost = max(c.Next-o.dropped, 0), !o.sure
+		f.from, f.lost = max(c.next-o.dropped, 0), !o.sure
 	}
 }
 
 // afterEarlierText returns the first line that can be the command's, when no read ever
 // showed its start mark. A flood or a full clear leaves nothing older. But a program that
 // erases only the screen leaves the scrollback, which the trail knows.
-func (c *capture) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
+func (c *scrape) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
 	if !aligned {
 		return 0
 	}
-	switch unmatched := len(c.Trail.Lines) - o.dropped - o.length; {
+	switch unmatched := len(c.trail.Lines) - o.dropped - o.length; {
 	case unmatched == 0: // the user may have run anything since
 		return max(o.length, s.top)
 	case unmatched <= 2 && s.top > 0 && !slices.ContainsFunc(s.lines[:o.length], shell.IsMark):
@@ -104,9 +104,9 @@ func (c *capture) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
 
 // outerEnd returns the line of the end mark that an earlier command's shell printed
 // when this command left a nested one, or -1.
-func (c *capture) outerEnd(s *snapshot, from int) int {
+func (r *Recorder) outerEnd(s *snapshot, from int) int {
 	for i := from; i < len(s.lines); i++ {
-		for _, token := range c.Outer {
+		for _, token := range r.outer {
 			if m, ok := shell.OwnMark(s.lines[i], token); ok && m.End {
 				return i
 			}

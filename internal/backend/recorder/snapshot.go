@@ -1,4 +1,4 @@
-package pane
+package recorder
 
 import (
 	"hash/crc32"
@@ -22,12 +22,12 @@ type snapshot struct {
 	spaces string
 	// screen has a string for each row.
 	screen []string
-	view   *View
+	modes  *ScreenModes
 }
 
 func newSnapshot(text Text) *snapshot {
 	cols, rows := max(text.Cols, 1), max(text.Rows, 1)
-	s := &snapshot{lines: text.Lines, view: text.View}
+	s := &snapshot{lines: slices.Clone(text.Lines), modes: text.Modes}
 	s.hashes = make([]uint32, len(s.lines))
 	s.top = len(s.lines)
 	for i, line := range slices.Backward(s.lines) {
@@ -43,17 +43,17 @@ func newSnapshot(text Text) *snapshot {
 	}
 	s.screen = s.screen[max(0, len(s.screen)-rows):]
 	if s.cursorOnLastText() {
-		s.spaces = strings.Repeat(" ", max(0, s.view.Cursor.Column-screen.Width(s.screen[s.view.Cursor.Row])))
+		s.spaces = strings.Repeat(" ", max(0, s.modes.Cursor.Column-screen.Width(s.screen[s.modes.Cursor.Row])))
 	}
 	return s
 }
 
 // cursorOnLastText reports whether the cursor is known to be on the last row that is not blank.
 func (s *snapshot) cursorOnLastText() bool {
-	if s.view == nil || s.view.Cursor.Row >= len(s.screen) {
+	if s.modes == nil || s.modes.Cursor.Row >= len(s.screen) {
 		return false
 	}
-	rows := s.screen[s.view.Cursor.Row:]
+	rows := s.screen[s.modes.Cursor.Row:]
 	return rows[0] != "" && strings.Join(rows[1:], "") == ""
 }
 
@@ -93,7 +93,7 @@ func splitRows(line string, cols int) (rows []string) {
 // cursorBehindText reports whether the last line that is not blank is still open. Where
 // the cursor is not known, it guesses.
 func (s *snapshot) cursorBehindText() bool {
-	if s.view != nil {
+	if s.modes != nil {
 		return s.cursorOnLastText()
 	}
 	if s.filled == 0 {

@@ -1,6 +1,4 @@
-//go:build linux || darwin
-
-package tap
+package recorder
 
 import (
 	"bytes"
@@ -33,44 +31,36 @@ type markFinder struct {
 	since   time.Time
 }
 
-// scan returns the part of p that is the command's output, and whether that has now ended.
-func (m *markFinder) scan(p []byte) (output []byte, ended bool) {
+// scan returns the part of p that is the command's output, and the end mark if that has now come.
+func (m *markFinder) scan(p []byte, now time.Time) (output []byte, ended *shell.Mark) {
 	if len(m.line) == 0 || bytes.IndexByte(p, '\n') >= 0 {
-		m.since = time.Now()
+		m.since = now
 	}
 	if len(m.line) > 0 {
 		p = append(m.line, p...)
 		m.line = nil
 	}
 	if !m.started {
-		_, after := findMark(p, m.token, false)
+		_, after, _ := findMark(p, m.token, false)
 		if after < 0 {
 			open := p[bytes.LastIndexByte(p, '\n')+1:]
 			m.line = slices.Clone(open[max(0, len(open)-maxMarkLine):])
-			return nil, false
+			return nil, nil
 		}
 		m.started, p = true, p[after:]
 	}
 	if m.toEnd {
-		return p, false
+		return p, nil
 	}
 	for _, token := range append([]string{m.token}, m.outer...) {
-		if at, _ := findMark(p, token, true); at >= 0 {
-			p, ended = p[:at], true
+		if at, _, mark := findMark(p, token, true); at >= 0 {
+			p, ended = p[:at], &mark
 		}
 	}
-	if open := bytes.LastIndexByte(p, '\n') + 1; !ended && len(p)-open <= maxMarkLine {
+	if open := bytes.LastIndexByte(p, '\n') + 1; ended == nil && len(p)-open <= maxMarkLine {
 		p, m.line = p[:open], slices.Clone(p[open:])
 	}
 	return p, ended
-}
-
-// overdue returns an unfinished line that has waited long enough.
-func (m *markFinder) overdue() []byte {
-	if time.Since(m.since) < markDelay {
-		return nil
-	}
-	return m.rest()
 }
 
 // rest returns the output that is being held back.
@@ -80,21 +70,21 @@ func (m *markFinder) rest() (line []byte) {
 }
 
 // findMark returns the bounds of the first whole line that is a mark with this token, or -1.
-func findMark(p []byte, token string, end bool) (from, to int) {
+func findMark(p []byte, token string, end bool) (from, to int, mark shell.Mark) {
 	for {
 		at := bytes.Index(p[to:], []byte(token))
 		if at < 0 {
-			return -1, -1
+			return -1, -1, mark
 		}
 		at += to
 		length := bytes.IndexByte(p[at:], '\n')
 		if length < 0 {
-			return -1, -1
+			return -1, -1, mark
 		}
 		from, to = bytes.LastIndexByte(p[:at], '\n')+1, at+length+1
 		mark, ok := shell.OwnMark(ansi.Strip(string(p[from:to])), token)
 		if ok && mark.End == end {
-			return from, to
+			return from, to, mark
 		}
 	}
 }

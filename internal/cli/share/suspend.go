@@ -1,14 +1,11 @@
 package share
 
 import (
-	"context"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
 
-	"termbridge/internal/backend/pane"
 	"termbridge/internal/files/home"
 )
 
@@ -21,15 +18,10 @@ func Suspend(dirs home.Dirs) (resume func()) {
 	return func() { _ = lock.Close() } // nothing was written
 }
 
-// exempt reports whether termbridge itself opened this terminal, for doctor or for the agent. Such a
-// terminal must stay unshared, so that termbridge can type in it and close it again.
-func exempt(ctx context.Context, dirs home.Dirs) bool {
+// suspended reports whether doctor is opening a terminal, which must stay unshared so that it can try the tap there.
+func suspended(dirs home.Dirs) bool {
 	lock := flock.New(suspendLock(dirs), flock.SetFlag(os.O_RDONLY))
 	free, err := lock.TryRLock()
 	_ = lock.Close() // nothing was written
-	if err == nil && !free {
-		return true
-	}
-	_, id, inPane := strings.Cut(os.Getenv("ITERM_SESSION_ID"), ":")
-	return inPane && pane.OpenedForAgent(ctx, dirs.Panes(), id)
+	return err == nil && !free
 }

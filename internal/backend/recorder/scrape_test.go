@@ -1,4 +1,4 @@
-package pane
+package recorder
 
 import (
 	"fmt"
@@ -8,8 +8,6 @@ import (
 	"testing"
 
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/shell"
-	"termbridge/internal/text/transcript"
 )
 
 // parseContents reads text in which a space pads each row.
@@ -41,7 +39,7 @@ func TestTranscriptIsExactOrMarkedLost(t *testing.T) {
 			b.print(fmt.Sprint("earlier ", i))
 		}
 		before := b.read()
-		c := capture{Command: shell.Command{Token: "a3f1"}, Trail: before.trail(before.filled)}
+		c := scrape{token: "a3f1", trail: before.trail(before.filled)}
 		b.print("$ command", "▸ a3f1")
 
 		var want []string
@@ -85,7 +83,7 @@ func TestTextAboveTheStartMarkIsReported(t *testing.T) {
 				b.print(fmt.Sprint("earlier ", i))
 			}
 			before := b.read()
-			c := capture{Command: shell.Command{Token: "a3f1"}, Trail: before.trail(before.filled)}
+			c := scrape{token: "a3f1", trail: before.trail(before.filled)}
 			b.print("$ command", "▸ a3f1", "out", "✓ 0 · 0.1s · a3f1")
 			b.lines[earlier-rowsUp] = "drawn here"
 			s := b.read()
@@ -100,10 +98,10 @@ func TestCursorBehindText(t *testing.T) {
 	for row, want := range map[string]string{
 		"Name:  ": "Name: ", "Sure? ": "Sure?", "[y/N] ": "[y/N]", "$  ": "$ ", "compiling ": "compiling\n", " ": "",
 	} {
-		c := capture{Command: shell.Command{Token: "a3f1"}}
+		c := scrape{token: "a3f1"}
 		s := parseContents("▸ a3f1 \n"+row+"\n \n", 80, 3)
-		if c.advance(s, c.find(s)); c.Live != want {
-			t.Errorf("%q gave %q", row, c.Live)
+		if c.advance(s, c.find(s)); c.live != want {
+			t.Errorf("%q gave %q", row, c.live)
 		}
 	}
 }
@@ -118,43 +116,26 @@ func TestKnownCursorReplacesTheGuess(t *testing.T) {
 		{"Name", terminal.Cursor{Row: 1, Column: 6}, "Name  "},
 		{"errors:", terminal.Cursor{Row: 2}, "errors:\n"},
 	} {
-		c := capture{Command: shell.Command{Token: "a3f1"}}
-		s := newSnapshot(Text{Lines: []string{"▸ a3f1", tc.line, ""}, Cols: 80, Rows: 3, View: &View{Cursor: tc.cursor}})
-		if c.advance(s, c.find(s)); c.Live != tc.want {
-			t.Errorf("%+v gave %q", tc, c.Live)
+		c := scrape{token: "a3f1"}
+		s := newSnapshot(Text{Lines: []string{"▸ a3f1", tc.line, ""}, Cols: 80, Rows: 3, Modes: &ScreenModes{Cursor: tc.cursor}})
+		if c.advance(s, c.find(s)); c.live != tc.want {
+			t.Errorf("%+v gave %q", tc, c.live)
 		}
 	}
 }
 
 func TestOldCommandWithTheSameToken(t *testing.T) {
 	b := buffer{[]string{"▸ a3f1", "old", "", "✓ 0 · 0.1s · a3f1"}}
-	c := capture{Command: shell.Command{Token: "a3f1"}, Trail: b.read().trail(4)}
+	c := scrape{token: "a3f1", trail: b.read().trail(4)}
 	if f := c.find(b.read()); f.start >= 0 || f.end >= 0 || !f.undisturbed {
 		t.Fatalf("before the command is drawn: %+v", f)
 	}
 	b.print("$ again", "▸ a3f1", "new")
 	for range 2 {
 		s := b.read()
-		if c.advance(s, c.find(s)); c.Live != "new\n" {
-			t.Fatalf("got %q", c.Live)
+		if c.advance(s, c.find(s)); c.live != "new\n" {
+			t.Fatalf("got %q", c.live)
 		}
-	}
-}
-
-func TestEndlessOutputKeepsItsEnds(t *testing.T) {
-	f, c := folder(t.TempDir()), capture{Command: shell.Command{ID: 1}}
-	for _, text := range []string{"first\n", strings.Repeat("middle\n", maxKept/7), "last line\n"} {
-		if err := f.keep(&c, addition{text: text}); err != nil {
-			t.Fatal(err)
-		}
-	}
-	kept, err := transcript.Open(string(f), 1)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer kept.Close()
-	if ends := strings.ReplaceAll(kept.Slice(0, kept.Size()), "middle\n", ""); ends != "first\nlast line\n" || !kept.Lost || kept.Size() > maxKept {
-		t.Fatalf("%d bytes, lost %v, ends %.80q", kept.Size(), kept.Lost, ends)
 	}
 }
 
@@ -162,11 +143,11 @@ func FuzzFind(f *testing.F) {
 	f.Add("a \n▸ a3f1 \nb\t日 \n", "▸ a3f1 \nb \n \n✓ 0 · 0.1s · a3f1 \n$  \n", "x", uint8(20), uint8(3))
 	f.Add("1\n2\n3\n4\n5\n6\n7\n8\n", "2\n3\n4\n5\n6\n7\n8\n9\n", "[a3f1 exit 1 in /]\n> [a3f1]\n\n\n\n", uint8(1), uint8(1))
 	f.Fuzz(func(t *testing.T, first, second, third string, cols, rows uint8) {
-		c := capture{Command: shell.Command{Token: "a3f1"}}
+		c := scrape{token: "a3f1"}
 		for _, contents := range []string{first, second, third} {
 			s := parseContents(contents, int(cols)+1, int(rows)+1)
 			found := c.find(s)
-			if len(s.screen) > int(rows)+1 || found.start >= 0 && found.from != found.start+1 || found.start < 0 && !c.Begun && !found.lost {
+			if len(s.screen) > int(rows)+1 || found.start >= 0 && found.from != found.start+1 || found.start < 0 && !c.begun && !found.lost {
 				t.Fatalf("%+v in %+v", found, s)
 			}
 			for _, prompt := range []bool{false, true} {

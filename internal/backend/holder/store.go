@@ -1,0 +1,53 @@
+package holder
+
+import (
+	"os"
+	"time"
+
+	"termbridge/internal/backend/recorder"
+	"termbridge/internal/shell"
+	"termbridge/internal/text/transcript"
+)
+
+// A store gives a session's recorder the transcripts in its folder. Its methods run under the session's lock.
+type store struct{ *session }
+
+// resumeReach is how much of a transcript's end is used to find its place in the pane.
+const resumeReach = 512 << 10
+
+// A kept is a transcript that is there when it ends, even if the folder was deleted a moment before.
+type kept struct {
+	*transcript.Writer
+	session *session
+}
+
+func (k kept) Close() error {
+	k.session.restore()
+	return k.Writer.Close()
+}
+
+func (s store) keep(w *transcript.Writer) recorder.Transcript {
+	s.restore()
+	s.transcript = w
+	return kept{w, s.session}
+}
+
+func (s store) Create(id int) recorder.Transcript {
+	return s.keep(transcript.Create(string(s.folder), id))
+}
+
+func (s store) Reopen(id int) (_ recorder.Transcript, tail string, ok bool) {
+	w, tail, err := transcript.Reopen(string(s.folder), id, resumeReach)
+	return s.keep(w), tail, err == nil
+}
+
+func (s store) CreateUser(hook string, number int) recorder.Transcript {
+	s.restore()
+	dir := s.info.Hook.OutputDir(hook)
+	if os.MkdirAll(dir, 0o700) != nil || transcript.MarkKept(dir, number) != nil {
+		return nil
+	}
+	return transcript.Create(dir, number)
+}
+
+func (s store) KeepFar(report shell.Report, now time.Time) { s.info.Hook.KeepFar(report, now) }
