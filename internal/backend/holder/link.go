@@ -22,7 +22,10 @@ const (
 	settleTimeout = 3 * time.Second
 )
 
-var errUnresponsive = errors.New("is not responding")
+var (
+	errUnresponsive = errors.New("is not responding")
+	errElevated     = errors.New("was started as administrator, and this program was not; use another session, or start this program as administrator")
+)
 
 // A link is one connection to a holder.
 type link struct {
@@ -43,6 +46,8 @@ func connect(ctx context.Context, f folder) (*link, error) {
 			return nil, ctx.Err()
 		case !f.held():
 			return nil, terminal.ErrNotFound
+		case errors.Is(err, errElevated):
+			return nil, fmt.Errorf("session %s %w", f.name(), err)
 		case time.Since(start) > settleTimeout:
 			return nil, f.unresponsive(err)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"termbridge/internal/backend/recorder"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/ptyproc"
 	"termbridge/internal/text/screen"
@@ -80,7 +81,7 @@ func newSession(spec Spec, f folder) *session {
 }
 
 func (s *session) startRecorder(opts recorder.Options) {
-	opts.Store = store{s}
+	opts.Store, opts.Output = store{s}, (&mask.Overdrawn{Dir: string(s.folder)}).Read
 	s.recorder = recorder.New(s.size.Cols, s.size.Rows, opts)
 	s.screen = s.recorder.Screen()
 	s.timer = time.AfterFunc(time.Hour, func() { s.Record(func(*recorder.Recorder, time.Time) {}) })

@@ -71,8 +71,6 @@ func pipeSecurity(sid string, elevated bool) string {
 	return descriptor
 }
 
-var errElevated = errors.New("it was started as administrator, and this program was not; use another session, or start this program as administrator")
-
 // A pipe reports a missed deadline as a socket does.
 type pipe struct{ net.Conn }
 

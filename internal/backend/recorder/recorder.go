@@ -53,6 +53,8 @@ type Options struct {
 	Reply, OSC func([]byte)
 	// Drawn gets the bytes of a pane's commands, for viewers.
 	Drawn func([]byte)
+	// Output gets the bytes that programs print, before they are drawn.
+	Output func([]byte)
 }
 
 // A Recorder follows one session. It is not safe for concurrent use.
@@ -115,8 +117,15 @@ func (r *Recorder) Printed() time.Time {
 
 // Write takes the next bytes of a pty's stream.
 func (r *Recorder) Write(p []byte, now time.Time) {
-	r.now, r.printed = now, now
+	r.now = now
+	r.notePrinted(p)
 	_, _ = r.screen.Write(p) // a screen takes anything
+}
+
+func (r *Recorder) notePrinted(p []byte) {
+	if r.printed = r.now; r.opts.Output != nil {
+		r.opts.Output(p)
+	}
 }
 
 func (r *Recorder) takeOSC(payload []byte) {

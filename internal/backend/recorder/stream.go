@@ -114,7 +114,7 @@ func (r *Recorder) render(s *stream, p []byte) {
 	if !s.begun || len(p) == 0 {
 		return
 	}
-	r.printed = r.now
+	r.notePrinted(p)
 	r.draw(p)
 	s.bypass.noteBytes(r.screen.Alternate() || bytes.Contains(p, []byte(ansi.SetModeAltScreenSaveCursor)), r.now)
 }

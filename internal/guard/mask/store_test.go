@@ -202,3 +202,17 @@ func BenchmarkEveryLine(b *testing.B) {
 		})
 	}
 }
+
+// BenchmarkMasker is what each result pays to hear of what other sessions have learned.
+func BenchmarkMasker(b *testing.B) {
+	dirs := home.Under(b.TempDir())
+	for i := range 20 {
+		if err := os.WriteFile(shell.Hook{Dir: newSession(b, dirs.Sessions(), fmt.Sprint(i))}.VariablesFile(), nil, 0o600); err != nil {
+			b.Fatal(err)
+		}
+	}
+	s := Open(dirs, false)
+	for b.Loop() {
+		s.Masker()
+	}
+}

@@ -72,6 +72,8 @@ func TestLearnedValueStaysHidden(t *testing.T) {
 		for _, tool := range []string{"read_screen", "read_terminal_output", "read_command_output"} {
 			lacks(t, r.Call(tool, nil).Raw, secret[:8], secret[8:16], secret[24:])
 		}
+		r.home.Write("old.env", "A=1\rAPI_TOKEN=Kd8sW2nF6xB4tZ9mQ1vH\rDB_PASSWORD=hunter2\rDEBUG=true\r")
+		lacks(t, r.Run("cat old.env").Want(t, "state=finished").Raw+r.Call("read_screen", nil).Raw, "hunter2", "4tZ9mQ1vH")
 		r.Call("open_session", args{"name": "other", "cwd": r.home.Dir})
 		r.Call("run_command", args{"session": "other", "command": "cut -d= -f2 .env"}).WantText(t, "80\n[masked]\npostgres")
 	})
