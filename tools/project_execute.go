@@ -16,6 +16,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"termbridge/internal/core/session"
+	"termbridge/internal/core/terminal"
 	"termbridge/internal/files/home"
 	"termbridge/internal/files/textfile"
 	"termbridge/internal/shell"
@@ -122,11 +123,11 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 				return shell.Wrapped{}, err
 			}
 			if a.Options.SplitStderr {
-				o.StderrFile = filepath.Join(place.Dir, "stderr-"+strings.ToLower(rand.Text()[:6]))
+				o.StderrFile = filepath.Join(place.Dir, terminal.StderrPrefix+strings.ToLower(rand.Text()[:6]))
 			}
 			plan, err = r.configFrom(dir).Plan(a.project(), a.CommandKey, a.Args, o, shell.Target{Kind: place.Kind, Cwd: place.Cwd})
 			if err == nil && o.StderrFile != "" {
-				err = r.startStderr(o.StderrFile)
+				err = startStderr(o.StderrFile)
 			}
 			return plan.Wrapped, err
 		},
@@ -179,12 +180,10 @@ func (r *registry) describeExecution(ctx context.Context, res session.Result, pl
 	return e
 }
 
-// startStderr makes the file, and keeps it within its limit for as long as it exists: the command may outlast the call.
-func (r *registry) startStderr(path string) error {
+func startStderr(path string) error {
 	if err := os.WriteFile(path, nil, 0o600); err != nil {
 		return fmt.Errorf("splitStderr: %w; call again without it", err)
 	}
-	go textfile.Capped(path).Watch(r.stopped)
 	return nil
 }
 

@@ -55,12 +55,11 @@ func Serve(ctx context.Context, cfg Config, in io.Reader, out io.Writer) error {
 // A registry is the server while its tools are being added.
 type registry struct {
 	Config
-	mcp     *server.MCPServer
-	stopped <-chan struct{} // closed when the server ends
+	mcp *server.MCPServer
 }
 
 func newRegistry(ctx context.Context, cfg Config) (*registry, error) {
-	r := &registry{Config: cfg, stopped: ctx.Done(), mcp: server.NewMCPServer("termbridge", version.Number,
+	r := &registry{Config: cfg, mcp: server.NewMCPServer("termbridge", version.Number,
 		server.WithToolCapabilities(true), server.WithInstructions(instructions), server.WithRecovery())}
 	r.add(r.terminalTools()...)
 	if cfg.has(groupProject) {

@@ -41,6 +41,7 @@ type session struct {
 	serving sync.WaitGroup // the goroutines that write to connections
 	ended   chan struct{}  // closed once final is set
 	final   status
+	capped  sync.Map // the names of the files that are being kept within their limit
 
 	shown     chan struct{} // closed once a viewer has its first snapshot
 	noteShown func()

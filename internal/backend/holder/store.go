@@ -2,9 +2,12 @@ package holder
 
 import (
 	"os"
+	"strings"
 	"time"
 
 	"termbridge/internal/backend/recorder"
+	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/textfile"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/transcript"
 )
@@ -33,7 +36,24 @@ func (s store) keep(w *transcript.Writer) recorder.Transcript {
 }
 
 func (s store) Create(id int) recorder.Transcript {
+	s.capStderr()
 	return s.keep(transcript.Create(string(s.folder), id))
+}
+
+// capStderr keeps each file of splitStderr within its limit. The server cannot, since a command may outlive it.
+func (s store) capStderr() {
+	entries, _ := os.ReadDir(string(s.folder)) // what cannot be listed has no such file
+	for _, e := range entries {
+		if !strings.HasPrefix(e.Name(), terminal.StderrPrefix) {
+			continue
+		}
+		if _, watched := s.capped.LoadOrStore(e.Name(), true); !watched {
+			s.serving.Go(func() {
+				textfile.Capped(s.folder.file(e.Name())).Watch(s.ended)
+				s.capped.Delete(e.Name())
+			})
+		}
+	}
 }
 
 func (s store) Reopen(id int) (_ recorder.Transcript, tail string, ok bool) {

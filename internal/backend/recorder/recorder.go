@@ -9,6 +9,7 @@
 package recorder
 
 import (
+	"bytes"
 	"cmp"
 	"io"
 	"strings"
@@ -17,6 +18,7 @@ import (
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/screen"
+	"termbridge/internal/text/transcript"
 )
 
 // A Transcript keeps one command's text. It records its own failures, so that a full disk never stops a command.
@@ -26,6 +28,8 @@ type Transcript interface {
 	Flush() int64
 	// Replace puts text in place of all that was written, even after Close.
 	Replace(text string)
+	// Remove takes out those of the spans, which are in order, that are still where they were. It is called after Close.
+	Remove(spans []transcript.Span)
 	// MarkLost says that text is missing, and MarkBypassed that what went to /dev/tty may be.
 	MarkLost()
 	MarkBypassed()
@@ -81,6 +85,7 @@ type output struct {
 	transcript Transcript // nil before the first text
 	capturing  bool       // the screen is writing to it
 	complete   bool
+	ahead      typeAhead
 	ink        int // how many visible characters it has, where that is counted
 
 	// In a pane, at most one of these is the source. Neither is set on a pty.
@@ -119,7 +124,18 @@ func (r *Recorder) Printed() time.Time {
 func (r *Recorder) Write(p []byte, now time.Time) {
 	r.now = now
 	r.notePrinted(p)
-	_, _ = r.screen.Write(p) // a screen takes anything
+	if r.mayBeEcho(p) {
+		r.noteEcho(p)
+	}
+	for len(p) > 0 {
+		n, ahead := len(p), &r.output.ahead
+		if end := bytes.IndexByte(p, '\a'); end >= 0 && r.output.capturing && len(ahead.echoes) > 0 {
+			n = end + 1 // it may close the report of the command's end
+		}
+		ahead.follow(p[:n], now)
+		_, _ = r.screen.Write(p[:n]) // a screen takes anything
+		p = p[n:]
+	}
 }
 
 func (r *Recorder) notePrinted(p []byte) {
@@ -142,6 +158,7 @@ func (r *Recorder) Submit(cmd shell.Command, now time.Time) {
 	r.releaseReports()
 	r.held = heldReports{}
 	r.cutShort()
+	r.judgeEchoes(true)
 	r.state.Submit(cmd)
 	r.output = &output{Command: cmd, submitted: now, hook: r.state.Hook, prompts: r.state.Prompts}
 }
@@ -229,6 +246,7 @@ func (r *Recorder) finish(edit func(string) string) {
 	}
 	if o.complete = true; o.transcript != nil {
 		_ = o.transcript.Close() // likewise
+		r.awaitPrompt()
 	}
 }
 

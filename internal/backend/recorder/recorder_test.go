@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/transcript"
 )
 
 // A memory is a Store with one Transcript.
@@ -26,6 +27,8 @@ func (m *memory) Close() error                      { return nil }
 func (m *memory) Create(int) Transcript             { return m }
 func (m *memory) CreateUser(string, int) Transcript { return nil }
 func (m *memory) KeepFar(shell.Report, time.Time)   {}
+
+func (m *memory) Remove(spans []transcript.Span) { m.text = transcript.Without(m.text, spans) }
 
 func (m *memory) Reopen(int) (Transcript, string, bool) {
 	m.Replace(withoutOpenLine(string(m.text)))
@@ -226,5 +229,32 @@ func TestEndMarkStandsInForALostReport(t *testing.T) {
 	b.ReportsLost(b.at)
 	if c := b.State().Command; c.Phase != shell.Ended || *c.Exit != 3 {
 		t.Errorf("%+v", c)
+	}
+}
+
+func TestOnlyUnreadKeysAreTakenOut(t *testing.T) {
+	for _, c := range []struct{ pieces, prompt, want string }{
+		{"g|i|t| |s|t|42\n", "$ git st", "42\n"},
+		{"so far |gi|.|t st|done\n", "dir\n$ git st\x1b[90matus\x1b[4D", "so far .done\n"},
+		{"gx|\b \b|it|42\n", "$ git", "42\n"},
+		{"Name: |A|nn|\n|hi\n|ls", "$ ls", "Name: Ann\nhi\n"},
+		{"Sure? |y|\n", "~/directory\n$ ", "Sure? y\n"},
+		{"clear\n|42\n", "$ clear\n\x1b[H\x1b[2J$ ", "42\n"},
+		{"a| |b", "$ ", "a b"},
+	} {
+		b := newBench(Pipe, false)
+		b.report("load;a3f1", "start")
+		b.feed(Pipe, startMark)
+		for piece := range strings.SplitSeq(c.pieces, "|") {
+			b.after(time.Second)
+			b.Keyed(b.at)
+			b.feed(Pipe, piece)
+		}
+		b.feed(Pipe, "\x1b\\"+endMark)
+		b.report("prompt;7.1;zsh;1;0;20;/")
+		b.feed(Pipe, c.prompt)
+		if b.after(3 * redrawGap); b.text() != c.want || b.Draining() {
+			t.Errorf("%q gave %q", c.pieces, b.text())
+		}
 	}
 }

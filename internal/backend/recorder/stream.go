@@ -69,9 +69,16 @@ func (r *Recorder) SeeksMark() bool {
 func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
 	s := r.openStream(source)
 	if s == nil {
+		r.output.ahead.follow(p, now)
 		return
 	}
 	r.now = now
+	if mayBeMark := r.output.Marked || bytes.IndexByte(s.marks.line, ansi.ESC) >= 0; !mayBeMark && r.mayBeEcho(p) {
+		r.render(s, s.marks.rest())
+		r.noteEcho(p)
+		r.render(s, p)
+		return
+	}
 	text, ended := s.marks.scan(p, now)
 	if s.marks.started {
 		r.beginStream(s)
@@ -81,6 +88,7 @@ func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
 		return
 	}
 	r.finishStream(func(text string) string { return strings.TrimSuffix(text, "\n") }) // an end mark follows a newline of its own
+	r.output.ahead.follow(p[max(bytes.LastIndex(p, []byte(ended.Token)), 0):], now)
 	if ended.Token == r.output.Token {
 		s.end = ended
 		r.applyMark(*ended, false)
@@ -200,8 +208,8 @@ func (r *Recorder) Tick(now time.Time) (next time.Duration) {
 	r.now = now
 	o, phase := r.output, r.state.Command.Phase
 	s := o.stream
-	if s == nil || o.complete && !r.held.waiting() {
-		return 0
+	if next = r.judgeEchoes(false); s == nil || o.complete && !r.held.waiting() {
+		return next
 	}
 	overdue := func(since time.Time, limit time.Duration) bool {
 		left := limit - now.Sub(since)
@@ -243,10 +251,10 @@ func (r *Recorder) fallBackToText() {
 	r.output.stream, r.output.scrape = nil, r.newScrape()
 }
 
-// Draining reports whether the command is done, and the last of its bytes are still on their way.
+// Draining reports whether the command is done, and the last of its bytes are still on their way, or being told from type-ahead.
 func (r *Recorder) Draining() bool {
 	o, c := r.output, r.state.Command
-	return o.stream != nil && !o.complete && c.Phase.Done() && !c.Started.IsZero()
+	return o.ahead.after != nil || o.stream != nil && !o.complete && c.Phase.Done() && !c.Started.IsZero()
 }
 
 // Complete reports whether the command's transcript is final.

@@ -84,7 +84,11 @@ func (p *Pipe) recordFrom(fd int) {
 		if cols, rows, ok := tty.Size(p.spec.TTY); ok {
 			p.session.Resize(cols, rows)
 		}
+		echo := p.mayBeEcho(chunk[:n])
 		p.session.Record(func(r *recorder.Recorder, now time.Time) {
+			if echo {
+				r.Keyed(now)
+			}
 			if !r.Complete() {
 				p.used.Store(&now)
 			}
@@ -92,4 +96,17 @@ func (p *Pipe) recordFrom(fd int) {
 			needed = now.Sub(*p.used.Load()) < pipeLinger
 		})
 	}
+}
+
+// mayBeEcho guesses, since the keys themselves cannot be seen. The tty counts unread input only once its line is whole.
+func (p *Pipe) mayBeEcho(chunk []byte) bool {
+	if len(chunk) > recorder.MaxEcho {
+		return false
+	}
+	if chunk[len(chunk)-1] == '\n' {
+		unread, _ := tty.Unread(p.spec.TTY) // a closed pane has none
+		return unread > 0
+	}
+	modes := tty.ReadModes(p.spec.TTY)
+	return modes != nil && modes.Echo
 }

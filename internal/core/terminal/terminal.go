@@ -20,6 +20,9 @@ var (
 	ErrTyped = errors.New("the user is typing")
 )
 
+// StderrPrefix starts the name of a file in Info.Dir to which a command appends its stderr. The session keeps it within textfile.Cap.
+const StderrPrefix = "stderr-"
+
 // A Backend finds and opens terminals. Making one touches nothing; its methods
 // are safe for concurrent use, and return the same Terminal for the same session.
 // None ever returns the terminal that the MCP client itself runs in.

@@ -109,3 +109,31 @@ func TestOpenedPaneIsAWholeTerminal(t *testing.T) {
 		r.Call("run_command", args{"session": "own", "command": "touch ~/ran"}).Want(t, "state=closed")
 	})
 }
+
+func TestContractTypeAheadIsNotOutput(t *testing.T) {
+	each(t, hookedShells, func(t *testing.T, r *rig) {
+		r.start()
+		for i, keys := range []string{"clear\r", "echo unfinished"} {
+			gate, open := r.gate(fmt.Sprint("go", i))
+			r.home.Write("ask", `echo started; printf 'Name: '; read -r name; printf 'so far '; `+gate+`; echo "hi $name"`)
+			id := r.leave("sh ~/ask").Status["command_id"]
+			r.wait()
+			r.userTypes(fmt.Sprint("Ann", i, "\r"))
+			r.shows(fmt.Sprint("Ann", i, "\nso far"))
+			r.userTypes(keys)
+			r.shows("so far " + strings.TrimSpace(keys))
+			open()
+			r.lostNothing(r.toEnd(r.wait()).Want(t, "state=finished exit=0"))
+			want := fmt.Sprint("started\nName: Ann", i, "\nso far hi Ann", i)
+			if r.backend == "iterm" { // the echo went round the tap, and the pane's text has the type-ahead too
+				want = fmt.Sprint("started\nName: so far hi Ann", i)
+			}
+			r.Call("read_command_output", args{"command_id": id}).WantText(t, want)
+			if i == 0 {
+				r.atPrompt()
+			}
+		}
+		r.userTypes(" line\r")
+		r.shows("\nunfinished line\n")
+	})
+}

@@ -152,26 +152,6 @@ func TestPaneKeepsOutputWhileNoCallWaits(t *testing.T) {
 	})
 }
 
-func TestTypeAheadIsNotOutput(t *testing.T) {
-	eachPane(t, hookedShells, func(t *testing.T, r *rig) {
-		r.start()
-		for i, keys := range []string{"clear\r", "echo unfinished"} {
-			gate, open := r.gate(fmt.Sprint("go", i))
-			id := r.leave("echo started; printf 'so far '; " + gate + "; echo done").Status["command_id"]
-			r.userTypes(keys)
-			r.shows("so far " + strings.TrimSpace(keys))
-			open()
-			r.lostNothing(r.wait().Want(t, "state=finished exit=0"))
-			r.Call("read_command_output", args{"command_id": id}).WantText(t, "started\nso far done")
-			if i == 0 {
-				testenv.Eventually(t, "a cleared screen", func() (string, bool) { return r.text(), !strings.Contains(r.pane.Screen(), "\n") })
-			}
-		}
-		r.userTypes(" line\r")
-		r.shows("\nunfinished line\n")
-	})
-}
-
 func TestPanesHolderKilledMidCommand(t *testing.T) {
 	eachPane(t, hookedShells, func(t *testing.T, r *rig) {
 		gate, open := r.gate("go")

@@ -89,6 +89,19 @@ func (s *Screen) Live() string {
 	return string(rest.text)
 }
 
+// BeforeCursor is Live up to the cursor, so without a right prompt or a suggestion that a line editor has drawn behind that.
+func (s *Screen) BeforeCursor() string {
+	rest, g := s.capture.lines, &s.primary
+	rest.text = nil
+	for y := range g.y {
+		s.addRow(&rest, g.row(y))
+	}
+	text, spaces := s.capturedText(g.row(g.y), min(g.x, len(g.row(g.y).cells)))
+	rest.add(text, spaces, true)
+	rest.releaseSpaces()
+	return string(rest.text)
+}
+
 // StopCapture gives w what Live returns, and ends the capture if there is one. If the program
 // left the alternate screen showing, w gets that too, since it holds the program's last words.
 func (s *Screen) StopCapture() {

@@ -89,6 +89,32 @@ func (w *Writer) Replace(text string) {
 	}
 }
 
+// A Span is some text of a transcript, at its offset.
+type Span struct {
+	Offset int64
+	Text   string
+}
+
+// Without returns text less those of the spans, which are in order, that are still in their place.
+func Without(text []byte, spans []Span) []byte {
+	for _, s := range slices.Backward(spans) {
+		if at := int(s.Offset); at <= len(text) && bytes.HasPrefix(text[at:], []byte(s.Text)) {
+			text = slices.Delete(text, at, at+len(s.Text))
+		}
+	}
+	return text
+}
+
+// Remove is Without for a transcript that has been closed. It leaves a flood whose middle has been dropped as it is.
+func (w *Writer) Remove(spans []Span) {
+	if len(spans) == 0 || len(w.segments) > 0 {
+		return
+	}
+	if text, err := os.ReadFile(headPath(w.dir, w.id)); err == nil {
+		_ = Replace(w.dir, w.id, string(Without(text, spans))) // it is then as it was
+	}
+}
+
 // Reopen returns a Writer that goes on after the last whole line of a transcript, and up to reach bytes before that.
 // It fails for a flood whose middle has been dropped.
 func Reopen(dir string, id int, reach int) (w *Writer, tail string, err error) {
