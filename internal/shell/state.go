@@ -59,6 +59,8 @@ type State struct {
 	Keys bool   `json:"keys,omitempty"`
 	// AtPrompt is set from that prompt until a command line starts.
 	AtPrompt bool `json:"atPrompt,omitempty"`
+	// QueriedBefore is the number of the last prompt that came after a query to the terminal in the agent's command.
+	QueriedBefore uint64 `json:"queriedBefore,omitempty"`
 	// Prompts counts prompts. Exit and Took belong to the line before the last one.
 	Prompts uint64        `json:"prompts,omitempty"`
 	Exit    *int          `json:"exit,omitempty"`

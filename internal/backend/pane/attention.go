@@ -4,6 +4,8 @@ import (
 	"time"
 
 	"termbridge/internal/backend/holder"
+	"termbridge/internal/backend/recorder"
+	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
 
@@ -33,10 +35,25 @@ func (p *pane) LastTyped() time.Time {
 }
 
 func (p *pane) personTyped(times keyTimes) time.Time {
-	if input := tty.LastInput(p.tty); input.After(times.Agent.Add(deliveryTime)) {
+	known, reported := holder.LastKnown(string(p.folder))
+	if input := tty.LastInput(p.tty); input.After(agentsUntil(times.Agent, known, reported, time.Now()).Add(deliveryTime)) {
 		return input
 	}
 	return times.Person
+}
+
+// agentsUntil returns up to when the tty's time of last input may be the agent's doing, given its last keys and the hook's
+// last report. macOS sets that time whenever a read starts, as when the agent's command asks something, or the prompt returns.
+func agentsUntil(keyed time.Time, known recorder.Checkpoint, reported, now time.Time) time.Time {
+	state := known.Shell
+	promptFollowsIt := state.Command.Phase == shell.Ended && state.AtPrompt && state.Prompts == known.Prompts+1
+	switch {
+	case state.Command.Phase == shell.Running:
+		return now
+	case promptFollowsIt && reported.After(keyed):
+		return reported
+	}
+	return keyed
 }
 
 // noteAgentKeys comes before each write.

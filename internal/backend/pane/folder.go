@@ -108,6 +108,9 @@ type record struct {
 	Beside string `json:"beside,omitempty"`
 	// Wake is wakeWorks or wakeFails, once that has been tried.
 	Wake string `json:"wake,omitempty"`
+	// WokeSlowly is when the terminal last answered late, and PausedAt the number of the prompt at which it was found paused.
+	WokeSlowly time.Time `json:"wokeSlowly,omitzero"`
+	PausedAt   uint64    `json:"pausedAt,omitempty"`
 }
 
 func (f folder) record() (r record) {

@@ -24,6 +24,9 @@ func (p *pane) Typeable(ctx context.Context) error {
 	if p.ended(ctx) {
 		return terminal.ErrClosed
 	}
+	if err := p.checkPause(ctx); err != nil {
+		return err
+	}
 	guard, ok := p.handle.(Guard)
 	if !ok {
 		return nil

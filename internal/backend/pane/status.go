@@ -98,11 +98,14 @@ func (p *pane) Submit(ctx context.Context, cmd shell.Command, keys string) error
 	if err != nil {
 		return err
 	}
-	if !cmd.Marked && keys == st.Shell.LoadKeys() && p.wake(ctx, st.Shell, cmd) {
-		return nil
+	keyless := false
+	if !cmd.Marked && keys == st.Shell.LoadKeys() {
+		keyless, err = p.wake(ctx, st.Shell, cmd)
 	}
-	p.keyedHook.Store("")
-	err = p.send(ctx, keys)
+	if !keyless {
+		p.keyedHook.Store("")
+		err = p.send(ctx, keys)
+	}
 	if _, uncertain := errors.AsType[UncertainError](err); err != nil && !uncertain {
 		ctx := context.WithoutCancel(ctx)
 		_ = p.ask(ctx, func(c *holder.Client) error { return c.Drop(ctx, cmd) }) // the write's own error is the one worth telling

@@ -11,10 +11,10 @@ import (
 )
 
 const (
-	// firstWakeTimeout is how long a pane's first wake may take before the key is sent after all.
-	firstWakeTimeout = 300 * time.Millisecond
-	// wakeTimeout is how long a later one is watched, in case the shell asks for the key.
-	wakeTimeout = 2 * time.Second
+	// wakeTimeout covers the 1 to 2 s that iTerm2 3.7 takes to answer a query in a tab that is not selected.
+	wakeTimeout = 2500 * time.Millisecond
+	// After an answer that took slowWake, the key is quicker, and is used for slowSpell.
+	slowWake, slowSpell = 900 * time.Millisecond, 5 * time.Minute
 	// declineGap is how often that wish is looked for, since the hook leaves it in a file of its own.
 	declineGap = 20 * time.Millisecond
 )
@@ -45,39 +45,63 @@ func (p *pane) wakeState(state shell.State) string {
 	if file == nil || file.Close() != nil {
 		return wakeFails
 	}
-	return p.folder.record().Wake
+	return p.folder.record().wakeState()
 }
 
-// wake has the shell take its command without the load key, and reports whether the key can be spared.
-func (p *pane) wake(ctx context.Context, state shell.State, cmd shell.Command) bool {
+func (r record) wakeState() string {
+	if time.Since(r.WokeSlowly) < slowSpell {
+		return wakeFails
+	}
+	return r.Wake
+}
+
+// wake has the shell take its command without the load key, and reports whether the key must be left out. It must for as
+// long as the terminal may yet answer the shell's query, since whichever came second would land in the command's input.
+func (p *pane) wake(ctx context.Context, state shell.State, cmd shell.Command) (keyless bool, _ error) {
 	file := p.openWake(state)
 	if file == nil {
-		return false
+		return false, nil
 	}
 	defer func() { _ = file.Close() }() // a FIFO keeps nothing to flush
-	known := p.folder.record().Wake
+	known := p.folder.record().wakeState()
 	if known == wakeFails {
-		return false
+		return false, nil
 	}
 	p.noteAgentKeys() // the terminal's answer is input too
 	if _, err := file.Write([]byte{'\n'}); err != nil {
-		return false
+		return false, nil //nolint:nilerr // the shell was not woken, and the key will do
 	}
-	ctx = context.WithoutCancel(ctx) // the command may run from here on
-	if known == wakeWorks {
-		_, declined := p.awaitWake(ctx, cmd, wakeTimeout)
-		return !declined
-	}
-	// A refusal comes before the query, and so proves nothing.
-	phase, declined := p.awaitWake(ctx, cmd, firstWakeTimeout)
-	if !declined && phase != shell.Refused {
-		verdict := wakeWorks
-		if phase == shell.Sent {
-			verdict = wakeFails
+	ctx = context.WithoutCancel(ctx)                                        // the command may run from here on
+	learn := func(change func(*record)) { _ = p.folder.amend(ctx, change) } // or the next command finds it out again
+	began := time.Now()
+	switch phase, declined := p.awaitWake(ctx, cmd, wakeTimeout); {
+	case declined:
+		return false, nil
+	case phase == shell.Refused: // which comes before the query, and so proves nothing
+	case phase != shell.Sent && time.Since(began) >= slowWake:
+		learn(func(r *record) { r.Wake, r.WokeSlowly = wakeWorks, time.Now() })
+	case phase != shell.Sent && known == "":
+		learn(func(r *record) { r.Wake = wakeWorks })
+	case phase != shell.Sent, !p.stillAtPrompt(ctx, state.Prompts):
+	case p.paused(ctx):
+		if err := p.folder.hook().Withdraw(); err != nil {
+			return true, err
 		}
-		_ = p.folder.amend(ctx, func(r *record) { r.Wake = verdict }) // the next command finds out again
+		if phase, _ := p.awaitWake(ctx, cmd, resumeTime); phase == shell.Sent { // else the pause ended just now
+			learn(func(r *record) { r.PausedAt = state.Prompts })
+			return true, errPaused
+		}
+	case known == "": // it has drawn what came after the query, and has not answered
+		learn(func(r *record) { r.Wake = wakeFails })
+		return false, nil
 	}
-	return phase != shell.Sent
+	return true, nil
+}
+
+// stillAtPrompt reports whether the shell is at the prompt with this number.
+func (p *pane) stillAtPrompt(ctx context.Context, prompt uint64) bool {
+	st, _, err := p.now(ctx, 0, 0)
+	return err == nil && st.Shell.AtPrompt && st.Shell.Prompts == prompt
 }
 
 // awaitWake returns how far the command has come, once the shell has answered or a timeout has passed.

@@ -102,7 +102,7 @@ type output struct {
 // New returns a Recorder with a blank screen.
 func New(cols, rows int, opts Options) *Recorder {
 	r := &Recorder{opts: opts, output: &output{complete: true}}
-	r.screen = screen.New(cols, rows, screen.Hooks{Reply: opts.Reply, OSC: r.takeOSC})
+	r.screen = screen.New(cols, rows, screen.Hooks{Reply: r.takeAnswer, OSC: r.takeOSC})
 	return r
 }
 
@@ -141,6 +141,16 @@ func (r *Recorder) Write(p []byte, now time.Time) {
 func (r *Recorder) notePrinted(p []byte) {
 	if r.printed = r.now; r.opts.Output != nil {
 		r.opts.Output(p)
+	}
+}
+
+// takeAnswer takes the screen's answer to a query. Whoever gives it, a command that does not read it leaves it on the next line.
+func (r *Recorder) takeAnswer(answer []byte) {
+	if r.output.capturing {
+		r.state.QueriedBefore = r.output.prompts + 1
+	}
+	if r.opts.Reply != nil {
+		r.opts.Reply(answer)
 	}
 }
 

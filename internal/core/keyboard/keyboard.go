@@ -143,7 +143,11 @@ func (k *Keyboard) guard(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	err := g.Typeable(ctx)
+	return refusalForMode(g.Typeable(ctx))
+}
+
+// refusalForMode turns a terminal's word that it is in a mode of its own into a Refusal.
+func refusalForMode(err error) error {
 	if mode, inUse := errors.AsType[terminal.BusyError](err); inUse {
 		return &Refusal{Cause: InMode, Mode: mode}
 	}
@@ -179,7 +183,7 @@ func (t *Turn) write(ctx context.Context, cmd *shell.Command, keys string) error
 		}
 		return err
 	case cmd != nil:
-		return t.term.Submit(ctx, *cmd, keys)
+		return refusalForMode(t.term.Submit(ctx, *cmd, keys))
 	}
 	return t.term.Write(ctx, keys)
 }

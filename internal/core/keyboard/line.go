@@ -91,6 +91,9 @@ func (t *Turn) catchUp(ctx context.Context) error {
 
 // hookedLine leaves the line itself to the hook. But the hook's key would end a history search, so that is looked for.
 func (t *Turn) hookedLine(ctx context.Context) (EmptyLine, error) {
+	if err := t.clearUnreadAnswer(ctx); err != nil {
+		return EmptyLine{}, err
+	}
 	hookLooks := t.Seen.Keyless || t.Seen.Kind.Traits().SeesSearch
 	maySearch := t.Seen.MaySearch || !hookLooks && t.mayHaveTyped()
 	if maySearch && !t.keyedControlsOnly() {

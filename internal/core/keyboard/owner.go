@@ -10,6 +10,7 @@ import (
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/shell"
 )
 
 // This file decides whose the text on a prompt's line is.
@@ -87,6 +88,27 @@ func (t *Turn) explain(ctx context.Context, err error) error {
 		return t.refusal(OwnText)
 	}
 	return err
+}
+
+// clearUnreadAnswer erases the terminal's answer to a query from the line, if that is all there is. It can be
+// as little as an R, which only the query in the last command's output tells from the user's typing.
+func (t *Turn) clearUnreadAnswer(ctx context.Context) error {
+	if !t.Seen.MayShowAnswer() || t.Seen.Ledger.Keyed.Line == t.Seen.Line() {
+		return nil
+	}
+	_, err := monitor.Poll(ctx, decide.ReadLimit, func() (bool, error) {
+		read := !t.monitor.Behind(t.Seen.Front)
+		return read, monitor.Sleep(ctx, decide.KeyGap) // for the line editor to show what it has read
+	})
+	if err != nil {
+		return err
+	}
+	screen, err := t.monitor.Screen(ctx)
+	remains := t.Seen.UnreadAnswer(screen)
+	if err != nil || remains == "" {
+		return err
+	}
+	return t.write(ctx, nil, strings.Repeat(shell.Backspace, len(remains)))
 }
 
 // clearOwnControls drops a key such as Esc that the agent pressed at a tty which does its own line editing, and so took it as text.

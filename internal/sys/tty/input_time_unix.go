@@ -10,6 +10,7 @@ import (
 )
 
 // LastInput returns when a program last read from the terminal at path, as w shows it, or zero.
+// On macOS that is when the read started, whether or not a key came.
 func LastInput(path string) time.Time {
 	var stat unix.Stat_t
 	if unix.Stat(path, &stat) != nil {
