@@ -72,6 +72,8 @@ type Turn struct {
 	Typed bool
 	// Held is set when Press has left the Enter to the user.
 	Held *rules.Verdict
+	// Echo is the screen after the last key, if Press has read it and found the text there.
+	Echo *terminal.Screen
 
 	before        *terminal.Screen // see ScreenBefore
 	release       func()

@@ -194,9 +194,13 @@ func (t *Turn) logInput(ctx context.Context, o decide.Observation, in Input, v r
 	if modes := o.Front.Modes; !o.Free() && (modes == nil || !modes.Echo) {
 		shown := false
 		if text != "" && (modes == nil || !modes.Password()) {
-			_, shown, _ = t.monitor.AwaitScreen(ctx, decide.KeyGap, func(screen terminal.Screen) bool {
+			var screen terminal.Screen
+			screen, shown, _ = t.monitor.AwaitScreen(ctx, decide.KeyGap, func(screen terminal.Screen) bool {
 				return strings.Contains(strings.Join(screen.Rows, ""), strings.TrimSpace(text))
 			})
+			if shown {
+				t.Echo = &screen
+			}
 		}
 		if text != "" && !shown {
 			text = "(text that was not echoed)"

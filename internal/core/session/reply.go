@@ -28,13 +28,16 @@ func (c *call) awaitReply(ctx context.Context, s *step) (now reply, err error) {
 		InJob: !s.before.Free(), Entered: entered, EndsInEscape: strings.HasSuffix(s.typed(), "\x1b"),
 	}
 	sent := time.Now()
+	if echo := c.turn.Echo; echo != nil { // it serves as the first look, which may spare Apple Events
+		now.Screen = *echo
+	}
 	for stillSince := sent; ; {
 		previous := now
 		if now.Sight, err = c.monitor.Sight(ctx); err != nil {
 			return now, err
 		}
 		at := time.Now()
-		if now.Activity != previous.Activity || !reflect.DeepEqual(now.Screen, previous.Screen) {
+		if previous.State != "" && now.Activity != previous.Activity || !reflect.DeepEqual(now.Screen, previous.Screen) {
 			stillSince = at
 		}
 		judge.Changed = judge.Changed || !reflect.DeepEqual(now.Screen, before)
