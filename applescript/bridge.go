@@ -9,6 +9,7 @@ package applescript
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 )
 
@@ -34,6 +35,8 @@ type Bridge struct {
 	timeouts  struct{ consent, call, start time.Duration }
 	closed    context.Context
 	close     context.CancelFunc
+
+	described atomic.Pointer[reply] // by the last Describe
 
 	turn         chan struct{} // held for a call; guards the fields below
 	process      *process

@@ -64,12 +64,13 @@ function perform(app, req) {
     case 'layout':
       return { windows: app.windows.id(), ids: app.windows.tabs.sessions.id() };
     case 'describe':
-      return {
-        windows: app.windows.id(),
-        ids: app.windows.tabs.sessions.id(),
-        ttys: app.windows.tabs.sessions.tty(),
-        names: app.windows.tabs.sessions.name()
-      };
+      // req.text is the ids of the panes whose windows and ttys are known.
+      var listing = { ids: app.windows.tabs.sessions.id(), names: app.windows.tabs.sessions.name() };
+      if (JSON.stringify(listing.ids) !== req.text) {
+        listing.windows = app.windows.id();
+        listing.ttys = app.windows.tabs.sessions.tty();
+      }
+      return listing;
     case 'tty':
       return asText(pane(app, req.pane).tty());
     case 'contents':

@@ -2,8 +2,11 @@ package applescript
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"os"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -56,7 +59,7 @@ func (b *Bridge) Layout(ctx context.Context) ([]Pane, error) {
 	return b.list(ctx, request{Op: "layout"}, false)
 }
 
-// Describe is Layout with each pane's tty and name, for four Apple Events.
+// Describe is Layout with each pane's tty and name, for four Apple Events, or two while the panes stay the same.
 func (b *Bridge) Describe(ctx context.Context) ([]Pane, error) {
 	return b.list(ctx, request{Op: "describe"}, true)
 }
@@ -64,7 +67,7 @@ func (b *Bridge) Describe(ctx context.Context) ([]Pane, error) {
 func (b *Bridge) list(ctx context.Context, req request, described bool) ([]Pane, error) {
 	failure := errors.New("iTerm2's windows kept changing while they were listed; try again")
 	for range listAttempts {
-		rep, err := b.call(ctx, req)
+		rep, err := b.listOnce(ctx, req, described)
 		if errors.Is(err, ErrMoved) {
 			failure = err
 		} else if err != nil {
@@ -74,6 +77,32 @@ func (b *Bridge) list(ctx context.Context, req request, described bool) ([]Pane,
 		}
 	}
 	return nil, failure
+}
+
+// listOnce fills in what the script leaves out of a description when it finds the same panes as last time.
+func (b *Bridge) listOnce(ctx context.Context, req request, described bool) (reply, error) {
+	last := b.described.Load()
+	if described && last != nil && last.ttysExist() {
+		ids, _ := json.Marshal(last.IDs) // strings cannot fail
+		req.Text = string(ids)
+	}
+	rep, err := b.call(ctx, req)
+	if req.Text != "" && rep.IDs != nil && rep.TTYs == nil {
+		rep.Windows, rep.TTYs = last.Windows, last.TTYs
+	}
+	if _, ok := rep.panes(described); err == nil && described && ok {
+		b.described.Store(&rep)
+	}
+	return rep, err
+}
+
+// ttysExist is false if a pane has yet to get its tty, has none, or has given it up.
+func (r reply) ttysExist() bool {
+	panes, _ := r.panes(true)
+	return !slices.ContainsFunc(panes, func(p Pane) bool {
+		_, err := os.Stat(p.TTY)
+		return err != nil
+	})
 }
 
 // TTY returns the pane's terminal device. It is empty for a tmux -CC or browser pane,

@@ -11,6 +11,7 @@ import (
 
 	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/screen"
 )
 
 // A Driver speaks to one terminal program. Making one touches nothing, and only Open may
@@ -100,6 +101,11 @@ type Piper interface {
 // A ScreenReader is a Handle that can leave the scrollback out of a read, which may be long.
 type ScreenReader interface {
 	ReadScreen(ctx context.Context) (recorder.Text, error)
+}
+
+// A StyleReader is a Handle that can give the screen with its colours, whoever started the program that drew it.
+type StyleReader interface {
+	ReadStyled(ctx context.Context) (*screen.Screen, error)
 }
 
 // An AlternateAsker is a Handle whose Text has no Modes, but which can ask.

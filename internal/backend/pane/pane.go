@@ -33,8 +33,9 @@ type pane struct {
 	name    string
 
 	closed      atomic.Bool
-	justFocused atomic.Bool  // Active has spent requests on the call that comes next
-	keyedHook   atomic.Value // the hook that this server has written keys to since its last command
+	justFocused atomic.Bool                     // Active has spent requests on the call that comes next
+	lastAsked   atomic.Pointer[terminal.Screen] // the rows for which it was last asked whether they are the alternate screen
+	keyedHook   atomic.Value                    // the hook that this server has written keys to since its last command
 
 	// shared is set if termbridge opened the pane, and its holder owns the shell's pty. It then stands for the pane.
 	shared *sharedPane

@@ -2,15 +2,16 @@ package pane
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/backend/recorder"
-	"termbridge/internal/core/decide"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
+	grid "termbridge/internal/text/screen"
 )
 
 // drawDelay is usually enough for a terminal to draw what the shell has printed.
@@ -96,7 +97,7 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 			return err
 		})
 	}
-	if err != nil || drawn.Alternate && !held.Bypassed {
+	if err != nil || (drawn.Alternate || drawn.Repainted) && !held.Bypassed {
 		return drawn, err
 	}
 	// A caller must not see the next prompt on the screen, and still be told that the command runs.
@@ -112,17 +113,37 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 	if held.Streaming && addStyles(&screen, drawn) {
 		return screen, nil
 	}
-	if reading.Modes == nil && reading.Raw && !p.atPrompt(st.Shell, tty.Inspect(p.tty, p.pid)) {
-		screen.Alternate, err = p.showsAlternate(ctx)
+	if !reading.Raw || p.atPrompt(st.Shell, tty.Inspect(p.tty, p.pid)) {
+		return screen, nil
 	}
-	return screen, err
+	if reading.Modes == nil {
+		screen.Alternate, err = p.isAlternate(ctx, screen.Rows)
+	} else if reader, ok := p.handle.(StyleReader); ok {
+		var styled *grid.Screen
+		if styled, err = reader.ReadStyled(ctx); err == nil {
+			screen.Selected = styled.Selected()
+		}
+	}
+	return screen, p.note(err)
+}
+
+// isAlternate is showsAlternate, which need not be asked again while the pane shows the same rows.
+func (p *pane) isAlternate(ctx context.Context, rows []string) (bool, error) {
+	if last := p.lastAsked.Load(); last != nil && len(rows) > 0 && slices.Equal(last.Rows, rows) {
+		return last.Alternate, nil
+	}
+	alternate, err := p.showsAlternate(ctx)
+	if err == nil {
+		p.lastAsked.Store(&terminal.Screen{Rows: rows, Alternate: alternate})
+	}
+	return alternate, err
 }
 
 // addStyles adds to a pane's text what only a command's bytes can tell, and reports whether the two end alike.
 // Above the command, the rows that its bytes have drawn are not the pane's.
 func addStyles(screen *terminal.Screen, drawn terminal.Screen) bool {
 	screen.Repainted, screen.AppCursor = drawn.Repainted, screen.AppCursor || drawn.AppCursor
-	if len(drawn.Rows) == 0 || decide.LastRow(*screen) != decide.LastRow(drawn) {
+	if len(drawn.Rows) == 0 || len(screen.Rows) == 0 || screen.Rows[len(screen.Rows)-1] != drawn.Rows[len(drawn.Rows)-1] {
 		return false
 	}
 	shift := len(screen.Rows) - len(drawn.Rows)

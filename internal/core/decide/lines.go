@@ -28,12 +28,13 @@ func WorksByLines(o Observation, screen terminal.Screen) bool {
 // Selection returns what a result says of a menu: the text of its selection, "unknown" if
 // one may be showing and styles cannot be seen, or "".
 func Selection(o Observation, screen terminal.Screen) string {
+	_, atPrompt := o.AsPrompt(UnfinishedLine(screen))
 	switch {
 	case o.Free(), !o.Raw() && o.Front.Modes != nil:
 		return ""
 	case screen.Cursor != nil:
 		return screen.Selected
-	case screen.Alternate, o.takesKeys() && (!WorksByLines(o, screen) || showsMenu(screen)):
+	case screen.Alternate, o.takesKeys() && (!atPrompt && !o.inREPL() || showsMenu(screen)):
 		return UnknownSelection
 	}
 	return ""

@@ -47,7 +47,7 @@ func UnfinishedLine(s terminal.Screen) string {
 	}
 }
 
-// showsMenu reports whether a screen has a selection, or ends in a wizard's question.
+// showsMenu reports whether a screen has a selection, or ends in a wizard's question or, where styles cannot be seen, a dialog's box.
 func showsMenu(s terminal.Screen) bool {
 	const reach = 20 // the question and its options
 	for _, row := range slices.Backward(s.Rows[max(len(s.Rows)-reach, 0):]) {
@@ -57,7 +57,8 @@ func showsMenu(s terminal.Screen) bool {
 			break
 		}
 	}
-	return s.Selected != ""
+	endsInBox := len(s.Rows) > 0 && strings.ContainsAny(s.Rows[len(s.Rows)-1], "┘╯") && s.Cursor == nil
+	return s.Selected != "" || endsInBox
 }
 
 // withoutNumbers makes "In [2]:" the same as "In [10]:".

@@ -147,10 +147,13 @@ func (t *Turn) notePrompt(before decide.Observation, screen terminal.Screen, in 
 // enterGap returns the pause between text and its Enter, or together if they can be one write.
 func enterGap(o decide.Observation, screen terminal.Screen) time.Duration {
 	modes, atPrompt := o.Front.Modes, decide.AtLinePrompt(o, screen)
+	prompt, _ := o.AsPrompt(decide.UnfinishedLine(screen))
 	switch {
 	case modes != nil && modes.Canonical: // the tty hands over a whole line or nothing
 		return together
-	case atPrompt && modes != nil && modes.Editing() && modes.Signals: // readline and its kin
+	case atPrompt && modes != nil && modes.Editing() && (modes.Signals || prompt.REPL): // readline and its kin
+		return together
+	case atPrompt && prompt.REPL && decide.PromptIsKnown(o, screen): // it has come back, so it takes whole lines
 		return together
 	case atPrompt && o.Occupant == decide.Remote: // a far shell or REPL, which takes a pasted line
 		return together

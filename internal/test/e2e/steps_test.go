@@ -68,18 +68,27 @@ done; echo chose $i`)
 		r.Run("seq 100 160")
 		r.Run("bash wizard")
 		r.Call("send_keys", args{"keys": []string{"down"}, "until": "> fruit 2"}).Want(t, "matched=true").WantText(t, "? Fruit\n  fruit 1\n> fruit 2\n  fruit 3")
+		testenv.WaitFor(t, func() string { return r.Call("read_screen", nil).Status["selected"] }, "fruit 2")
 		lacks(t, r.press("enter").Text, "160")
 	})
 }
 
-func TestADialogNamesItsButton(t *testing.T) {
-	t.Parallel()
-	testenv.Need(t, "dialog")
-	r := newRig(t, "pty", "bash").start()
-	r.Run("dialog --yesno 'Drop the database?' 7 40; echo answered $?").Want(t, "selected=Yes")
-	r.press("tab")
-	testenv.WaitFor(t, func() string { return r.Call("read_screen", nil).Raw }, "selected=No")
-	lacks(t, r.Call("send_keys", args{"keys": []string{"enter"}, "until": "answered 1"}).Want(t, "matched=true").Text, "Drop the")
+func TestContractSelection(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		testenv.Need(t, "dialog")
+		const question = "LANG=C.UTF-8 NCURSES_NO_UTF8_ACS=1 dialog --yesno 'Drop the database?' 7 40; echo answered $?"
+		selects := func(text string) {
+			testenv.WaitFor(t, func() string { return r.Call("read_screen", nil).Raw }, "selected="+text)
+		}
+		r.Run(question).Want(t, "state=waiting selected=Yes")
+		r.press("tab")
+		selects("No")
+		has(t, r.Call("send_keys", args{"keys": []string{"enter"}, "until": "answered 1"}).Text, "answered 1")
+		r.wait()
+
+		r.userTypes("clear; " + question + "\r")
+		selects(map[bool]string{false: "Yes", true: "unknown"}[r.backend == "iterm"])
+	})
 }
 
 func TestLongOutputIsCutForItsPurpose(t *testing.T) {

@@ -68,6 +68,7 @@ var (
 // byBar returns the selection of a program that marks it with a background or in reverse video.
 func (m menu) byBar() string {
 	cursorRow, cursorColumn := m.Cursor()
+	cursorInBox := cursorRow < len(m.lines) && slices.ContainsFunc(m.lines[cursorRow], func(c cell) bool { return isBorder(c.r) })
 	var rows, wide []string
 	for y, cells := range m.lines {
 		bars := m.barsIn(y)
@@ -76,6 +77,7 @@ func (m menu) byBar() string {
 			hasCursor := y == cursorRow && b.from <= cursorColumn && cursorColumn < b.to
 			name := button.FindStringSubmatch(text)
 			switch {
+			case !m.painted && !cursorInBox && isBoxed(cells, b): // a dialog that has ended, and left its box behind
 			case y == cursorRow && isCheckbox(cells, b):
 				return m.label(cells)
 			case text == "", b.to-b.from == 1, strings.Contains(text, "___"): // a drawn cursor, or a field for text

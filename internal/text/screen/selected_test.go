@@ -47,6 +47,7 @@ func TestSelected(t *testing.T) {
 		{"two colours", "", cyan + "one\ntwo" + plain + "\nthree\n", ""},
 		{"an earlier command's menu", "> one\n  two\n", "working\n", ""},
 		{"under a coloured prompt", blue + " ~/src " + plain + " menu\n", "one\n" + reversed + "two" + plain + "\n", "two"},
+		{"a box that was left behind", "", "│ " + reversed + "<Yes>" + plain + " <No> │\n>>> ", ""},
 		{"a REPL", "", "> f()\n  at f\n> ", ""},
 		{"a far shell's prompt", "", blue + " me@far " + plain + " $ ", ""},
 		{"a quotation in an editor", "", alternate + "> said\n  so\n\x1b[8H\"mail\" 2L\x1b[H", ""},
