@@ -63,8 +63,6 @@ func (r *rawPty) readToPrompt() (total int) {
 	}
 }
 
-func (r *rawPty) echo() { r.run("echo hi", len("echo hi\r\nhi\r\n$ ")) }
-
 // A tmux is a tmux server on a socket of its own, with bash in its one pane.
 type tmux struct {
 	b            *testing.B

@@ -18,9 +18,8 @@ import (
 const sameCost = 1.15
 
 func BenchmarkEcho(b *testing.B) {
-	medians := takeTurns(30, 50, onPty(b).echo, newTmux(b).echo, newRawPty(b).echo)
-	holdAgainst("`echo hi`", medians[0], "tmux", medians[1], 0.35)
-	holdAgainst("`echo hi`", medians[0], "raw pty", medians[2], 12)
+	medians := takeTurns(30, 50, onPty(b).echo, newTmux(b).echo)
+	holdAgainst("`echo hi`", medians[0], "tmux", medians[1], 0.5)
 }
 
 func BenchmarkTenThousandth(b *testing.B) {

@@ -50,8 +50,8 @@ func strictly[T any](t *testing.T, reply []byte) (value T) {
 	return value
 }
 
-func startOldHolder(t *testing.T, h *testenv.Home) *oldHolder {
-	said := strictly[recording](t, []byte(strings.ReplaceAll(fixture(t, "holder.json"), homeWord, h.Dir)))
+func (r release) startOldHolder(t *testing.T, h *testenv.Home) *oldHolder {
+	said := strictly[recording](t, []byte(strings.ReplaceAll(r.fixture(t, "holder.json"), homeWord, h.Dir)))
 	o := &oldHolder{
 		t: t, hello: strictly[hello](t, said.Hello), summary: strictly[summary](t, said.Summary), unknown: said.Unknown,
 		status: strictly[status](t, said.Status), live: strictly[live](t, said.Output),

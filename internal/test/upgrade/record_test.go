@@ -5,6 +5,7 @@ package upgrade
 import (
 	"encoding/json"
 	"flag"
+	"fmt"
 	"io/fs"
 	"net"
 	"os"
@@ -16,11 +17,34 @@ import (
 	"termbridge/internal/test/testenv"
 )
 
-var record = flag.Bool("record", false, "remake the fixtures with TERMBRIDGE_TEST_BINARY, which must be the release's")
+var record = flag.String("record", "", "make the fixtures of this release with TERMBRIDGE_TEST_BINARY, which must be its own")
 
-// fixtures holds what release 0.1.0 stored. In them, these words stand for what differs on each machine.
+// A release names the folder of testdata that holds what it stored.
+type release struct {
+	name string
+	// usersLines is how many commands of the user's it recorded in each session, after the agent's.
+	usersLines int
+}
+
+var releases = []release{{"0.1.0", 0}, {"fd64b8a", 1}}
+
+func (r release) path(name string) string { return filepath.Join("testdata", r.name, name) }
+
+// id returns the command_id of the agent's nth command, if that follows the upgrade.
+func (r release) id(n int) string { return fmt.Sprint("command_id=", n+r.usersLines) }
+
+func eachRelease(t *testing.T, test func(*testing.T, release)) {
+	t.Parallel()
+	for _, r := range releases {
+		t.Run(r.name, func(t *testing.T) {
+			t.Parallel()
+			test(t, r)
+		})
+	}
+}
+
+// In the fixtures, these words stand for what differs on each machine.
 const (
-	fixtures = "testdata/0.1.0"
 	homeWord = "@HOME@"
 	paneWord = "@PANE@"
 )
@@ -60,8 +84,15 @@ func work(t *testing.T, c *testenv.Client) {
 	c.Run("echo broken; sh -c 'exit 3'").Want(t, "state=finished exit=3 command_id=2")
 }
 
+const usersLine = "echo the''irs; false"
+
+func awaitUsersLine(t *testing.T, c *testenv.Client) {
+	testenv.WaitFor(t, func() string { return c.Call("list_commands", nil).Raw }, "by=user exit=1")
+}
+
 func TestRecord(t *testing.T) {
-	if !*record {
+	fixtures := release{name: *record}.path("")
+	if *record == "" {
 		t.Skip("it runs only with -record")
 	}
 	h := newHome(t)
@@ -69,7 +100,11 @@ func TestRecord(t *testing.T) {
 	testenv.WaitFor(t, pane.Text, "%")
 	c := h.Serve("--backend", "iterm")
 	work(t, c)
+	pane.Type(usersLine + "\r")
+	awaitUsersLine(t, c)
+	c.Call("read_command_output", testenv.Args{"command_id": 3}).WantText(t, "theirs") // which keeps it
 	c.Stop()
+	h.Write(".termbridge/rules.json", "{\n  // never\n  \"deny\": [\"make deploy\"],\n}\n")
 
 	c = h.Serve("--backend", "pty", "--shell", "/bin/bash")
 	work(t, c)
@@ -82,11 +117,16 @@ func TestRecord(t *testing.T) {
 	}).Want(t, "state=running command_id=3")
 	c.Stop()
 	h.Write("go", "")
-	var replies recording
+	socket := filepath.Join(h.Dirs.Sessions(), "main", "sock")
 	testenv.Eventually(t, "the command to end", func() (string, bool) {
-		replies = recordReplies(t, filepath.Join(h.Dirs.Sessions(), "main", "sock"))
-		return string(replies.Status), strings.Contains(string(replies.Status), `"ended"`) && strings.Contains(string(replies.Status), `"editing"`)
+		status := string(recordReplies(t, socket, "").Status)
+		return status, strings.Contains(status, `"ended"`) && strings.Contains(status, `"editing"`)
 	})
+	recordReplies(t, socket, usersLine+"\r")
+	c = h.Serve("--backend", "pty")
+	awaitUsersLine(t, c)
+	c.Stop()
+	replies := recordReplies(t, socket, "")
 
 	text, err := json.MarshalIndent(replies, "", " ")
 	check(t, err)
@@ -109,7 +149,8 @@ type recording struct {
 	Unknown                                             string // its answer to a request from a later release
 }
 
-func recordReplies(t *testing.T, socket string) recording {
+// recordReplies also types keys, as the user would.
+func recordReplies(t *testing.T, socket, keys string) recording {
 	conn, err := net.Dial("unix", socket)
 	check(t, err)
 	defer func() { _ = conn.Close() }()
@@ -119,8 +160,10 @@ func recordReplies(t *testing.T, socket string) recording {
 		check(t, err)
 		return body
 	}
+	hello := ask(kindHello, `{"version":1}`)
+	ask(kindType, `{"expires":"2999-01-01T00:00:00Z"}`+"\n"+keys)
 	return recording{
-		Hello: ask(kindHello, `{"version":1}`), Status: ask(kindStatus, `{}`), Front: ask(kindFront, `null`), Output: ask(kindOutput, `null`),
+		Hello: hello, Status: ask(kindStatus, `{}`), Front: ask(kindFront, `null`), Output: ask(kindOutput, `null`),
 		Screen: ask(kindScreen, `null`), Tail: ask(kindTail, `40`), Summary: ask(kindSummary, `null`), Unknown: string(ask(99, `null`)),
 	}
 }

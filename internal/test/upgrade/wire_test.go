@@ -92,15 +92,16 @@ type live struct {
 }
 
 type grid struct {
-	Rows   []string `json:"rows"`
-	Row    int      `json:"row"`
-	Column int      `json:"column"`
+	Rows     []string `json:"rows"`
+	Row      int      `json:"row"`
+	Column   int      `json:"column"`
+	LastLine string   `json:"lastLine,omitempty"`
 }
 
 type summary struct {
 	info
 	Cwd   string `json:"cwd"`
-	State string `json:"state"`
+	State string `json:"state,omitempty"`
 	Size  struct {
 		Cols int `json:"cols"`
 		Rows int `json:"rows"`
@@ -121,6 +122,7 @@ type front struct {
 		CRToNL    bool `json:"crToNL,omitempty"`
 		NLToCR    bool `json:"nlToCR,omitempty"`
 	} `json:"modes,omitempty"`
-	Input string `json:"input,omitempty"`
-	Cwd   string `json:"cwd,omitempty"`
+	Input  string `json:"input,omitempty"`
+	Device string `json:"device,omitempty"`
+	Cwd    string `json:"cwd,omitempty"`
 }
