@@ -76,12 +76,3 @@ func (s *session) restore() {
 		s.pane.restore()
 	}
 }
-
-// restoreIfUsed is restore for a session that someone is using. Any other is left to end.
-func (s *session) restoreIfUsed() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if len(s.conns) > 0 || !s.recorder.Complete() {
-		s.restore()
-	}
-}

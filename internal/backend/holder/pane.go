@@ -111,7 +111,7 @@ func (p *pane) wanted() bool {
 		p.info.Hook.ForgetHistory()
 		return false
 	}
-	p.restoreIfUsed()
+	p.tidy()
 	p.CatchUp()
 	return p.folder.recordedPID() == p.info.Holder
 }

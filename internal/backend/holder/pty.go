@@ -115,7 +115,7 @@ func (s *session) hangUpWhenUnwanted(stop <-chan os.Signal) {
 		case <-stop:
 			wanted = false
 		case <-folderTick.C:
-			s.restoreIfUsed()
+			s.tidy()
 		case <-tick.C:
 			wanted = s.wanted()
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"net"
 	"os"
+	"runtime/debug"
 	"sync"
 	"time"
 
@@ -54,6 +55,7 @@ type session struct {
 	transcript  *transcript.Writer // the last that it was given
 	size        ptyproc.Size
 	progress    progress
+	tidied      progress      // at the last time that memory was given back
 	changed     chan struct{} // closed and replaced when progress changes
 	timer       *time.Timer   // for the recorder's next Tick
 	cmd         cmdRun
@@ -123,6 +125,20 @@ func (s *session) record(f func(r *recorder.Recorder, now time.Time)) {
 	s.changed = make(chan struct{})
 	if s.pane != nil {
 		s.pane.noteProgress(before)
+	}
+}
+
+// tidy runs now and then. It restores the folder of a session that someone is using; any other is left to end.
+// After a command it gives memory back, as there may be dozens of holders.
+func (s *session) tidy() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.conns) > 0 || !s.progress.complete {
+		s.restore()
+	}
+	if s.progress.complete && s.progress != s.tidied {
+		s.tidied = s.progress
+		debug.FreeOSMemory()
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
 	"time"
 
@@ -26,8 +25,6 @@ const (
 	progressGap = time.Second
 	// noticeBacklog is how many notifications may wait for a slow client before mcp-go drops one.
 	noticeBacklog = 100
-	// stackRoom is about as much stack as a tool call needs.
-	stackRoom = 48 << 10
 )
 
 // errCancelled is the cause of a request's end when the client cancelled it.
@@ -169,22 +166,12 @@ func (c *connection) start(ctx context.Context, e envelope, text json.RawMessage
 	}
 	c.working.Go(func() {
 		defer cancel(nil)
-		growStack()
 		answer := c.answer(ctx, e, text)
 		c.mu.Lock()
 		delete(c.cancel, key)
 		c.mu.Unlock()
 		reply(ctx, answer)
 	})
-}
-
-// growStack grows a new goroutine's stack to what a tool call needs in one step, while there is little
-// to copy. Letting Go double it as needed takes a twentieth of a quick call.
-//
-//go:noinline
-func growStack() {
-	var room [stackRoom]byte
-	runtime.KeepAlive(&room)
 }
 
 func (c *connection) answer(ctx context.Context, e envelope, text json.RawMessage) (answer mcp.JSONRPCMessage) {
