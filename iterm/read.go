@@ -59,6 +59,11 @@ func (s *session) size(ctx context.Context) (cols, rows int) {
 	return cols, rows
 }
 
+// Variable implements terminal.VariableReader.
+func (s *session) Variable(ctx context.Context, name string) (string, error) {
+	return s.variable(ctx, name)
+}
+
 func (s *session) ShowsAlternate(ctx context.Context) (bool, error) {
 	showing, err := s.variable(ctx, "showingAlternateScreen")
 	return showing == "1", err

@@ -1,6 +1,7 @@
 package shell
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"net/url"
@@ -64,6 +65,19 @@ type Location struct {
 func farNonce(nonce string) string {
 	sum := sha256.Sum256([]byte("far " + nonce))
 	return fmt.Sprintf("%x", sum[:8])
+}
+
+// farSignature is the far nonce of a session. A pane has no nonce, so its folder's name serves.
+func (h Hook) farSignature() string { return farNonce(cmp.Or(h.Nonce, h.Dir)) }
+
+// ParseFar is ParseOSC for a far hook's reports alone.
+func (h Hook) ParseFar(payload string) (Report, bool) {
+	if rest, ok := strings.CutPrefix(payload, oscPrefix); ok {
+		if rest, ok = strings.CutPrefix(rest, h.farSignature()+";"); ok {
+			return parseFar(rest)
+		}
+	}
+	return Report{}, false
 }
 
 // parseFar reads a report from behind the far nonce.
@@ -155,7 +169,7 @@ const (
 // on. It returns the id of the hook that set it. Callers must take turns.
 func (h Hook) KeepFarVariable(value string, from int64) (id string) {
 	signature, entries, _ := strings.Cut(value, "\n")
-	name, signed := strings.CutPrefix(signature, farNonce(h.Nonce)+";")
+	name, signed := strings.CutPrefix(signature, h.farSignature()+";")
 	if !signed {
 		return ""
 	}

@@ -71,13 +71,13 @@ func (h Hook) introduction(kind Kind, id string, rows int) string {
 		erase = fmt.Sprintf(`\033[%dA`, rows) + erase
 	}
 	key := `\e` + giveBackKey[1:] + strings.Repeat(`\177`, len(giveBackKey))
-	fill := []string{"@ID@", id, "@NONCE@", farNonce(h.Nonce), "@ERASE@", erase, "@KEY@", key,
+	fill := []string{"@ID@", id, "@NONCE@", h.farSignature(), "@ERASE@", erase, "@KEY@", key,
 		"@VARIABLE@", farVariable, "@ENTRIES@", strconv.Itoa(farEntries), "@LONGEST@", strconv.Itoa(maxText)}
 	name, marks := embedded("far.sh", fill...), embedded("marks.sh", fill...)
 	if kind == POSIX {
 		return "_tq=;stty echo;" + oneLine(name+marks)
 	}
-	start := embedded("far."+string(kind), fill...) + fmt.Sprintf(`__tb_start /dev/null "%s;%s/$_tb_name"`, farNonce(h.Nonce), id)
+	start := embedded("far."+string(kind), fill...) + fmt.Sprintf(`__tb_start /dev/null "%s;%s/$_tb_name"`, h.farSignature(), id)
 	parts := []string{name, hookText(kind, start), marks, embedded("greet."+string(kind), fill...)}
 	for i, script := range parts {
 		parts[i] = asData(strings.Join(codeLines(script), "\n"))

@@ -14,6 +14,8 @@ type Command struct {
 	Marked bool `json:"marked,omitempty"`
 	// Remote is set when it is for a far shell.
 	Remote bool `json:"remote,omitempty"`
+	// FarApproval is set when a far hook is to put it on the line, and leave the Enter to the user.
+	FarApproval bool `json:"farApproval,omitempty"`
 }
 
 // A Phase is how far a Command has come.

@@ -49,7 +49,7 @@ func openPane(spec tap.Spec, guest bool) (*pane, error) {
 	p := &pane{session: s, spec: spec, guest: guest, stop: make(chan struct{})}
 	p.quit = sync.OnceFunc(func() { close(p.stop) })
 	s.pane, s.info.Device, s.info.Shell = p, spec.TTY, spec.PID
-	s.startRecorder(recorder.Options{Drawn: func(drawn []byte) { s.broadcast(kindPrinted, drawn) }})
+	s.startRecorder(recorder.Options{Hook: shell.Hook{Dir: spec.Dir}, Drawn: func(drawn []byte) { s.broadcast(kindPrinted, drawn) }})
 	if err := s.claim(); err != nil {
 		return nil, err
 	}

@@ -122,6 +122,14 @@ func (p *pane) Front(ctx context.Context) (tty.Front, error) {
 	return tty.Inspect(p.tty, p.pid), nil
 }
 
+// Variable implements terminal.VariableReader. None is set in a terminal program that has none.
+func (p *pane) Variable(ctx context.Context, name string) (string, error) {
+	if variables, ok := p.handle.(terminal.VariableReader); ok {
+		return variables.Variable(ctx, name)
+	}
+	return "", nil
+}
+
 // modes returns nil where they cannot be seen.
 func (p *pane) modes() *tty.Modes { return tty.ReadModes(p.tty) }
 

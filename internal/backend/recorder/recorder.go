@@ -53,6 +53,8 @@ type Options struct {
 	Store Store
 	// Nonce signs the hook's reports in the stream.
 	Nonce string
+	// Hook is a pane's, for a far hook's reports in its bytes.
+	Hook shell.Hook
 	// Reply gets the answer to a terminal query, and OSC the payload of any such sequence that is no report.
 	Reply, OSC func([]byte)
 	// Drawn gets the bytes of a pane's commands, for viewers.
@@ -73,10 +75,11 @@ type Recorder struct {
 	user   *userOutput // set while a command of the user's is being kept
 
 	// Only a pane has these.
-	held     heldReports
-	outer    []string  // the tokens of commands that started a shell, whose end marks are still to come
-	trail    *trail    // of the last read of its text
-	readTime time.Time // when that was handed over
+	held       heldReports
+	outer      []string  // the tokens of commands that started a shell, whose end marks are still to come
+	trail      *trail    // of the last read of its text
+	readTime   time.Time // when that was handed over
+	partialOSC []byte    // what its bytes so far end in
 }
 
 // An output is the transcript of the submitted command, and how it is being made.

@@ -124,6 +124,7 @@ func (r *Recorder) Checkpoint() (c Checkpoint, ok bool) {
 // complete, the rest is read from the pane. lost says that some of it will not be there.
 func (r *Recorder) Restore(c Checkpoint, complete, lost bool, now time.Time) {
 	r.now, r.state = now, c.Shell
+	r.forgetFar()
 	r.output = &output{Command: c.Shell.Command.Command, submitted: c.Submitted, hook: c.Hook, prompts: c.Prompts, complete: true}
 	if complete || r.output.ID == 0 {
 		return

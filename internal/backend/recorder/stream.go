@@ -67,6 +67,7 @@ func (r *Recorder) SeeksMark() bool {
 
 // Feed takes bytes of a pane, as its terminal gets them.
 func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
+	r.takeFarReports(p, now)
 	s := r.openStream(source)
 	if s == nil {
 		r.output.ahead.follow(p, now)
@@ -167,6 +168,7 @@ func (r *Recorder) cutShort() {
 
 // StreamLost says that a source has stopped. The rest of the command is read from the pane.
 func (r *Recorder) StreamLost(source Source, now time.Time) {
+	r.forgetFar()
 	if s := r.openStream(source); s != nil {
 		r.now = now
 		r.render(s, s.marks.rest())

@@ -180,6 +180,9 @@ func (r *Recorder) outranMarks(c *scrape, s *snapshot, read Reading) bool {
 	if r.state.Command.Phase != shell.Sent || r.now.Sub(r.output.submitted) < startTimeout || c.trail == nil || read.Editing {
 		return false
 	}
+	if r.output.FarApproval {
+		return false // its line has no token to look for, and the user may take their time
+	}
 	unchanged := slices.Equal(c.trail.Lines, s.hashes[:max(s.filled-1, 0)])
 	return !unchanged && !slices.ContainsFunc(s.lines, func(line string) bool { return strings.Contains(line, " "+c.token) })
 }

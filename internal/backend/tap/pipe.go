@@ -73,7 +73,13 @@ func (p *Pipe) run() {
 	}
 }
 
-// recordFrom reads until the writer has gone, or no command has needed it for a while.
+// relaying reports whether ssh or the like is still in front. A shell without the hook does not report its end.
+func (p *Pipe) relaying() bool {
+	modes := tty.ReadModes(p.spec.TTY)
+	return modes != nil && modes.Relaying()
+}
+
+// recordFrom reads until the writer has gone, or neither a command nor a far hook has needed it for a while.
 func (p *Pipe) recordFrom(fd int) {
 	chunk := make([]byte, 32<<10)
 	for needed := true; needed; {
@@ -89,7 +95,7 @@ func (p *Pipe) recordFrom(fd int) {
 			if echo {
 				r.Keyed(now)
 			}
-			if !r.Complete() {
+			if !r.Complete() || r.State().Far.Keys && p.relaying() {
 				p.used.Store(&now)
 			}
 			r.Feed(recorder.Pipe, chunk[:n], now)

@@ -38,10 +38,12 @@ var (
 // FarShell returns what is known of the far shell that was last greeted, if its connection is still in front.
 func (o Observation) FarShell() (far ledger.FarShell, ok bool) {
 	far, last := o.Ledger.Far, o.Ledger.Last
+	// tmux's pipe opens with the first command, and any source may be lost.
+	far.Streamed = o.Shell.Far.ID == far.ID || far.Streamed && o.Shell.Far.ID != ""
 	switch {
 	case o.Occupant != Remote || far.ID == "" || far.PID != o.PID():
 		return ledger.FarShell{}, false
-	case far.Reports() && o.Shell.Far.ID != "":
+	case far.Reports():
 		far.Far = o.Shell.Far // which may be an outer one by now
 	case last.ID > far.After && last.Remote:
 		far.Cwd = cmp.Or(last.FarEnd.Cwd, far.Cwd)

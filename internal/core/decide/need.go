@@ -43,6 +43,8 @@ func needOf(o Observation, command ledger.Record, v View) Need {
 	switch {
 	case command.ID != 0 && command.Started.IsZero(), v.PromptBack:
 		return ""
+	case command.Remote && o.PID() != command.Shell:
+		return "" // its connection has ended, and the local shell's report is on its way
 	case v.FarPrompt && command.ID != 0:
 		return Input
 	case v.Secret && v.Alternate:

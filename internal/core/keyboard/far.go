@@ -233,9 +233,8 @@ func (t *Turn) notTaken(st terminal.Status) error {
 // farRecord adds to a command's record what following it on the far side takes.
 func (t *Turn) farRecord(r *ledger.Record, line EmptyLine, command string) {
 	r.Remote, r.Host, r.Drawn, r.Prompts = true, line.far.Host, line.drawn, t.Seen.Shell.Prompts
-	r.Marked, r.OpensShell = line.drawn || !line.far.Reports(), shell.OpensShell(command)
-	// A pane would take the user's edits for the output of a command whose start mark it has missed.
-	r.Drawn = r.Drawn || r.Marked && line.hooked && line.reviewed
+	r.Marked, r.OpensShell = line.drawn || !line.far.Reports() || !t.info.CountsKeys, shell.OpensShell(command)
+	r.FarApproval = line.hooked && line.reviewed
 	r.StaysOnHost = shell.StaysOnHost(command)
 	r.LeavesWith, r.Leaves = shell.Leaves(command)
 	if last := t.Seen.Ledger.Last; r.Leaves && r.LeavesWith == nil && !t.greeted && !line.far.Reports() && last.Remote {

@@ -166,7 +166,7 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 	last := &l.Last
 	goesBack := !last.Started.IsZero() && p.Started.IsZero()
 	if last.Token == p.Token && last.Open() && !goesBack {
-		p.Remote = last.Remote // which an earlier release's holder drops
+		p.Command = last.Command // of which an earlier release's holder drops some
 		last.Progress = p
 		if p.Phase.Done() {
 			last.Cwd = last.Location(state.Cwd).Cwd

@@ -63,7 +63,7 @@ func (b *Book) logEnd(r Record) {
 
 // Edited returns what ran in place of a command that the user changed before approving it.
 func (b *Book) Edited(r Record) string {
-	if r.Mode != shell.ModeConfirm || r.Marked || r.Keyed || r.Started.IsZero() {
+	if r.Mode != shell.ModeConfirm || r.Marked && !r.FarApproval || r.Keyed || r.Started.IsZero() {
 		return ""
 	}
 	if ran := b.session.Hook.Ran(); Digest(ran) != r.Digest {

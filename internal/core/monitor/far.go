@@ -36,22 +36,23 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 			}
 		})
 	}
-	if !last.Drawn && !last.Leaves {
+	mayBeDeclined := last.FarApproval && last.Marked && last.AwaitsApproval()
+	if !last.Drawn && !last.Leaves && !mayBeDeclined {
 		return o.Ledger, nil
 	}
 	screen, err := m.Screen(ctx)
 	if err != nil {
 		return o.Ledger, err
 	}
-	if last.Leaves && hasLeft(o, screen) {
+	switch {
+	case mayBeDeclined && shell.NoteIn(screen.Rows, last.Token, shell.NoteNotRun):
+		return update(func(r *ledger.Record) { r.Phase = shell.Dropped })
+	case last.Leaves && hasLeft(o, screen):
 		return update(func(r *ledger.Record) {
 			r.Phase, r.Exit, r.Untimed, r.Length = shell.Ended, r.LeavesWith, true, new(int64)
 		})
-	} else if !last.Drawn {
+	case !last.Drawn:
 		return o.Ledger, nil
-	}
-	if last.AwaitsApproval() && shell.NoteIn(screen.Rows, last.Token, shell.NoteNotRun) {
-		return update(func(r *ledger.Record) { r.Phase = shell.Dropped })
 	}
 	d, err := m.drawing(ctx, screen, last.Token)
 	// A flood takes the start mark away before any look, and the command's line with it.
@@ -83,7 +84,7 @@ func (m *Monitor) CollectFarCommands(ctx context.Context, o decide.Observation) 
 	variables, ok := m.View.(terminal.VariableReader)
 	// Once a local command has run, they would be listed out of order.
 	recent := inFront || o.Occupant == decide.Remote || o.Shell.Prompts <= last.Prompts+1
-	if !ok || !last.Keys || last.Streamed || !recent {
+	if !ok || !last.Keys || far.Streamed || !inFront && last.Streamed || !recent {
 		return far.Reports()
 	}
 	value, _ := variables.Variable(ctx, shell.FarVariable) // without it, the screen is shown

@@ -35,6 +35,12 @@ func (r *rig) remoteOK(host *farhost.Host, command, text string) testenv.Result 
 	return r.remote(command).Want(r.t, "state=finished exit=0 host="+host.Name).WantText(r.t, text)
 }
 
+func (r *rig) keepsAFarFlood() {
+	r.t.Helper()
+	flood := r.remote("seq 5000").Want(r.t, "state=finished exit=0")
+	r.Call("read_command_output", args{"command_id": flood.Status["command_id"]}).Want(r.t, "lines=5000")
+}
+
 // userLeadsTo has the user enter a line, and waits for the prompt that follows what it prints.
 func (r *rig) userLeadsTo(line, printed string) {
 	r.t.Helper()
@@ -103,12 +109,15 @@ func TestFarHook(t *testing.T) {
 		r.remote(`ls "/nope" # it's é!`).Want(t, "state=finished exit=2 host=web")
 		has(t, r.text(), ` ls "/nope" # it's é!`)
 		lacks(t, r.text(), "_tb", "eval")
-		runCases(t, r, "more-commands.json", far, args{"remote": true})
+		if r.backend == "pty" { // TestBehindSSH has the plain ones everywhere
+			runCases(t, r, "more-commands.json", far, args{"remote": true})
+		}
 		long := strings.Repeat("a 'line' \\ with\ttabs | é!\n", 800)
 		r.remoteOK(web, "wc -c <<'E' | xargs\n"+long+"E", strconv.Itoa(len(long)))
-		if r.backend == "pty" {
-			flood := r.remote("seq 30000").Want(t, "state=finished exit=0")
-			r.Call("read_command_output", args{"command_id": flood.Status["command_id"]}).Want(t, "lines=30000")
+		if r.backend == "iterm" {
+			has(t, r.remote("seq 5000").Want(t, "state=finished exit=0").Status["hint"], "scrollback", "open_session")
+		} else {
+			r.keepsAFarFlood()
 		}
 		r.remote("echo one\nls )").Want(t, "state=rejected")
 		r.remote("false; exit 3").Want(t, "state=finished exit=3 host=web")
@@ -141,12 +150,13 @@ func TestFarHook(t *testing.T) {
 		r.remote("echo no").Want(t, "state=busy")
 		r.userLeadsTo("x", `x  \n`+"\n0000002")
 
-		if r.backend == "pty" {
-			r.userLeadsTo("ls /second-failure", "No such")
-			failed := r.commands(args{"failed": true, "limit": 1})
-			has(t, failed.Text, "by=user exit=2", `host=web cwd=/usr command="ls /second-failure"`)
-			id, _ := strconv.Atoi(strings.TrimPrefix(strings.Fields(failed.Text)[0], "command_id="))
-			has(t, r.outputOf(id).Want(t, "host=web cwd=/usr").Text, "second-failure")
+		r.userLeadsTo("ls /second-failure", "No such")
+		failed := r.commands(args{"failed": true, "limit": 1})
+		has(t, failed.Text, "by=user exit=2", `host=web cwd=/usr command="ls /second-failure"`)
+		id, _ := strconv.Atoi(strings.TrimPrefix(strings.Fields(failed.Text)[0], "command_id="))
+		r.outputOf(id).Want(t, "host=web cwd=/usr").WantText(t, "ls: cannot access '/second-failure': No such file or directory")
+		if listed := r.commands(nil).Text; strings.Count(listed, "half done") != 1 || strings.Count(listed, "second-failure") != 1 {
+			t.Fatal(listed)
 		}
 
 		r.remote(": left out").Want(t, "exit=0")
@@ -171,7 +181,9 @@ func TestFarShellWithoutTheHook(t *testing.T) {
 		r.remote("cat <<E\nit's $?\nE").Want(t, "state=finished exit=0")
 		has(t, r.text(), " 'ls /nope'; }\n", "'cat <<E\n")
 		lacks(t, r.text(), "printf", "eval")
-		runCases(t, r, "more-commands.json", "dash", args{"remote": true})
+		if r.backend == "pty" && far != "dash" { // TestBehindSSH has dash
+			runCases(t, r, "more-commands.json", "dash", args{"remote": true})
+		}
 		r.remote("cd /usr; "+r.sleeper(), args{"until": "^started"}).Want(t, "state=running")
 		r.userTypes("\x03")
 		r.wait().Want(t, "state=finished exit=130 cwd=/usr")
@@ -282,6 +294,7 @@ func TestFarConnectionThatDrops(t *testing.T) {
 		}
 
 		id := connect()
+		r.keepsAFarFlood()
 		web.Delay(150 * time.Millisecond)
 		r.remoteOK(web, "echo slow", "slow")
 		r.userTypes("echo half") // not echoed yet
@@ -299,7 +312,7 @@ func TestFarApproval(t *testing.T) {
 		r.shows(" echo 'as written'")
 		r.userTypes(" edited\r")
 		res := r.wait().Want(t, "state=finished exit=0").WantText(t, "as written edited")
-		if r.backend == "pty" && res.Status["ran"] != "echo 'as written' edited" {
+		if r.backend != "iterm" && res.Status["ran"] != "echo 'as written' edited" {
 			t.Fatal(res.Raw)
 		}
 		r.remote("echo no", args{"timeout_seconds": 0.3}).Want(t, "reason=approval")

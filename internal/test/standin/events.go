@@ -174,6 +174,9 @@ func (p *Pane) variable(name string) string {
 	if value, ok := p.variables[name]; ok {
 		return value
 	}
+	if value, ok := p.grid.userVariables.Load(name); ok {
+		return value.(string)
+	}
 	switch name {
 	case "showingAlternateScreen":
 		if p.grid.alternate() {

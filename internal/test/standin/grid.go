@@ -1,6 +1,7 @@
 package standin
 
 import (
+	"encoding/base64"
 	"slices"
 	"strings"
 	"sync"
@@ -42,12 +43,22 @@ type grid struct {
 	noWrap         bool
 	noStatus       bool
 	last           rune
+	userVariables  sync.Map // by their names, such as user.x
 }
 
 func newGrid(reply func(string)) *grid {
 	g := &grid{parser: ansi.NewParser(), reply: reply, rows: make([]row, Rows), bottom: Rows - 1}
-	g.parser.SetHandler(ansi.Handler{Print: g.print, Execute: g.control, HandleCsi: g.csi, HandleEsc: g.escape})
+	g.parser.SetHandler(ansi.Handler{Print: g.print, Execute: g.control, HandleCsi: g.csi, HandleEsc: g.escape, HandleOsc: g.osc})
 	return g
+}
+
+// osc knows SetUserVar, whose value is base64 of UTF-8.
+func (g *grid) osc(_ int, data []byte) {
+	setting, ok := strings.CutPrefix(string(data), "1337;SetUserVar=")
+	name, encoded, _ := strings.Cut(setting, "=")
+	if value, err := base64.StdEncoding.DecodeString(encoded); ok && err == nil && utf8.Valid(value) && !strings.Contains(name, ".") {
+		g.userVariables.Store("user."+name, string(value))
+	}
 }
 
 func (g *grid) Write(p []byte) (int, error) {
