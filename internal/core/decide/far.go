@@ -51,12 +51,43 @@ func (o Observation) FarShell() (far ledger.FarShell, ok bool) {
 	return far, true
 }
 
-// Location returns the folder of the shell in front, with its host if it is a far one.
-func (o Observation) Location() shell.Location {
-	if far, ok := o.FarShell(); ok {
-		return shell.Location{Host: far.Host, Cwd: far.Cwd}
+// Location returns the folder of the shell in front, with its host if it is a far one. If a command
+// may have led on to yet another shell, only the local folder is known.
+func (o Observation) Location(screen terminal.Screen) shell.Location {
+	far, known := o.FarShell()
+	switch {
+	case o.InFarCommand():
+		known = known && !o.Ledger.Last.OpensShell
+	case far.Reports():
+		known = far.AtPrompt || far.InProgram
+	case known:
+		known = !userMayHaveHopped(PromptOf(InnerScreen(screen)).Above, far.ID, o.Ledger.Last.Token)
 	}
-	return shell.Location{Cwd: o.Cwd()}
+	if !known {
+		return shell.Location{Cwd: o.Cwd()}
+	}
+	return shell.Location{Host: far.Host, Cwd: far.Cwd}
+}
+
+// userMayHaveHopped reports whether the rows below the last mark with one of these tokens show a way into or out of a shell.
+func userMayHaveHopped(rows []string, id, token string) bool {
+	for _, row := range slices.Backward(rows) {
+		if strings.Contains(row, "["+id+" ") || strings.Contains(row, "["+token+" ") {
+			break
+		} else if command, ok := commandOn(row); ok && shell.OpensShell(command) || farewell.MatchString(row) {
+			return true
+		}
+	}
+	return false
+}
+
+// commandOn returns what follows a shell's prompt on a row.
+func commandOn(row string) (command string, ok bool) {
+	at := afterShellSign.FindStringIndex(row)
+	if at == nil {
+		return "", false
+	}
+	return row[at[1]-1:], true
 }
 
 // InFarCommand reports whether the agent's command is under way on the far side.
@@ -125,8 +156,8 @@ func startedByProgram(p Prompt, known string) bool {
 		return false
 	}
 	for _, row := range slices.Backward(p.Above) {
-		if at := afterShellSign.FindStringIndex(row); at != nil && at[1] > 1 && !strings.HasPrefix(row, line) {
-			return !shell.OpensShell(row[at[1]-1:])
+		if command, ok := commandOn(row); ok && !strings.HasPrefix(row, line) {
+			return !shell.OpensShell(command)
 		}
 	}
 	return false

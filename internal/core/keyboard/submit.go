@@ -102,7 +102,10 @@ func (t *Turn) enrol(ctx context.Context, r ledger.Record) (ledger.Record, error
 		return r, err
 	}
 	o := t.Seen
-	r.Server, r.Shell, r.Cwd, r.Typed, r.Offered = t.opts.Server, o.PID(), o.Location().Cwd, o.Typed, time.Now()
+	r.Server, r.Shell, r.Cwd, r.Typed, r.Offered = t.opts.Server, o.PID(), o.Cwd(), o.Typed, time.Now()
+	if r.Remote {
+		r.Cwd = o.Ledger.Far.Cwd
+	}
 	err := t.note(func(l *ledger.Ledger) {
 		r.Token, r.Phase, r.From = l.NewToken(), shell.Sent, r.Cwd
 		t.book.Number(*l, &r)

@@ -67,7 +67,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 			r.hint("No command has run.")
 		}
 		if farRecorded {
-			r.hint("Lines without host are local. What the user ran on %s before your first command there is not listed; read_terminal_output shows it.", r.Host)
+			r.hint("Lines without host are local. What the user ran in the far shell before your first command there is not listed; read_terminal_output shows it.")
 		} else if !byUser && c.Born.IsZero() {
 			r.hint("What the user ran before the hook was loaded is not listed; read_terminal_output shows it.")
 		}
@@ -99,7 +99,7 @@ func (s *session) activity(ctx context.Context, o decide.Observation) (Result, e
 	}
 	activity := decide.ActivityOf(o, screen)
 	r := Result{State: activity.State, Reason: Reason(activity.Need)}
-	r.locate(o.Location())
+	r.locate(o.Location(screen))
 	return r, err
 }
 

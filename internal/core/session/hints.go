@@ -48,7 +48,7 @@ func (m *Manager) advice(v decide.Verdict) string {
 func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, error) {
 	o, m := refusal.Seen, c.m
 	r := Result{State: Busy, Reason: ReasonRunning, Program: o.Front.Program()}
-	r.locate(o.Location())
+	r.locate(c.location(ctx, o))
 	withScreen := false
 	switch refusal.Cause {
 	case keyboard.Paused:

@@ -85,12 +85,12 @@ func (m *Manager) survey(ctx context.Context, l terminal.Listing) overview {
 	}
 	if r, err := s.activity(ctx, o); err == nil {
 		v.state, v.reason = r.State, r.Reason
+		if r.Host != "" {
+			v.at = shell.Location{Host: r.Host, Cwd: r.Cwd}
+		}
 	}
 	if exit := lastExit(o); exit != nil && v.state != Waiting {
 		v.exit = strconv.Itoa(*exit)
-	}
-	if at := o.Location(); at.Host != "" {
-		v.at = at
 	}
 	if command.ID == 0 || command.Reported {
 		return v

@@ -132,7 +132,7 @@ func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) 
 // reportUsersJob reports on a job that is not the agent's, of which only the screen is known.
 func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
 	r := Result{State: Idle}
-	r.locate(w.seen.Location())
+	r.locate(w.location(ctx, w.seen))
 	if st.Closed {
 		return Result{State: Closed, Exit: st.Exit}, nil
 	}

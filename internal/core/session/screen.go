@@ -64,7 +64,7 @@ func (s *session) present(now monitor.Sight) Result {
 	o, screen := now.Seen, now.Screen
 	s.learnEnvironment(o)
 	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program}
-	r.locate(o.Location())
+	r.locate(o.Location(screen))
 	if r.Reason == ReasonPassword || r.Reason == ReasonApproval {
 		r.Hint = s.m.advice(decide.Verdict{Activity: now.Activity})
 	}

@@ -214,11 +214,12 @@ func TestFarHostThatHasChanged(t *testing.T) {
 		r.remoteOK(staging, "true", "")
 		r.userLeadsTo("exit", "\nexit")
 		r.userConnects(production, "bash")
-		refused(r.remote(wrong), onStaging, onProduction)
+		refused(r.remote(wrong).Want(t, "host=production cwd="+production.Home.Dir), onStaging, onProduction)
 		r.remoteOK(production, "true", "")
 
 		r.userConnects(staging, "dash") // a hop, with the same prompt
 		has(t, r.commands(args{"failed": true}).Status["hint"], "not listed", "screen")
+		lacks(t, r.Call("read_screen", nil).Want(t, "host=").Status["cwd"], production.Home.Dir)
 		refused(r.Call("write_to_terminal", args{"command": wrong}), onProduction, onStaging)
 		r.remoteOK(staging, "true", "")
 		r.userLeadsTo("echo lea''ving; exit", "leaving")
@@ -331,17 +332,23 @@ func TestFarSetUps(t *testing.T) {
 		"bash with a read-only prompt command": {"bash", `PS1='$ '; readonly PROMPT_COMMAND=:`},
 		"zsh with odd options":                 {"zsh", `setopt sh_word_split ksh_arrays no_unset rc_quotes; bindkey -v; alias -g H='|head'; PS1=$'%~\n%% ' RPS1=right`},
 		"zsh without a program":                {"zsh", `PS1='%% ' PATH=/nowhere LANG=C HOST=web HISTSIZE=50`},
+		"zsh with plugins":                     {"zsh", `source /usr/share/zsh-autosuggestions/*s.zsh; source /usr/share/zsh-syntax-highlighting/*g.zsh; PS1='%% ' HISTSIZE=50`},
+		"bash with starship":                   {"bash", `PS1='$ '; eval "$(PATH='` + os.Getenv("PATH") + `' starship init bash --print-full-init)"`},
 		"zsh that saves its history":           {"zsh", `PS1='%% ' HISTFILE=~/history HISTSIZE=50 SAVEHIST=50`},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, "pty", "bash")
+			if strings.Contains(name, "starship") {
+				testenv.Need(t, "starship")
+			}
 			web := r.farHost("web")
 			web.Home.Write("."+setUp.shell+"rc", setUp.rc+"\n")
 			r.start().Run(web.Login(testenv.Need(t, setUp.shell))).Want(t, "state=waiting")
 			r.userTypes("printf 'mi%s\\n' ne\r")
 			r.shows("\nmine\n")
 			r.remoteOK(web, "printf '%s\\n' 'é\t!'", "é\t!")
+			r.remoteOK(web, ": "+strings.Repeat("x", 100_000), "")
 			r.remote("cd /usr; (exit 3)").Want(t, "state=finished exit=3 cwd=/usr")
 			lacks(t, r.text(), "eval '_tb")
 			listed := r.remote("fc -l 1 || history").Want(t, "exit=0").Text
