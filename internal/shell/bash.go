@@ -96,7 +96,7 @@ func (b bash) marked(h Hook, c Typed) string {
 	if isBareExit(c.Text) {
 		prelude += " exit"
 	}
-	return betweenMarks(h, c, prelude+";", c.eval(), " ${__tb_note-:};")
+	return betweenMarks(h, c, prelude+";", c.eval(), " ${__tb_note-:} $2;")
 }
 
 var hookEcho = regexp.MustCompile(`(?:\{ __tb_[^\n]*/dev/null\n?)+$`)

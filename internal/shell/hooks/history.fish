@@ -31,10 +31,11 @@ function __tb_history_keeps
     test -f $__tb_dir/history.keep; and builtin read -lz kept <$__tb_dir/history.keep; and test "$kept" = "$__tb_token"
 end
 
-# A command that runs at once is entered in a history without a name, which is never saved.
-function __tb_history_load --argument-names text
-    set -g __tb_offered $text
-    test $__tb_mode = run; and not __tb_history_keeps; or return
+# A command that runs at once is entered in a history without a name, which is never saved. So is the tap's line.
+function __tb_history_load
+    set -g __tb_offered (commandline | string collect)
+    test $__tb_mode = run; or return
+    test -z "$__tb_tapped"; and __tb_history_keeps; and return
     set -g __tb_history_name
     set -qg fish_history; and set __tb_history_name "$fish_history"
     set -g fish_history ''

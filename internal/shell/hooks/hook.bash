@@ -78,10 +78,10 @@ __tb_erase_echo() { [[ ! -o verbose || -z $1 ]] || builtin printf '\0338\033[J' 
 
 # Sets its caller's _rest to the commands $1 without ours, those of an earlier release included.
 __tb_without_ours() {
-  builtin local _line _text="$1"$'\n' _kept=''
+  builtin local _line _text="$1"$'\n' _kept='' _first='{ __tb_prompt *>/dev/null' _last='{ __tb_strings * __tb_tap_switch'
   while [[ $_text ]]; do
     _line=${_text%%$'\n'*} _text=${_text#*$'\n'}
-    _line=${_line/'{ __tb_prompt '*'&>/dev/null'/:} _line=${_line/'{ __tb_strings '*'|| __tb_tap_switch'/:}
+    _line=${_line/$_first/:} _line=${_line/$_last/:}
     [[ $_line == : || -z $_line$_kept ]] || _kept+=$_line$'\n'
   done
   _rest=${_kept%$'\n'}
@@ -139,7 +139,7 @@ __tb_strings() {
   # PS0 shows for each command of a line; only the first has a __tb_begin. It goes to
   # stderr, so once that is redirected, a subshell has to take the mark to the terminal.
   if [[ -t 3 ]]; then __tb_away=''; else __tb_away=1; fi
-  builtin local _more='${__tb_none[__tb_more=1]-}' \
+  builtin local _ours _more='${__tb_none[__tb_more=1]-}' \
     _start='${__tb_confirm:+$({ __tb_ran; } 2>/dev/null)}${__tb_away:+$({ __tb_mark_start; } 2>/dev/null)}${__tb_begin[__tb_more=0,__tb_away+__tb_begun++]-}'
   if [[ $__tb_nonce ]]; then
     _start='${__tb_noting:+$({ __tb_history_start; } 2>/dev/null)}'$_start
@@ -147,7 +147,9 @@ __tb_strings() {
     _start='$({ __tb_history_start; __tb_report start; __tb_await_key; } 2>/dev/null)'$_start
   fi
   if [[ ${PS0-} != *"$_start" ]]; then
-    PS0=${PS0-} PS0=${PS0/'${__tb_noting:+'*'__tb_begun++]-}'/} PS0=${PS0/'$({ __tb_history_start'*'__tb_begun++]-}'/}$_start
+    PS0=${PS0-}
+    for _ours in '${__tb_noting:+' '$({ __tb_history_start'; do _ours+='*__tb_begun++]-}' PS0=${PS0/$_ours/}; done
+    PS0+=$_start
   fi
   [[ ${PS2-} == *"$_more"* ]] || PS2=${PS2-}$_more
 }
@@ -251,6 +253,14 @@ __tb_failed() {
 __tb_typed=__tb_begin_typed
 __tb_begin_typed() {
   { __tb_history_drop '*${__tb_typed-:}*'; __tb_intact && __tb_protect "${2-}" && __tb_tap_take "$1"; __tb_tap_steady; } 2>/dev/null || __tb_tap_switch
+}
+
+# It calls this, with the status, before its end mark, which comes ahead of the prompt.
+__tb_note=__tb_end_typed
+__tb_end_typed() {
+  builtin local _status="${1-0}"
+  [[ -z $__tb_protected ]] || __tb_run_exit_trap 3>&1
+  __tb_note_variables
 }
 
 __tb_restore() {

@@ -89,7 +89,6 @@ function __tb_load
     __tb_restore
     set -g __tb_token $token
     set -g __tb_mode $mode
-    __tb_history_load "$text"
     if test $mode != keys
         set -g __tb_lent @PAGERS@
         for name in $__tb_lent
@@ -100,6 +99,7 @@ function __tb_load
         __tb_tap_take $text; or commandline --replace -- $text
     end
     test $mode = confirm; and __tb_notice $text
+    __tb_history_load
     __tb_report "load;$token"
     # A suggestion that is taller than the screen would be left on it.
     test $mode = run; and commandline -f suppress-autosuggestion execute
@@ -145,8 +145,8 @@ function __tb_start
     end
 
     function __tb_preexec --on-event fish_preexec
-        test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
         __tb_history_entered $argv[1]
+        test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
         set -g __tb_begun 1
         set -g __tb_were_stopped (__tb_stopped)
         set -g __tb_generation $status_generation

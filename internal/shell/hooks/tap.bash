@@ -67,7 +67,8 @@ __tb_tap_switch() {
     __tb_tapped=''
   fi
   # What the user has sent to a file stays there. A tap that has hung up no longer counts as a terminal.
-  if [[ $_to ]] && [[ -t 1 || $_lost && ! -f /dev/fd/1 ]]; then command exec 1<>"$_to" || :; fi
-  if [[ $_to ]] && [[ -t 2 || $_lost && ! -f /dev/fd/2 ]]; then command exec 2<>"$_to" || :; fi
+  # After "command exec" in a prompt command, bash 3.2 would exit.
+  if [[ $_to ]] && [[ -t 1 || $_lost && ! -f /dev/fd/1 ]]; then exec 1<>"$_to" || :; fi
+  if [[ $_to ]] && [[ -t 2 || $_lost && ! -f /dev/fd/2 ]]; then exec 2<>"$_to" || :; fi
   [[ -z $__tb_traced ]] || { __tb_traced='' && builtin set -x; }
 }

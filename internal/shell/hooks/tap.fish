@@ -105,8 +105,6 @@ function __tb_tap_end
     if set -q __tb_unmerged
         set -eg __tb_unmerged
         builtin history merge
-        # The line that is running stays in the history until the next, and $history does not show it.
-        builtin history delete --exact --case-sensitive -- $__tb_redirecting
     end
     return $code
 end

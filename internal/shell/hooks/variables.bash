@@ -13,8 +13,6 @@ __tb_find_names() {
   done
 }
 
-# A line that is typed between marks calls this before its end mark, which comes ahead of the prompt.
-__tb_note=__tb_note_variables
 __tb_note_variables() {
   builtin local _file="$__tb_dir/variables" _name _value _now='' _entries
   [[ -f $_file ]] || return 0

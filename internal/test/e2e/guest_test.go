@@ -90,6 +90,16 @@ func TestHistoryIsTheUsersAlone(t *testing.T) {
 	})
 }
 
+// A hook may be loaded again, as after an upgrade, where PROMPT_COMMAND and PS0 hold another release's text.
+func TestEarlierPromptCommandsAreReplaced(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.rc(`PROMPT_COMMAND=$'{ __tb_prompt && :; } &>/dev/null\nmine=1\n{ __tb_strings ""; } 3>&2 &>/dev/null || __tb_tap_switch; too=1'
+PS0='${__tb_noting:+$(:)}${__tb_begin[__tb_begun++]-}'; __tb_tap_switch() { :; }`)
+		r.start().ok(`printf '%s\n' "$PROMPT_COMMAND" "$PS0" | grep -oE '__tb_(prompt|strings|begun)|mine|too' | xargs`, "__tb_prompt mine too __tb_strings __tb_begun")
+		works(t, r)
+	})
+}
+
 func TestHistoryWithoutTheKeyHasNoLineOfOurs(t *testing.T) {
 	each(t, bash, func(t *testing.T, r *rig) {
 		r.useApplesBash()

@@ -51,6 +51,15 @@ func TestContractTrapsEndWithTheCommand(t *testing.T) {
 	})
 }
 
+func TestBashWithoutTheKeyRunsAHiddenExitTrap(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.useApplesBash()
+		r.start().ok(`prepare() { trap 'echo "status $?"' EXIT; }`, "")
+		r.Run("prepare; false").Want(t, "exit=1").WantText(t, "status 1")
+		r.ok("trap -p EXIT", "")
+	})
+}
+
 func TestErrTrapIsNotInherited(t *testing.T) {
 	both(t, func(t *testing.T, r *rig) {
 		const failures = "f() { false; true; }; f; { false; true; } | cat; false; echo end"
