@@ -61,7 +61,8 @@ func TestPipeIsItsOwnersAlone(t *testing.T) {
 	// As text, a well-known user has a short name.
 	own, err := windows.SecurityDescriptorFromString("O:" + user.User.Sid.String())
 	check(t, err)
-	if text := security.String(); strings.Count(text, "(") != 1 || !strings.HasSuffix(text, ";"+strings.TrimPrefix(own.String(), "O:")+")") {
+	text, _, _ := strings.Cut(security.String(), "S:") // Wine adds an elevated pipe's label part, which was not asked for
+	if strings.Count(text, "(") != 1 || !strings.HasSuffix(text, ";"+strings.TrimPrefix(own.String(), "O:")+")") {
 		t.Fatalf("the pipe's access list is %s", text)
 	}
 }
