@@ -33,5 +33,8 @@ func (s *settings) serve(cmd *cobra.Command, args []string) error {
 }
 
 func (s *settings) sessionOptions() session.Options {
-	return session.Options{Dirs: s.dirs, Hold: s.hold, MaxWait: s.maxWait, Confirm: s.confirm, History: s.history, NoMask: s.noMask, ReadOnly: s.readOnly}
+	return session.Options{
+		Dirs: s.dirs, Hold: s.hold, MaxWait: s.maxWait, Confirm: s.confirm, History: s.history,
+		NoMask: s.noMask, NoSignals: s.signals == "off", ReadOnly: s.readOnly,
+	}
 }

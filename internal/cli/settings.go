@@ -17,6 +17,7 @@ import (
 var (
 	backendNames = []string{"auto", "iterm", "tmux", "pty"}
 	windowModes  = []string{"auto", "on", "off"}
+	signalModes  = []string{"on", "off"}
 	toolGroups   = []string{"terminal", "project", "scripts"}
 )
 
@@ -29,6 +30,7 @@ type settings struct {
 	readOnly bool
 	confirm  bool
 	history  bool
+	signals  string
 	hold     time.Duration
 	maxWait  time.Duration
 	noMask   bool
@@ -45,11 +47,12 @@ func (s *settings) declare(root *cobra.Command) {
 	f.StringSliceVar(&s.tools, "tools", toolGroups, "the groups of tools to offer")
 	f.BoolVar(&s.readOnly, "read-only", false, "offer only tools that change nothing")
 	f.BoolVar(&s.confirm, "confirm", false, "the agent types, you press Enter")
+	f.StringVar(&s.signals, "signals", "on", "on or off: show the agent's status on the tab, and notify you when you are needed")
 	f.BoolVar(&s.history, "history", false, "let the agent's commands into the shell's history")
 	f.DurationVar(&s.hold, "hold", 2*time.Minute, "how long work stays in a session after the last call; 0 follows focus")
 	f.DurationVar(&s.maxWait, "max-wait", session.DefaultMaxWait, "the longest that one call may wait; keep it under your client's own limit")
 	f.BoolVar(&s.noMask, "no-mask", false, "leave secrets in results")
-	for name, values := range map[string][]string{"backend": backendNames, "window": windowModes, "tools": toolGroups} {
+	for name, values := range map[string][]string{"backend": backendNames, "window": windowModes, "signals": signalModes, "tools": toolGroups} {
 		// This fails only for a flag that does not exist.
 		_ = root.RegisterFlagCompletionFunc(name, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp))
 	}
@@ -89,6 +92,9 @@ func (s *settings) check() error {
 	}
 	if !slices.Contains(windowModes, s.window) {
 		return fmt.Errorf("unknown --window %q; use auto, on or off", s.window)
+	}
+	if !slices.Contains(signalModes, s.signals) {
+		return fmt.Errorf("unknown --signals %q; use on or off", s.signals)
 	}
 	if len(s.tools) == 0 {
 		return fmt.Errorf("--tools is empty; choose from %s", strings.Join(toolGroups, ", "))

@@ -63,6 +63,15 @@ type History struct {
 
 func (h Hook) historyPath() string { return filepath.Join(h.Dir, historyFile) }
 
+// HistoryLength returns the size of the history file, or -1 if there is none.
+func (h Hook) HistoryLength() int64 {
+	info, err := os.Stat(filepath.Join(h.Dir, historyFile))
+	if err != nil {
+		return -1
+	}
+	return info.Size()
+}
+
 // History reads the history file from an offset on. A file that cannot be read holds nothing.
 func (h Hook) History(from int64) History {
 	history := History{End: from}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"termbridge/internal/core/signals"
 	"termbridge/internal/sys/ptyproc"
 	"termbridge/internal/text/screen"
 )
@@ -36,6 +37,7 @@ type attachment struct {
 	backlog int           // their size
 	behind  bool          // frames were dropped, so a snapshot is due
 	wake    chan struct{}
+	update  *signals.Update // to be sent
 	// fallback is the screen's answers to the queries in the output that is being rendered, if this terminal is to answer them.
 	fallback []byte
 }
@@ -103,6 +105,9 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	}
 	s.mu.Lock()
 	s.attachments = append(s.attachments, v)
+	if shown := s.beacon.shown; shown.State != "" && s.pane == nil {
+		v.signal(signals.Update{Signal: shown})
+	}
 	if v.Owner {
 		s.conns[conn] = ownerFarewell
 	}
@@ -170,6 +175,9 @@ func (s *session) nextBatch(v *attachment) (batch net.Buffers) {
 			batch, k = append(batch, frame(k, part)), kindPrinted
 		}
 		return batch
+	}
+	if v.update != nil {
+		batch, v.update = append(batch, jsonFrame(kindUpdate, v.update)), nil
 	}
 	for size := 0; len(v.frames) > 0 && size < sendSize; {
 		f := v.frames[0].data

@@ -99,6 +99,9 @@ func (p *pane) run(stop <-chan os.Signal) {
 		p.storeCheckpoint()
 	})
 	p.end(nil)
+	if shown := p.beacon.tab; shown != nil { // nothing changes it once the session has ended
+		shown.Close()
+	}
 	p.serving.Wait()
 	for conn := range p.conns {
 		_ = conn.Close() // a guest's process lives on

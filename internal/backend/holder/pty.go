@@ -12,6 +12,7 @@ import (
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/ptyproc"
+	"termbridge/internal/sys/tty"
 )
 
 // This file is the holder of a session whose pty it owns.
@@ -136,15 +137,25 @@ func (s *session) wanted() bool {
 }
 
 func (s *session) atPrompt() bool {
-	o := decide.Observation{Terminal: terminal.Info{Born: s.info.Born, CountsKeys: true}, At: time.Now(), Front: s.console.Front()}
 	s.mu.Lock()
-	o.Status = s.status().public()
+	st := s.status().public()
 	s.mu.Unlock()
+	return s.observe(st).Free()
+}
+
+// observe finds out who has the keyboard, as a server's Monitor would but for the ledger.
+func (s *session) observe(st terminal.Status) decide.Observation {
+	o := decide.Observation{Status: st, Terminal: terminal.Info{Born: s.info.Born, CountsKeys: s.pane == nil}, At: time.Now()}
+	if s.pane != nil {
+		o.Front = tty.Inspect(s.pane.spec.TTY, s.pane.spec.PID)
+	} else {
+		o.Front = s.console.Front()
+	}
 	if job := o.Front.Job; len(job) > 0 {
 		o.Process = monitor.OS{}.Describe(s.info.Hook, o.Shell, job[0])
 	}
 	o.Occupant, o.Kind = decide.Classify(o)
-	return o.Free()
+	return o
 }
 
 func (s *session) kill() {

@@ -139,6 +139,8 @@ func (s *session) answer(k kind, body []byte) (any, error) {
 		return s.grid(), nil
 	case kindTail:
 		return withRequest(body, s.tail)
+	case kindSignal:
+		return withRequest(body, s.takeNotice)
 	}
 	if s.pane != nil {
 		return s.pane.answer(k, body)

@@ -59,6 +59,7 @@ type session struct {
 	changed     chan struct{} // closed and replaced when progress changes
 	timer       *time.Timer   // for the recorder's next Tick
 	cmd         cmdRun
+	beacon      beacon
 	conns       map[net.Conn]time.Duration // how long each may stall, once the session has ended
 	killed      bool
 	attachments []*attachment
@@ -123,6 +124,7 @@ func (s *session) record(f func(r *recorder.Recorder, now time.Time)) {
 	}
 	close(s.changed)
 	s.changed = make(chan struct{})
+	s.updateSignal(false)
 	if s.pane != nil {
 		s.pane.noteProgress(before)
 	}
@@ -178,7 +180,7 @@ func (s *session) hasEnded() bool {
 
 // status needs s.mu.
 func (s *session) status() status {
-	st := status{Shell: s.recorder.State(), Typed: s.typed}
+	st := status{Shell: s.recorder.State(), Typed: s.typed, Printed: s.recorder.Printed(), Reported: s.recorder.Reported()}
 	if s.pane != nil {
 		st.Pane = s.pane.status()
 		return st

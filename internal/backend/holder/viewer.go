@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"termbridge/internal/core/signals"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/files/home"
 	"termbridge/internal/sys/ptyproc"
@@ -35,18 +36,20 @@ type EventKind int
 
 // A stream starts with Resized and Snapshot. A viewer that falls behind gets those again.
 const (
-	Resized  EventKind = iota + 1 // the session now has Size
-	Snapshot                      // Data brings a terminal in its first state up to date: history, screen and modes
-	Printed                       // Data is the session's output
-	Ended                         // the session is over, with Exit unless its holder was killed
+	Resized   EventKind = iota + 1 // the session now has Size
+	Snapshot                       // Data brings a terminal in its first state up to date: history, screen and modes
+	Printed                        // Data is the session's output
+	Ended                          // the session is over, with Exit unless its holder was killed
+	Signalled                      // the tab is to show Update
 )
 
 // An Event is one step of a viewer's stream.
 type Event struct {
-	Kind EventKind
-	Data []byte
-	Size ptyproc.Size
-	Exit *int
+	Kind   EventKind
+	Data   []byte
+	Size   ptyproc.Size
+	Exit   *int
+	Update signals.Update
 }
 
 // A Viewer is a person's window on a session. One goroutine may call Next while others call the rest.
@@ -100,6 +103,10 @@ func (v *Viewer) Next() Event {
 			return Event{Kind: Printed, Data: body}
 		case kindSize:
 			if e := (Event{Kind: Resized}); json.Unmarshal(body, &e.Size) == nil {
+				return e
+			}
+		case kindUpdate:
+			if e := (Event{Kind: Signalled}); json.Unmarshal(body, &e.Update) == nil {
 				return e
 			}
 		case kindEnded:

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"termbridge/internal/backend/recorder"
+	"termbridge/internal/core/signals"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/ptyproc"
@@ -44,12 +45,14 @@ const (
 	kindKill    kind = 16 // answered by kindEnded, and the end of the stream when the holder has gone
 	kindSummary kind = 17 // for a Summary
 	kindJoin    kind = 18 // JoinOptions; answered by the first frames of a viewer's stream
+	kindSignal  kind = 19 // signalRequest
 
 	kindSnapshot kind = 30 // to a viewer, bytes
 	kindPrinted  kind = 31 // to a viewer, bytes
 	kindSize     kind = 32 // either way, ptyproc.Size
 	kindKeys     kind = 33 // from a viewer, bytes
 	kindHidden   kind = 34 // from a viewer, the new JoinOptions.Hidden
+	kindUpdate   kind = 35 // to a viewer, a signals.Update
 
 	// A pane's holder cannot type or read the pane, so a server does, and tells it. It has no
 	// kindFront, kindType or kindSummary, and kindKill ends only the holder.
@@ -120,13 +123,15 @@ type typeReply struct {
 // here so that a change there cannot silently change the wire.
 type (
 	status struct {
-		Shell     shell.State `json:"shell"`
-		Editing   bool        `json:"editing,omitempty"`
-		Closed    bool        `json:"closed,omitempty"`
-		Exit      *int        `json:"exit,omitempty"`
-		Unwatched bool        `json:"unwatched,omitempty"`
-		Typed     uint64      `json:"typed,omitempty"`
-		Pane      PaneStatus  `json:"pane,omitzero"`
+		Shell     shell.State    `json:"shell"`
+		Editing   bool           `json:"editing,omitempty"`
+		Closed    bool           `json:"closed,omitempty"`
+		Exit      *int           `json:"exit,omitempty"`
+		Unwatched bool           `json:"unwatched,omitempty"`
+		Typed     uint64         `json:"typed,omitempty"`
+		Printed   time.Time      `json:"printed,omitzero"`
+		Reported  signals.Report `json:"reported,omitzero"`
+		Pane      PaneStatus     `json:"pane,omitzero"`
 	}
 	live struct {
 		Settled int64            `json:"settled"`
@@ -155,7 +160,9 @@ type (
 )
 
 func (s status) public() terminal.Status {
-	return terminal.Status{Shell: s.Shell, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed}
+	return terminal.Status{
+		Shell: s.Shell, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed, Printed: s.Printed, Reported: s.Reported,
+	}
 }
 
 func (g grid) public() terminal.Screen {

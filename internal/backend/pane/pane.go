@@ -46,8 +46,9 @@ type pane struct {
 
 	mu        sync.Mutex
 	lookedUp  time.Time
-	typed     time.Time // when this server last wrote
-	marksRead time.Time // when it last read the pane for a command's marks
+	typed     time.Time   // when this server last wrote
+	marksRead time.Time   // when it last read the pane for a command's marks
+	written   func() bool // since the last glance
 }
 
 // attach learns what never changes about a pane, and makes its folder.

@@ -33,7 +33,7 @@ func (p *pane) now(ctx context.Context, seen uint64, wait time.Duration) (st ter
 func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
 	for deadline, slice := time.Now().Add(wait), time.Duration(0); !p.ended(ctx); {
 		st, held, err := p.now(ctx, seen, slice)
-		if err == nil && (held.Wanted == recorder.ReadNow || held.Wanted == recorder.ReadSoon && p.untilMarksDue(held) <= 0) {
+		if err == nil && (held.Wanted == recorder.ReadNow || held.Wanted == recorder.ReadSoon && p.untilMarksDue(held) <= 0 && p.worthReading(ctx)) {
 			if err = p.supply(ctx, ""); err == nil {
 				st, held, err = p.now(ctx, 0, 0)
 			}
@@ -57,6 +57,21 @@ func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (ter
 	return terminal.Status{Shell: last.Shell, Closed: true}, nil
 }
 
+// worthReading spares a glance the read of a pane that has printed nothing since the last.
+func (p *pane) worthReading(ctx context.Context) bool {
+	if !terminal.IsGlance(ctx) {
+		return true
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.written == nil {
+		p.written = tap.WatchWrites(p.tty)
+		p.written() // the first call says nothing
+		return true
+	}
+	return p.written()
+}
+
 // untilMarksDue returns how long it is until the pane should next be read for marks.
 func (p *pane) untilMarksDue(held holder.PaneStatus) time.Duration {
 	p.mu.Lock()
@@ -67,7 +82,7 @@ func (p *pane) untilMarksDue(held holder.PaneStatus) time.Duration {
 
 func (p *pane) Output(ctx context.Context) (terminal.Live, error) {
 	live, wanted, err := p.output(ctx)
-	if err == nil && wanted != "" {
+	if err == nil && wanted != "" && !terminal.IsGlance(ctx) {
 		if err = p.supply(ctx, ""); err == nil {
 			live, _, err = p.output(ctx)
 		}

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"termbridge/internal/core/signals"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/text/screen"
@@ -70,6 +71,7 @@ type Recorder struct {
 	state   shell.State
 	now     time.Time // of the event that is being taken in
 	printed time.Time
+	records signals.Records // of the programs that are running
 
 	output *output     // of the submitted command; never nil
 	user   *userOutput // set while a command of the user's is being kept
@@ -160,8 +162,24 @@ func (r *Recorder) takeAnswer(answer []byte) {
 func (r *Recorder) takeOSC(payload []byte) {
 	if report, ok := shell.ParseOSC(string(payload), r.opts.Nonce); ok && r.opts.Nonce != "" {
 		r.Apply(report, r.now)
-	} else if r.opts.OSC != nil {
+		return
+	}
+	r.records.Take(string(payload))
+	if string(payload) == signals.Probe && r.opts.Reply != nil {
+		r.opts.Reply([]byte("\x1b]" + signals.Probe + "\x1b\\")) // some programs report only to a terminal that answers
+	}
+	if r.opts.OSC != nil {
 		r.opts.OSC(payload)
+	}
+}
+
+// Reported returns what the running programs say of themselves.
+func (r *Recorder) Reported() signals.Report { return r.records.Report() }
+
+// dropRecordsAt forgets what programs have said, at a report that shows them to have ended.
+func (r *Recorder) dropRecordsAt(report shell.Report) {
+	if report.Event == shell.EventPrompt || report.Event == shell.EventReady || report.Event == shell.EventEnd {
+		r.records.Reset()
 	}
 }
 
@@ -172,6 +190,7 @@ func (r *Recorder) Submit(cmd shell.Command, now time.Time) {
 	r.held = heldReports{}
 	r.cutShort()
 	r.judgeEchoes(true)
+	r.records.Reset()
 	r.state.Submit(cmd)
 	r.output = &output{Command: cmd, submitted: now, hook: r.state.Hook, prompts: r.state.Prompts}
 }
@@ -186,6 +205,7 @@ func (r *Recorder) Drop(cmd shell.Command) {
 
 // Apply takes a report at its place in the stream, so that output starts and ends there.
 func (r *Recorder) Apply(report shell.Report, now time.Time) {
+	r.dropRecordsAt(report)
 	switch report.Event {
 	case shell.EventUser:
 		r.keepUserOutput(cmp.Or(report.Hook, r.state.Hook), report.Line)

@@ -54,6 +54,7 @@ func (r *Recorder) Report(report shell.Report, now time.Time) {
 }
 
 func (r *Recorder) applyToState(report shell.Report) {
+	r.dropRecordsAt(report)
 	r.state.Apply(report, r.now)
 	if o := r.output; o.done.IsZero() && r.state.Command.Phase.Done() {
 		o.done = r.now

@@ -65,6 +65,14 @@ func (r *Recorder) SeeksMark() bool {
 	return s != nil && !s.marks.toEnd
 }
 
+// Tapped reports whether those bytes come through the tap.
+func (r *Recorder) Tapped() bool { return r.Streaming() && r.output.stream.source == Tap }
+
+// BetweenSequences reports whether they have stopped where other bytes can be put in without harm.
+func (r *Recorder) BetweenSequences() bool {
+	return !r.Streaming() || !r.screen.InSequence() && len(r.output.stream.marks.line) == 0
+}
+
 // Feed takes bytes of a pane, as its terminal gets them.
 func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
 	r.takeFarReports(p, now)

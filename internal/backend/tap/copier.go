@@ -60,6 +60,8 @@ type Tap struct {
 	printed   bool // by that command
 	movedUp   bool
 	fifosLost atomic.Bool
+
+	interjection atomic.Pointer[interjection]
 }
 
 // Open makes a pane's tap, and starts copying.
@@ -146,6 +148,7 @@ func (c *Tap) run() {
 		if ready.IsSet(c.requests) {
 			c.answerHook()
 		}
+		c.interject()
 		if c.fifosLost.Swap(false) {
 			_ = c.openFIFOs() // without them the hook leaves the tap alone
 		}

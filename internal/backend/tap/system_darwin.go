@@ -9,16 +9,16 @@ const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
 const chunkSize = 2 << 10
 
 func newBypassWatcher(device string) *bypassWatcher {
-	return &bypassWatcher{anyTTY: watchWrites("/dev/tty"), ownTTY: watchWrites(device)}
+	return &bypassWatcher{anyTTY: WatchWrites("/dev/tty"), ownTTY: WatchWrites(device)}
 }
 
 // SeesOwnWrites reports whether a write through /dev/tty changes the time of the terminal's own device.
 // xnu passes it to that device's vnode (tty_tty.c). As no Mac has shown that, the watcher does not count on it.
 func SeesOwnWrites() bool { return true }
 
-// watchWrites returns a function that reports whether the device was written since its last call.
+// WatchWrites returns a function that reports whether the device was written since its last call.
 // devfs puts off changing a device's time, but not past the next stat (devfs_vnops.c in xnu).
-func watchWrites(device string) func() bool {
+func WatchWrites(device string) func() bool {
 	var last unix.Timespec
 	written := func() bool {
 		var stat unix.Stat_t

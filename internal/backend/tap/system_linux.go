@@ -14,7 +14,7 @@ const getTermios, setTermios = unix.TCGETS, unix.TCSETS
 const chunkSize = 128 << 10
 
 func newBypassWatcher(device string) *bypassWatcher {
-	return &bypassWatcher{anyTTY: watchEvents("/dev/tty"), ownTTY: watchTime(device), attributed: SeesOwnWrites()}
+	return &bypassWatcher{anyTTY: watchEvents("/dev/tty"), ownTTY: WatchWrites(device), attributed: SeesOwnWrites()}
 }
 
 // watchEvents returns a function that reports whether the device was written since its last call.
@@ -27,9 +27,9 @@ func watchEvents(device string) func() bool {
 	return func() bool { return err == nil && read(fd, events) > 0 }
 }
 
-// watchTime does the same for a terminal of the user's. Linux changes its time only when
+// WatchWrites does the same for a terminal of the user's. Linux changes its time only when
 // that is 8 seconds old, so it is set back after each write.
-func watchTime(device string) func() bool {
+func WatchWrites(device string) func() bool {
 	var set int64
 	return func() bool {
 		var stat unix.Stat_t

@@ -12,6 +12,7 @@ import (
 	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/tab"
 )
 
 // A handle is one pane.
@@ -24,6 +25,11 @@ type handle struct {
 }
 
 func (h *handle) Info() pane.Info { return h.info }
+
+// Tmux implements pane.Multiplexed.
+func (h *handle) Tmux() tab.Tmux {
+	return tab.Tmux{Program: h.Program, Socket: h.Socket, Pane: h.target}
+}
 
 // identityFormat starts each format for a pane. A later server on this socket has panes
 // of the same numbers, but never with the same process.

@@ -9,6 +9,7 @@ import (
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/sys/ptyproc"
+	"termbridge/internal/sys/tab"
 )
 
 const (
@@ -22,6 +23,7 @@ const (
 
 // A window is this process's terminal, showing one session.
 type window struct {
+	tab        *tab.Tab // nil without a terminal
 	viewer     *holder.Viewer
 	detachable bool
 	notice     string
@@ -67,6 +69,7 @@ func (w window) show() (outcome, error) {
 			return outcome{}, fmt.Errorf("setting up the terminal: %w", err)
 		}
 		defer restore()
+		w.tab = newTab(d)
 		go func() { ends <- w.relayInput() }()
 	} else {
 		d.notice = ""
@@ -76,6 +79,9 @@ func (w window) show() (outcome, error) {
 		defer close(drawn)
 		ends <- w.relayOutput(d)
 		d.restore()
+		if w.tab != nil {
+			w.tab.Close()
+		}
 	}()
 	done := make(chan struct{})
 	defer close(done)
@@ -105,6 +111,9 @@ func (w window) relayOutput(d *display) outcome {
 			return outcome{why: orphaned}
 		case e.Kind == holder.Ended:
 			return outcome{exited, *e.Exit}
+		case e.Kind == holder.Signalled && w.tab != nil:
+			w.tab.Show(e.Update)
+		case e.Kind == holder.Signalled:
 		case d.draw(e) != nil:
 			return outcome{interrupted, hungUp}
 		}

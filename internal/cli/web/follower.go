@@ -82,6 +82,9 @@ func (f *follower) join(ctx context.Context, view pane.Shown) (terminal.Status, 
 // draw takes the stream until it ends.
 func (f *follower) draw(viewer *holder.Viewer) {
 	for event := viewer.Next(); event.Kind != holder.Ended; event = viewer.Next() {
+		if event.Kind == holder.Signalled {
+			continue // the page has a status of its own
+		}
 		f.redraw(func(p *picture) {
 			if event.Kind == holder.Resized {
 				p.cols, p.rows = event.Size.Cols, event.Size.Rows

@@ -47,9 +47,15 @@ func needOf(o Observation, command ledger.Record, v View) Need {
 		return "" // its connection has ended, and the local shell's report is on its way
 	case v.FarPrompt && command.ID != 0:
 		return Input
+	case o.Reported.Password():
+		return Password
+	case o.Reported.Blocked() && !v.Alternate && !v.Repainted:
+		return Input
+	case o.Reported.Working() && !v.Secret && input != tty.Reading && (modes == nil || !modes.Password()):
+		return "" // unless a program that it has started plainly asks
 	case v.Secret && v.Alternate:
 		return Password // pinentry draws its box for a job that is waiting on gpg-agent
-	case v.Alternate && (o.Raw() || input != tty.Working):
+	case o.Reported.Blocked(), v.Alternate && (o.Raw() || input != tty.Working):
 		return Fullscreen
 	case v.Repainted && o.Raw() && (o.Occupant == Program || o.Occupant == Settling):
 		return Fullscreen

@@ -175,6 +175,8 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	case w.view.PromptBack && command.Length == nil && quiet >= PromptDelay:
 		v.Action = AskStatus
 		return v
+	case o.Reported.Blocked() && w.need != "" && (held >= PromptDelay || timeUp): // it need not fall silent
+		v.Notice = fmt.Sprint("report", o.PID(), o.Reported.Question)
 	case w.need == Fullscreen && (held >= redrawDelay || quiet >= PromptDelay):
 		v.Notice = fmt.Sprint(w.need, o.PID())
 	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.Noticed):
@@ -207,7 +209,7 @@ func (w Watch) patience(o Observation) time.Duration {
 
 // mayBeAsking is for where the system cannot tell that a job is reading.
 func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
-	if !o.Blind() || w.view.PromptBack {
+	if !o.Blind() || w.view.PromptBack || o.Reported.Working() {
 		return false
 	}
 	if o.inREPL() && !strings.Contains(w.view.Line, "?") && !w.view.Secret { // a statement may be silent for long, in mid-line too

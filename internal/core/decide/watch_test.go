@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"termbridge/internal/core/ledger"
+	"termbridge/internal/core/signals"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
@@ -23,6 +24,7 @@ type scene struct {
 	until    bool
 	alone    bool // nobody is watching
 	poll     time.Duration
+	reported signals.Report
 	reporter bool          // the hooked shell leads the job
 	rawAt    time.Duration // when the tty starts to take single keys
 }
@@ -31,7 +33,7 @@ const sceneDeadline = 10 * time.Second
 
 // play steps a Watch on a virtual clock until it has something to do other than look.
 func (s scene) play(noticed string) (v Verdict, took time.Duration, reads int) {
-	o := Observation{Front: s.front, Occupant: s.occupant, Status: terminal.Status{Unwatched: s.alone}, Terminal: terminal.Info{Poll: max(s.poll, 5*ms)}}
+	o := Observation{Front: s.front, Occupant: s.occupant, Status: terminal.Status{Unwatched: s.alone, Reported: s.reported}, Terminal: terminal.Info{Poll: max(s.poll, 5*ms)}}
 	command := s.command
 	if command.ID, command.Phase = 1, shell.Running; command.Mode != shell.ModeConfirm {
 		command.Started = epoch
@@ -64,6 +66,7 @@ func TestWatch(t *testing.T) {
 	job := func(modes *tty.Modes, input tty.Input) tty.Front { return front(8, "job", modes, input) }
 	question, alternate := View{BehindText: true}, View{Alternate: true}
 	marked := ledger.Record{Progress: shell.Progress{Command: shell.Command{Marked: true}}, Shell: 8}
+	blocked, working := signals.Report{State: "blocked"}, signals.Report{State: "working"}
 	offered, markedOffer := ledger.Record{Mode: shell.ModeConfirm}, marked
 	markedOffer.Mode = shell.ModeConfirm
 	for name, c := range map[string]struct {
@@ -99,6 +102,10 @@ func TestWatch(t *testing.T) {
 		"top":                         {scene{front: job(editing, tty.Unknown), view: View{Repainted: true}, printing: true}, "waiting fullscreen", redrawDelay},
 		"top, with until":             {scene{front: job(editing, tty.Unknown), view: alternate, printing: true, until: true}, "waiting fullscreen", sceneDeadline},
 		"an editor, with until":       {scene{front: job(editing, tty.Unknown), view: alternate, until: true}, "waiting fullscreen", untilSilenceLimit},
+		"it reports a question":       {scene{front: job(relaying, tty.Polling), occupant: Remote, printing: true, reported: blocked}, "waiting input", PromptDelay},
+		"a TUI reports one":           {scene{front: job(editing, tty.Unknown), view: alternate, printing: true, reported: blocked}, "waiting fullscreen", PromptDelay},
+		"a TUI reports work":          {scene{front: job(editing, tty.Unknown), view: alternate, reported: working}, "running", sceneDeadline},
+		"its child wants a password":  {scene{front: job(noEcho, tty.Unknown), view: question, reported: working}, "waiting password", PromptDelay},
 		"a match":                     {scene{front: job(plain, tty.Working), view: View{Matched: true}, until: true}, "running matched", firstLook},
 		"a shell in a marked command": {scene{front: front(9, "zsh", editing, tty.Unknown), occupant: Bare, command: marked}, "waiting input", PromptDelay},
 		"a lost end mark":             {scene{front: job(plain, tty.Reading), occupant: Bare, command: marked, view: View{PromptBack: true}}, "ask running", PromptDelay},

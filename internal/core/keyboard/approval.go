@@ -11,7 +11,6 @@ import (
 	"termbridge/internal/guard/audit"
 	"termbridge/internal/guard/rules"
 	"termbridge/internal/shell"
-	"termbridge/internal/sys/tty"
 )
 
 // This file applies the user's rules. They are read anew for each line, so a change holds at once.
@@ -59,37 +58,6 @@ func withVerdict(e audit.Entry, v rules.Verdict) audit.Entry {
 		e.Verdict, e.Rule = v.Action.String(), v.Rule
 	}
 	return e
-}
-
-// ring tells the person that something waits for them.
-func (k *Keyboard) ring() {
-	_ = tty.Print(k.info.TTY, "\a") // the result still tells the agent to ask them
-}
-
-// Summon leaves the agent's message for the user, and calls them to the terminal. An empty message takes that back.
-func (k *Keyboard) Summon(_ context.Context, message string) {
-	_ = ledger.SetAsked(k.info.Dir, message) // the client shows the user the call, with its message
-	if message != "" {
-		k.ring()
-	}
-}
-
-// NotePassword rings the bell when a command of the agent's has come to a password prompt, once
-// however many calls and servers see it there.
-func (k *Keyboard) NotePassword(ctx context.Context, command int, asking bool) {
-	st, err := k.monitor.Now(ctx)
-	if err != nil || k.opts.ReadOnly {
-		return
-	}
-	began := false
-	_, err = k.book.Update(st.Shell, func(l *ledger.Ledger) {
-		if l.Last.ID == command {
-			began, l.Last.Rang = asking && !l.Last.Rang, asking
-		}
-	})
-	if err == nil && began {
-		k.ring()
-	}
 }
 
 // A draft is the line that this server has been typing key by key. It is kept in memory alone,
@@ -202,7 +170,7 @@ func (t *Turn) pressByRules(ctx context.Context, in Input) error {
 	t.keepDraft(d, err)
 	if err == nil && t.opts.Confirm && in.Text != "" && !slices.Contains(in.Keys, interrupt) {
 		t.Held = &v
-		t.ring()
+		t.callForApproval(ctx, "", "text for "+t.Seen.Front.Program()) // which may be a password
 	}
 	return err
 }
@@ -240,12 +208,13 @@ func (t *Turn) hold(ctx context.Context, d draft, v rules.Verdict, in Input, tex
 		entry.Text = "(a line that cannot be seen)"
 	}
 	err = t.look(ctx)
+	token := ""
 	if next := t.Seen.Ledger.Next; err == nil && next.Mode == shell.ModeKeys && next.Token == t.Seen.Shell.Command.Token && t.Seen.Free() {
-		entry.CommandID, entry.State = next.ID, string(ledger.Running)
+		entry.CommandID, entry.State, token = next.ID, string(ledger.Running), next.Token
 		err = t.note(func(l *ledger.Ledger) { l.Next.Mode, l.Next.Keyed, l.Next.Rule = shell.ModeConfirm, true, v.Rule })
 	}
 	t.book.Log(entry)
-	t.ring()
+	t.callForApproval(ctx, token, entry.Text)
 	return err
 }
 

@@ -35,6 +35,8 @@ type Options struct {
 	ReadOnly bool
 	// History lets the agent's commands into the shell's own history.
 	History bool
+	// NoSignals leaves the tab's status and notifications alone.
+	NoSignals bool
 	// Rules is the path of the user's rules.
 	Rules string
 	Masks *mask.Store
@@ -52,6 +54,7 @@ type Keyboard struct {
 	shown ledger.Line // the job whose screen this server has been given
 	spare spareKey    // kept in memory alone, as it may be part of a password
 	draft draft
+	own   ownCommand
 	// expected is where the agent believes that its keys go, behind ssh or the like.
 	expected destination
 }

@@ -79,8 +79,8 @@ func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submi
 	if _, refused := errors.AsType[*Refusal](err); refused {
 		t.book.Log(audit.Entry{CommandID: s.Record.ID, State: string(ledger.Busy)})
 	}
-	if reviewed && err == nil {
-		t.ring()
+	if t.keepOwn(s.Record.Token, offer.Command); reviewed && err == nil {
+		t.callForApproval(ctx, s.Record.Token, offer.Command)
 	}
 	return s, t.explain(ctx, err)
 }

@@ -79,8 +79,6 @@ type Record struct {
 	// Rule is what sent it for approval, and Keyed is set if it had been typed key by key.
 	Rule  string `json:"rule,omitempty"`
 	Keyed bool   `json:"keyed,omitempty"`
-	// Rang is set while it is at a password prompt that the user has been told of.
-	Rang bool `json:"rang,omitempty"`
 
 	// Drawn is set for a Remote command that only the screen shows, as inside a far tmux.
 	Drawn bool `json:"drawn,omitempty"`

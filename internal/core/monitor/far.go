@@ -37,7 +37,8 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 		})
 	}
 	mayBeDeclined := last.FarApproval && last.Marked && last.AwaitsApproval()
-	if !last.Drawn && !last.Leaves && !mayBeDeclined {
+	needsScreen := last.Drawn || last.Leaves || mayBeDeclined
+	if screenUnknown := terminal.IsGlance(ctx) && !o.Terminal.CountsKeys; !needsScreen || screenUnknown {
 		return o.Ledger, nil
 	}
 	screen, err := m.Screen(ctx)

@@ -66,6 +66,10 @@ func (m *Manager) mentionOthers(ctx context.Context, own *session, r *Result) {
 
 // gatherAll looks at sessions side by side, so that one which hangs holds up no other.
 func gatherAll(ctx context.Context, sessions []*session) {
+	sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool {
+		h := s.knows().heard
+		return h.closed || h.atRest && s.Hook.HistoryLength() == h.restLength
+	})
 	done := make(chan struct{}, len(sessions))
 	for _, s := range sessions {
 		go func() {

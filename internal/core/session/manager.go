@@ -22,13 +22,14 @@ import (
 
 // Options are a server's settings.
 type Options struct {
-	Dirs     home.Dirs
-	Hold     time.Duration
-	MaxWait  time.Duration // DefaultMaxWait if zero
-	Confirm  bool
-	History  bool // the agent's commands enter the shell's own history
-	NoMask   bool
-	ReadOnly bool // never open a terminal, never type
+	Dirs      home.Dirs
+	Hold      time.Duration
+	MaxWait   time.Duration // DefaultMaxWait if zero
+	Confirm   bool
+	History   bool // the agent's commands enter the shell's own history
+	NoMask    bool
+	NoSignals bool
+	ReadOnly  bool // never open a terminal, never type
 	// OnlyFrom, if not empty, confines waiting, reading and interrupting to commands from these tool groups.
 	OnlyFrom []string
 	// System is the real one if nil.
@@ -135,7 +136,7 @@ func (m *Manager) adopt(t terminal.Terminal) *session {
 	s := &session{m: m, Info: info, book: book, monitor: &monitor.Monitor{View: t, Book: book, System: m.opts.System}}
 	s.keyboard = keyboard.New(t, s.monitor, keyboard.Options{
 		Server: m.id, Confirm: m.opts.Confirm, ReadOnly: m.opts.ReadOnly, Rules: m.opts.Dirs.Rules(), Masks: m.secrets,
-		History: m.opts.History,
+		History: m.opts.History, NoSignals: m.opts.NoSignals,
 	})
 	m.sessions[info.ID] = s
 	return s

@@ -43,6 +43,10 @@ type heard struct {
 	results int // about the session itself; each makes a look that is under way out of date
 	pending news
 	closed  bool
+	// atRest is set if nothing was running at the last look, when the hook's history file was restLength long.
+	// That file changes with every command and with the session's end, so until then there is no need to look.
+	atRest     bool
+	restLength int64
 
 	// open and ended are the ids of the agent's last commands that were seen running, and told to have ended.
 	open, ended int
@@ -79,11 +83,12 @@ func (s *session) acknowledge(ctx context.Context, r Result) {
 		}
 	}
 	if line := h.followUser(s.Hook); line != nil {
+		ctx := terminal.Glancing(ctx)
 		if st, err := s.monitor.Now(ctx); err == nil {
 			s.scanUsersJob(ctx, &h, st, *line)
 		}
 	}
-	h.used, h.unreadErrors, h.pending = true, false, news{}
+	h.used, h.atRest, h.unreadErrors, h.pending = true, false, false, news{}
 	switch r.State {
 	case Running, Waiting:
 		h.open, h.need, h.toldAt = cmp.Or(r.CommandID, h.open), r.Reason, time.Now()
@@ -107,7 +112,7 @@ func (s *session) gather(ctx context.Context) {
 		return
 	}
 	h.pending = news{}
-	if s.findNews(ctx, &h) != nil {
+	if s.findNews(terminal.Glancing(ctx), &h) != nil {
 		return
 	}
 	s.tell(func(t *told) {
@@ -130,10 +135,12 @@ func (n news) then(later news, asks bool) news {
 }
 
 func (s *session) findNews(ctx context.Context, h *heard) error {
+	h.restLength = s.Hook.HistoryLength()
 	st, command, err := s.current(ctx)
 	if err != nil {
 		return err
 	}
+	h.atRest = st.Shell.AtPrompt && !command.Open() && h.restLength >= 0
 	if st.Closed {
 		h.closed, h.pending = true, news{state: Closed, exit: st.Exit}
 		return nil
@@ -254,13 +261,13 @@ func (s *session) findQuestion(ctx context.Context, h *heard, st terminal.Status
 	if err != nil {
 		return err
 	}
-	recorded := !st.Printed.IsZero()
 	echoOff := o.Front.Modes != nil && o.Front.Modes.Password()
+	if echoOff && h.need == ReasonPassword && !st.Printed.After(h.toldAt) {
+		return nil // which spares a pane the read of its screen
+	}
+	recorded := !st.Printed.IsZero()
 	var screen terminal.Screen
-	switch {
-	case !recorded && echoOff && h.need == ReasonPassword:
-		return nil
-	case recorded, echoOff:
+	if recorded || echoOff {
 		if screen, err = s.monitor.Screen(ctx); err != nil {
 			return err
 		}
@@ -269,7 +276,7 @@ func (s *session) findQuestion(ctx context.Context, h *heard, st terminal.Status
 	need := Reason(decide.ActivityOf(o, screen).Need)
 	n := news{state: Waiting, reason: need}
 	switch {
-	case need != ReasonFullscreen && quiet < decide.PromptDelay:
+	case need != ReasonFullscreen && !st.Reported.Blocked() && quiet < decide.PromptDelay:
 		return nil // it may be reading the terminal's answer to a query
 	case need == "" && recorded && decide.MayBeAsking(o, screen, quiet):
 		need, n = ReasonInput, news{state: Running, guess: true}

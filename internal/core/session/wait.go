@@ -192,6 +192,7 @@ func (w *waiter) step(ctx context.Context, watch decide.Watch, st terminal.Statu
 			return watch, decide.Verdict{Action: decide.Done}, nil
 		}
 	}
+	w.keyboard.NoteRunning(ctx, w.command)
 	w.sawJob = w.sawJob || !w.seen.Free() && w.seen.Occupant != decide.Settling
 	watch, verdict := watch.Step(w.seen, w.command, nil, time.Now())
 	if verdict.Action == decide.Read {

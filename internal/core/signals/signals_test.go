@@ -76,7 +76,7 @@ func TestTracker(t *testing.T) {
 		"run password later password password":        "working blocked/auth! working blocked/auth!",
 		"run password ask=a ask=a password exit=0":    "working blocked/auth! blocked/question! clear",
 		"run ask=a password ask=":                     "working blocked/question! blocked/auth",
-		"ask=a exit=0 start password password exit=0": "blocked/question! clear",
+		"ask=a exit=0 start password password exit=0": "blocked/question! blocked/question clear",
 		"ask=a offer":                                 "blocked/question! blocked/permission!",
 		"ask=a ask=b ask=":                            "blocked/question! blocked/question! clear",
 	} {

@@ -35,6 +35,8 @@ type Tracker struct {
 	ask     string
 	// busy is set if a command has been seen to run since the user was asked, and so ends the request by ending.
 	busy bool
+	// last is the shell's state at the last Step.
+	last shell.State
 
 	shown Signal
 	// notice is a notification that is yet to be sent.
@@ -69,18 +71,21 @@ func (t *Tracker) Following(state shell.State) bool {
 
 // Step takes the session's state, and whether its job asks for a password. ok is false if there is nothing to send.
 func (t *Tracker) Step(state shell.State, password bool) (u Update, ok bool) {
-	if t.busy && state.AtPrompt {
+	prompts := state.Prompts - t.last.Prompts
+	ranUnseen := prompts > 0 && state.Seq-t.last.Seq > prompts // it reported a start too
+	if state.AtPrompt && (t.busy || ranUnseen) && t.notice == "" {
 		t.ask = ""
 	}
-	t.busy = t.ask != "" && state.Prompts > 0 && !state.AtPrompt
+	t.busy, t.last = t.ask != "" && state.Prompts > 0 && !state.AtPrompt, state
 	u.Signal = t.signal(state, password)
 	calledAlready := t.shown.Kind == ansi.ProgramStatusKindQuestion && u.Kind == ansi.ProgramStatusKindAuth
 	if t.notice != "" {
-		u.Notification, t.notice = t.notice, ""
+		u.Notification, u.Bell, t.notice = t.notice, t.notice == t.ask, ""
 	} else if u.State == ansi.ProgramStateBlocked && u.Signal != t.shown && !calledAlready {
 		u.Notification = u.Message
 	}
-	ok, t.shown = u.Signal != t.shown || u.Notification != "", u.Signal
+	dropped := prompts > 0 && u.State == ansi.ProgramStateBlocked // by the terminal, at the new prompt
+	ok, t.shown = u.Signal != t.shown || u.Notification != "" || dropped, u.Signal
 	return u, ok
 }
 

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"time"
 
+	"termbridge/internal/core/signals"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
@@ -129,6 +130,8 @@ type Status struct {
 	// Printed is when the terminal last printed. It is zero while the bytes are not seen, so that
 	// Output and Screen would have to ask the terminal program.
 	Printed time.Time
+	// Reported is what programs say of themselves, where the bytes are seen.
+	Reported signals.Report
 	// Keyless is set when the hook will take a command without a key. Such a hook also tells of a
 	// history search: MaySearch is set, in place of Keyless, while there may be one.
 	Keyless, MaySearch bool

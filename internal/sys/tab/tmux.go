@@ -2,12 +2,10 @@ package tab
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"os/exec"
 	"strconv"
 	"strings"
-	"syscall"
 	"time"
 
 	"termbridge/internal/core/signals"
@@ -39,6 +37,7 @@ func (t Tmux) id() string { return signals.ID + "/" + strings.TrimPrefix(t.Pane,
 type tmuxClient struct {
 	control  bool // it is given the pane's bytes as they are, as iTerm2's integration is
 	written  int
+	leader   int // the first process on its terminal
 	terminal signals.Terminal
 }
 
@@ -55,7 +54,9 @@ func (t Tmux) clients() map[string]tmuxClient {
 		if f := strings.SplitN(strings.TrimSpace(line), "|", 6); len(f) == 6 {
 			written, _ := strconv.Atoi(f[1]) // a client that does not say counts as calm
 			pid, _ := strconv.Atoi(f[2])
-			clients[f[3]] = tmuxClient{control: f[0] == "1", written: written, terminal: TerminalOf(tty.Environ(pid), f[4], f[5])}
+			clients[f[3]] = tmuxClient{
+				control: f[0] == "1", written: written, leader: tty.SessionLeader(pid), terminal: TerminalOf(tty.Environ(pid), f[4], f[5]),
+			}
 		}
 	}
 	return clients
@@ -64,14 +65,14 @@ func (t Tmux) clients() map[string]tmuxClient {
 // tmuxClients is what has been sent to the clients of one pane.
 type tmuxClients struct {
 	unsent  map[string]*signals.Update // by device
-	showing map[string]bool
+	showing map[string]tmuxClient
 	// control is the terminal that reads what is written to the pane itself. It is Mute if there is none.
 	control signals.Terminal
 }
 
 func (c *tmuxClients) deliver(t Tmux, fresh *signals.Update) (done bool) {
 	if c.unsent == nil {
-		c.unsent, c.showing = map[string]*signals.Update{}, map[string]bool{}
+		c.unsent, c.showing = map[string]*signals.Update{}, map[string]tmuxClient{}
 	}
 	if fresh == nil && len(c.unsent) == 0 {
 		return true
@@ -86,10 +87,13 @@ func (c *tmuxClients) deliver(t Tmux, fresh *signals.Update) (done bool) {
 		}
 	}
 	maps.DeleteFunc(c.unsent, func(device string, _ *signals.Update) bool { _, there := before[device]; return !there })
-	for device := range c.showing {
-		if _, there := before[device]; !there { // the client has detached, or the pane has closed
-			_ = tty.Print(device, signals.Terminal{}.Sequences(t.id(), signals.Update{})) // its terminal may have closed too
-			delete(c.showing, device)
+	for device, client := range c.showing {
+		if _, there := before[device]; there {
+			continue
+		}
+		// The client has detached, or the pane has closed. If its terminal has closed too, the device may be another's by now.
+		if delete(c.showing, device); tty.SessionLeader(client.leader) != 0 {
+			_ = tty.Print(device, client.terminal.Sequences(t.id(), signals.Update{})) // there is no later chance
 		}
 	}
 	if len(c.unsent) == 0 {
@@ -98,9 +102,9 @@ func (c *tmuxClients) deliver(t Tmux, fresh *signals.Update) (done bool) {
 	time.Sleep(calmTime)
 	for device, client := range t.clients() {
 		u, calm := c.unsent[device], client.written-before[device].written < calmBytes
-		if u != nil && calm && !errors.Is(tty.Print(device, client.terminal.Sequences(t.id(), *u)), syscall.EAGAIN) {
+		if u != nil && calm && !tty.Full(tty.Print(device, client.terminal.Sequences(t.id(), *u))) {
 			delete(c.unsent, device)
-			if c.showing[device] = true; u.State == "" {
+			if c.showing[device] = client; u.State == "" {
 				delete(c.showing, device)
 			}
 		}

@@ -36,3 +36,15 @@ func Print(path, text string) error {
 	}
 	return nil
 }
+
+// Full reports whether Print wrote nothing because the terminal has stopped reading for now.
+func Full(err error) bool { return errors.Is(err, unix.EAGAIN) }
+
+// SessionLeader returns the process that was started on the terminal of another, or 0 if that other has ended.
+func SessionLeader(pid int) int {
+	leader, err := unix.Getsid(pid)
+	if err != nil || pid <= 0 {
+		return 0
+	}
+	return leader
+}

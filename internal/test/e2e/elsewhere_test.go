@@ -117,3 +117,39 @@ func TestAskUser(t *testing.T) {
 		lacks(t, r.cli("log")+r.text(), "made-up-word")
 	})
 }
+
+func TestContractErrorsElsewhere(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		steps, goOn := "", map[string]func(){}
+		for _, line := range []string{"served", "ERROR", "FATAL"} {
+			gate, open := r.gate(line)
+			steps, goOn[line] = steps+gate+"; echo '"+line+": db'; ", open
+		}
+		r.home.Write("server", "echo started; "+steps+"sleep 100")
+		server := r.leave("sh ~/server").Status["session"]
+		r.Call("open_session", args{"name": "work"})
+		also := func() string { return r.Call("run_command", args{"session": "work", "command": "true"}).Status["also"] }
+		events := func(call func() string) int {
+			if r.app == nil {
+				return len(call())
+			}
+			before := r.app.Events()
+			return len(call()) + r.app.Events() - before
+		}
+		also()
+		usual := events(also)
+		goOn["served"]()
+		if r.backend != "pty" {
+			r.shows("served: db")
+		}
+		if cost := events(also); cost > usual {
+			t.Errorf("finding no news took %d Apple Events or characters", cost-usual)
+		}
+		goOn["ERROR"]()
+		testenv.WaitFor(t, also, server+" running errors=1 (ERROR: db)")
+		all := args{"session": "any"}
+		r.Call("wait_for_terminal", all).Want(t, "state=running session="+server).WantText(t, "served: db\nERROR: db")
+		goOn["FATAL"]()
+		r.Call("wait_for_terminal", all).Want(t, "state=running").WantText(t, "FATAL: db")
+	})
+}

@@ -43,6 +43,7 @@ type Pane struct {
 	copyMode    bool
 	withheld    []byte // printed in copy mode, and not yet drawn
 	reportDelay time.Duration
+	raw         []byte // the start of all that was printed
 }
 
 // An input is bytes for a pane's tty. What follows it waits until it is due.
@@ -93,6 +94,8 @@ type drawer struct{ *Pane }
 func (d drawer) Write(output []byte) (int, error) {
 	d.drawing.Lock()
 	defer d.drawing.Unlock()
+	const rawLimit = 1 << 20
+	d.raw = append(d.raw, output[:min(len(output), rawLimit-len(d.raw))]...)
 	if d.copyMode {
 		d.withheld = append(d.withheld, output...)
 		return len(output), nil
@@ -104,6 +107,13 @@ func (d drawer) Write(output []byte) (int, error) {
 		}
 	})
 	return d.grid.Write(output)
+}
+
+// Raw returns the first megabyte that the pane was sent.
+func (p *Pane) Raw() string {
+	p.drawing.Lock()
+	defer p.drawing.Unlock()
+	return string(p.raw)
 }
 
 // CopyMode enters or leaves copy mode. In it the pane draws nothing and answers no query, though a script can still type.
