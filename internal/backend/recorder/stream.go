@@ -114,7 +114,7 @@ func (r *Recorder) beginStream(s *stream) {
 	if r.screen.Alternate() {
 		r.draw([]byte(ansi.ResetModeAltScreenSaveCursor))
 	}
-	r.draw([]byte(ansi.ResetModeCursorKeys + ansi.ShowCursor + ansi.ResetStyle))
+	r.draw([]byte(CommandStart))
 	if _, column := r.screen.Cursor(); column > 0 {
 		_, _ = r.screen.Write([]byte("\r\n")) // a screen takes anything
 	}

@@ -22,11 +22,14 @@ type listing struct {
 	ID     string `json:"id"`
 	Name   string `json:"name"`
 	Kind   string `json:"kind"`
+	Host   string `json:"host,omitempty"`
 	Cwd    string `json:"cwd"`
 	Paused bool   `json:"paused,omitempty"`
 	status
-	Screen   int64 `json:"screen"`
-	Commands int64 `json:"commands"`
+	// Message is what the agent has asked the user to do.
+	Message  string `json:"message,omitempty"`
+	Screen   int64  `json:"screen"`
+	Commands int64  `json:"commands"`
 }
 
 func (s *Server) serveState(w http.ResponseWriter, r *http.Request) {
@@ -49,11 +52,19 @@ func (s *Server) serveState(w http.ResponseWriter, r *http.Request) {
 func (s *session) listing() listing {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return listing{
-		ID: s.id, Name: s.name, Kind: s.kind, Cwd: s.cwd, Screen: s.pictureRevision, Commands: s.commandsRevision,
+	l := listing{
+		ID: s.id, Name: s.name, Kind: s.kind, Host: s.location.Host, Cwd: s.location.Cwd,
+		Screen: s.pictureRevision, Commands: s.commandsRevision,
 		status: cmp.Or(s.status, status{State: unknown, Label: "Connecting"}),
-		Paused: s.status.State != ledger.Closed && s.board.Dirs.Paused(s.folder()),
 	}
+	if l.State == ledger.Closed {
+		return l
+	}
+	l.Paused = s.board.Dirs.Paused(s.folder())
+	if l.Message = s.board.mask(ledger.Asked(s.folder())); l.Message != "" {
+		l.status = s.judge.ask("The agent asks for you", "You are needed", true)
+	}
+	return l
 }
 
 func (s *Server) serveScreen(w http.ResponseWriter, r *http.Request) {
@@ -99,7 +110,7 @@ func (s *Server) serveOutput(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 	if err := sessions[at].writeOutput(r.Context(), id, w); err != nil && r.Context().Err() == nil {
-		http.Error(w, err.Error(), http.StatusNotFound)
+		http.Error(w, forPerson(err), http.StatusNotFound)
 	}
 }
 

@@ -83,6 +83,13 @@ const helpers = `
 const $ = (selector) => document.querySelector(selector);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const withText = (selector, text) => all(selector).findLast((node) => node.textContent.includes(text));
+// select selects from the last occurrence of one text in an element to that of another.
+function select(selector, from, to) {
+	const nodes = [], walker = document.createTreeWalker($(selector), NodeFilter.SHOW_TEXT);
+	while (walker.nextNode()) nodes.push(walker.currentNode);
+	const [start, end] = [from, to].map((text) => nodes.findLast((node) => node.data.includes(text)));
+	getSelection().setBaseAndExtent(start, start.data.lastIndexOf(from), end, end.data.lastIndexOf(to) + to.length);
+}
 // inView reports whether the last occurrence of a text is drawn, uncovered, inside the window and the element.
 function inView(selector, text) {
 	const walker = document.createTreeWalker($(selector), NodeFilter.SHOW_TEXT);
@@ -125,11 +132,17 @@ func (b tab) await(selector string, texts ...string) {
 func (b tab) awaitTrue(format string, args ...any) {
 	b.t.Helper()
 	expression := fmt.Sprintf(format, args...)
-	testenv.Eventually(b.t, expression, func() (string, bool) {
-		if b.eval(expression) == "true" {
-			return "", true
+	met := false
+	defer func() {
+		if !met { // reading the page at every try would lay out all of a long output
+			b.shoot("failed-" + filepath.Base(b.t.Name()))
+			b.t.Log(b.eval("document.body.innerText.slice(-2000)"))
 		}
-		return b.eval("document.body.innerText.slice(-2000)"), false
+	}()
+	testenv.Eventually(b.t, expression, func() (string, bool) {
+		saw := b.eval(expression)
+		met = saw == "true"
+		return saw, met
 	})
 }
 
@@ -145,6 +158,20 @@ func (b tab) choose(list, text string) {
 	b.t.Helper()
 	b.await(list, text)
 	b.eval(fmt.Sprintf("withText(%q, %q).click()", list+" button", text))
+}
+
+// mouse presses or releases the left button over the middle of the element that an expression gives.
+func (b tab) mouse(kind input.DispatchMouseEventType, element string) {
+	b.t.Helper()
+	event := input.DispatchMouseEventParams{Type: kind, Button: "left", ClickCount: 1}
+	middle := b.eval("((r) => `${r.x + r.width / 2} ${r.y + r.height / 2}`)(" + element + ".getBoundingClientRect())")
+	_, err := fmt.Sscan(middle, &event.X, &event.Y)
+	if err == nil {
+		_, err = chromedp.Call(b.ctx, input.DispatchMouseEvent, event)
+	}
+	if err != nil {
+		b.t.Fatal(err)
+	}
 }
 
 // swipeDown drags a finger down the screen, which scrolls back.

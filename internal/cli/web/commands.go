@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"time"
@@ -16,11 +17,15 @@ import (
 
 var errNotKept = errors.New("this output is no longer kept")
 
+// interruptExits are the statuses of a program that Ctrl-C ended: on Unix, and on Windows with and without a sign.
+var interruptExits = []int64{130, 0xC000013A, 0xC000013A - 1<<32}
+
 // A command is one row of a session's list.
 type command struct {
 	ID      int            `json:"id"`
 	By      history.Author `json:"by"`
 	Text    string         `json:"text"`
+	Host    string         `json:"host,omitempty"`
 	Cwd     string         `json:"cwd,omitempty"`
 	Started time.Time      `json:"started,omitzero"`
 	Seconds float64        `json:"seconds,omitempty"`
@@ -30,9 +35,13 @@ type command struct {
 }
 
 func commandOf(c history.Command) command {
-	row := command{ID: c.ID, By: c.By, Text: cmp.Or(c.Text, "(its text was not kept)"), Cwd: c.Cwd, Started: c.Started, Seconds: c.Took.Seconds()}
+	row := command{ID: c.ID, By: c.By, Text: cmp.Or(c.Text, "(its text was not kept)"), Host: c.Host, Cwd: c.Cwd, Started: c.Started, Seconds: c.Took.Seconds()}
 	row.State = c.State
 	switch {
+	case c.Failed() && slices.Contains(interruptExits, int64(*c.Exit)), c.Interrupted && c.State == ledger.Finished && c.Exit == nil:
+		row.State, row.Label = stopped, "Stopped"
+	case c.Failed() && c.Interrupted:
+		row.State, row.Label = stopped, fmt.Sprintf("Stopped, exit %d", *c.Exit)
 	case c.Failed():
 		row.status = failure(*c.Exit)
 	case c.State == ledger.Finished && c.Exit == nil:
@@ -60,7 +69,7 @@ func (s *session) readCommands(ctx context.Context, m *monitor.Monitor) (command
 	}
 	masker := s.board.secrets.Masker()
 	for _, c := range h.Commands {
-		c.Cwd, _ = masker.Text(c.Cwd)
+		c.Cwd, _ = masker.Text(folderOf(c))
 		commands = append(commands, commandOf(c))
 	}
 	return commands, nil

@@ -2,12 +2,15 @@ package web
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/history"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
@@ -165,5 +168,51 @@ func TestCommandsOutlastTheirSession(t *testing.T) {
 	want := []command{seen[0], left[0], left[1], {ID: 4, By: "user", status: cutShort}}
 	if got := lastCommands(seen, left); !slices.Equal(got, want) {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestOnlyAQuestionCallsForThePerson(t *testing.T) {
+	for line, urgent := range map[string]bool{
+		" › Press Enter to trigger a test run.":        false,
+		"Watch Usage: Press w to show more.":           false,
+		"       press h to show help, press q to quit": false,
+		"  ➜  press h + enter to show help":            false,
+		"Press any key to continue":                    true,
+		"Press q to quit, or Enter to continue":        true,
+		"Press Enter to open the browser":              true,
+		"Name: ":                                       true,
+	} {
+		for input, need := range map[tty.Input]decide.Need{tty.Polling: decide.Input, tty.Unknown: ""} {
+			sight := monitor.Sight{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: []string{line}, LastLine: line}}
+			sight.Seen.Occupant, sight.Seen.Front, sight.Seen.Ledger.Last.ID = decide.Program, tty.Front{Input: input, Modes: &tty.Modes{}}, 1
+			var j judge
+			j.status(sight, nil, time.Unix(1, 0))
+			if got := j.status(sight, nil, time.Unix(60, 0)); got.Urgent != urgent {
+				t.Errorf("%q with input %v: %+v", line, input, got)
+			}
+		}
+	}
+}
+
+func TestCommandsFolder(t *testing.T) {
+	dir := t.TempDir()
+	inner := filepath.Join(dir, "a b")
+	if err := os.Mkdir(inner, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ text, host, want string }{
+		{"cd 'a b' && make", "", inner},
+		{`(builtin cd "./a b" && make)`, "", inner},
+		{"cd .. && make", "", filepath.Dir(dir)},
+		{"cd absent && make", "", dir},
+		{"cd $OLDPWD && make", "", dir},
+		{"cd .. && cd - && make", "", dir},
+		{"make && cd ..", "", dir},
+		{"cd /srv/app && make", "far", "/srv/app"},
+		{"cd .. && make", "far", dir},
+	} {
+		if got := folderOf(history.Command{Text: c.text, Cwd: dir, Host: c.host}); got != c.want {
+			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
 	}
 }

@@ -8,17 +8,18 @@ import (
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/backend/pane"
+	"termbridge/internal/backend/recorder"
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/history"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/text/screen"
 )
 
 // idleGap is the time between looks at a pty session that is at its prompt and prints nothing.
 const idleGap = 2 * time.Second
 
-// A follower draws a session's stream on a screen of its own, as any viewer's terminal does, and keeps its state up to date.
+// A follower draws a session's stream on a canvas, and keeps its state up to date.
 type follower struct {
 	*session
 	// connect reaches the session. It returns nil and no error if that is not worth trying now.
@@ -30,10 +31,8 @@ type follower struct {
 	reader  paneReader
 
 	// The session's lock guards these.
-	model     *screen.Screen
-	repainted bool
-	streamed  time.Time // when the stream last drew on the model; zero once the pane's text has replaced that
-	atText    bool      // the model shows a pane's text, so the stream's next bytes start a new row
+	canvas   canvas
+	streamed time.Time // when the stream last drew on it
 }
 
 func (f *follower) follow(ctx context.Context) {
@@ -67,12 +66,13 @@ func (f *follower) join(ctx context.Context, view pane.Shown) (terminal.Status, 
 	}
 	live, cancel := context.WithCancel(ctx)
 	context.AfterFunc(live, viewer.Close)
+	m := f.reach(view)
 	var looking sync.WaitGroup
 	looking.Go(func() {
 		defer cancel()
-		f.keepLooking(live, f.reach(view), viewer)
+		f.keepLooking(live, m, viewer)
 	})
-	f.draw(viewer)
+	f.draw(live, m, viewer)
 	cancel()
 	looking.Wait()
 	f.reader = paneReader{}
@@ -80,25 +80,33 @@ func (f *follower) join(ctx context.Context, view pane.Shown) (terminal.Status, 
 }
 
 // draw takes the stream until it ends.
-func (f *follower) draw(viewer *holder.Viewer) {
+func (f *follower) draw(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
+	isPane := !m.Info().CountsKeys
 	for event := viewer.Next(); event.Kind != holder.Ended; event = viewer.Next() {
 		if event.Kind == holder.Signalled {
 			continue // the page has a status of its own
 		}
-		f.redraw(func(p *picture) {
+		starts := isPane && string(event.Data) == recorder.CommandStart
+		var command string
+		if starts {
+			command = f.lastCommand(ctx, m)
+		}
+		f.paint(func(c *canvas, p *picture) {
 			if event.Kind == holder.Resized {
 				p.cols, p.rows = event.Size.Cols, event.Size.Rows
 			}
-			if f.model == nil || event.Kind == holder.Snapshot {
-				f.model, f.atText = screen.New(p.cols, p.rows, screen.Hooks{}), false
+			if c.isPane = isPane; c.model == nil || event.Kind == holder.Snapshot {
+				c.restart(p.cols, p.rows)
+			} else if starts {
+				c.startCommand(command)
 			}
-			f.model.Resize(p.cols, p.rows)
-			if f.atText && event.Kind == holder.Printed {
-				event.Data, f.atText = append([]byte("\r\n"), event.Data...), false
-			}
-			_, _ = f.model.Write(event.Data) // a screen takes anything
-			f.streamed, p.grid, p.lines = time.Now(), f.repainted || f.model.Alternate(), f.lines
+			c.model.Resize(p.cols, p.rows)
+			c.write(event.Data)
+			f.streamed = time.Now()
 		})
+		if event.Kind == holder.Resized {
+			continue
+		}
 		select {
 		case f.printed <- struct{}{}:
 		default:
@@ -106,12 +114,32 @@ func (f *follower) draw(viewer *holder.Viewer) {
 	}
 }
 
-func (f *follower) lines() []string { return f.model.Styled(f.ended.IsZero(), f.picture.grid) }
+// lastCommand returns the text of the agent's latest command, if that can be had.
+func (f *follower) lastCommand(ctx context.Context, m *monitor.Monitor) string {
+	h, err := history.ReadLast(ctx, m, f.board.secrets, 1)
+	if err != nil || len(h.Commands) == 0 || h.Commands[0].By != history.Agent {
+		return ""
+	}
+	return h.Commands[0].Text
+}
+
+// paint changes the canvas, and makes that the session's picture.
+func (f *follower) paint(apply func(*canvas, *picture)) {
+	f.redraw(func(p *picture) {
+		if apply(&f.canvas, p); f.canvas.model != nil {
+			p.grid, p.lines = f.canvas.isGrid(), func() []string { return f.canvas.lines(f.ended.IsZero()) }
+		}
+	})
+}
 
 // keepLooking keeps the session's state up to date, and tells its holder whether a page is showing it.
 // It returns early only for a pane that has closed, since a pty's stream tells of its own end.
 func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
 	whole := m.Info().CountsKeys // the stream is all that the session shows
+	select {                     // a pane's text is of no use until the snapshot has come
+	case <-f.printed:
+	case <-time.After(lookGap):
+	}
 	for hidden := true; ctx.Err() == nil; _ = monitor.Sleep(ctx, lookGap) {
 		if wanted := !f.board.isShown(f.id); wanted != hidden {
 			hidden = wanted
@@ -148,10 +176,9 @@ func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *
 
 // noteRepainting is for a program such as top, which draws all of the primary screen.
 func (f *follower) noteRepainting(sight monitor.Sight) {
-	if repainted := sight.Need == decide.Fullscreen && sight.Screen.Repainted; repainted != f.repainted {
-		f.redraw(func(p *picture) {
-			f.repainted = repainted
-			p.grid = f.model != nil && (repainted || f.model.Alternate())
-		})
+	var known bool
+	repainted := sight.Need == decide.Fullscreen && sight.Screen.Repainted
+	if f.locked(func() { known = f.canvas.repainted }); repainted != known {
+		f.paint(func(c *canvas, _ *picture) { c.repainted = repainted })
 	}
 }

@@ -81,8 +81,10 @@ func TestPageTellsWhatTheAgentIsTold(t *testing.T) {
 	}
 
 	t.Log("a message for the user")
-	agent.Call("wait_for_terminal", args{"ask_user": "Log in, <b>please</b>", "timeout_seconds": 0})
-	b.await("#notice", "Log in, <b>please</b>", "termbridge attach "+name)
+	agent.Call("wait_for_terminal", args{"ask_user": "Log in, <b>please</b>, with `gh`", "timeout_seconds": 0})
+	b.awaitState("The agent asks for you")
+	b.shoot("asked")
+	b.await("#notice", "Log in, <b>please</b>, with `gh`", "termbridge attach "+name)
 	agent.Run("true")
 	b.awaitTrue(`$("#notice").hidden`)
 
@@ -272,7 +274,7 @@ func TestPageIsReadableAnywhere(t *testing.T) {
 	}
 	p.Type([]byte("\x03"))
 	b.do(chromedp.Click("#resume"))
-	b.await("#state", "Failed, exit 130")
+	b.awaitState("Stopped")
 
 	t.Log("a full-screen program keeps its rows")
 	p.enter(testenv.Need(t, "vim") + " -u NONE -i NONE ~/colours")

@@ -1,17 +1,12 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 	"time"
-	"unicode"
-
-	"github.com/charmbracelet/x/ansi"
 
 	"termbridge/internal/backend/pane"
 	"termbridge/internal/backend/recorder"
@@ -20,18 +15,14 @@ import (
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/tty"
-	"termbridge/internal/text/screen"
 )
-
-// historyLines is as much of a pane's scrollback as a pty session keeps.
-const historyLines = 10_000
 
 // A paneReader fills in what a pane's stream lacks: prompts, and the user's own typing and commands.
 // It reads the pane only while a page is open and something is happening there.
 type paneReader struct {
 	pace   pace
 	seen   decide.Observation
-	screen terminal.Screen
+	screen terminal.Screen // at the last read
 	lines  []string
 	err    error // of the last read
 }
@@ -60,12 +51,14 @@ func (s *session) paneConnector(backend pane.Viewer, alive bool) func(context.Co
 		}
 		if err != nil {
 			failed = present
-			return nil, fmt.Errorf("%w. Reload this page to try again", err)
+			return nil, withReloadHint(err)
 		}
 		alive = false // from now on, a pane that is not found has closed
 		return view, nil
 	}
 }
+
+func withReloadHint(err error) error { return fmt.Errorf("%w. Reload this page to try again", err) }
 
 func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monitor.Sight, err error) {
 	r, now := &f.reader, time.Now()
@@ -74,31 +67,36 @@ func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monito
 		return monitor.Sight{}, err
 	}
 	drawn, streaming := f.streamedScreen(now)
-	due := r.pace.due(present, f.unsure(m, present, now), now) && !streaming
-	if due {
-		var changed bool
-		changed, r.err = f.read(ctx, m)
-		r.pace.note(now, time.Now(), changed || f.isCheap(m))
-	}
-	if r.err != nil {
-		return monitor.Sight{}, fmt.Errorf("%w. Reload this page to try again", r.err)
-	}
+	// A snapshot does not tell whether a program is repainting the screen, so the first read waits for no silence.
+	mayRead := !streaming || r.pace.read.IsZero()
+	due := r.pace.due(present, f.unsure(m, present, now), now) && mayRead
 	// While a command is between marks, Look may read the pane too, so it must wait until a read is due.
 	if command := r.seen.Shell.Command; due || streaming || !command.Marked || command.Phase.Done() {
-		r.seen, err = m.Look(ctx)
+		if r.seen, err = m.Look(ctx); err != nil {
+			return monitor.Sight{}, err
+		}
 	}
-	if streaming {
-		return monitor.SightOf(r.seen, drawn), err
+	if due {
+		var changed bool
+		changed, r.err = f.read(ctx, m, present.streamed)
+		r.pace.note(now, time.Now(), changed || f.isCheap(m))
 	}
-	return monitor.SightOf(r.seen, r.screen), err
+	switch {
+	case r.err != nil:
+		return monitor.Sight{}, withReloadHint(r.err)
+	case streaming && !due:
+		return monitor.SightOf(r.seen, drawn), nil
+	}
+	return monitor.SightOf(r.seen, r.screen), nil
 }
 
-// streamedScreen returns the model's screen while the agent's command is drawing it: printing, or with the whole screen to itself.
+// streamedScreen returns the stream's screen while the agent's command is drawing it: printing, or with the whole screen to itself.
 func (f *follower) streamedScreen(now time.Time) (drawn terminal.Screen, ok bool) {
 	f.locked(func() {
-		if f.model != nil && f.reader.seen.Ledger.Last.Open() && !f.streamed.IsZero() {
-			drawn = recorder.Grid(f.model)
-			ok = now.Sub(f.streamed) < drawTime || drawn.Alternate || drawn.Repainted
+		c := &f.canvas
+		if ok = c.model != nil && (now.Sub(f.streamed) < drawTime || c.streamsGrid() && f.reader.seen.Ledger.Last.Open()); ok {
+			drawn = recorder.Grid(c.model)
+			drawn.Repainted = drawn.Repainted || c.repainted
 		}
 	})
 	return drawn, ok
@@ -111,9 +109,6 @@ func (f *follower) fingerprint(ctx context.Context, m *monitor.Monitor) (fingerp
 		input: tty.LastInput(device), output: tty.LastOutput(device),
 	}
 	f.locked(func() { present.streamed = f.streamed })
-	if present.streamed.IsZero() {
-		present.streamed = f.reader.pace.last.streamed
-	}
 	front, err := m.Front(ctx)
 	if len(front.Job) > 0 {
 		present.leader = front.Job[0].PID
@@ -140,73 +135,51 @@ func (f *follower) unsure(m *monitor.Monitor, present fingerprint, now time.Time
 	return present.output
 }
 
-// read puts the pane's text on the model, and reports whether its screen has changed.
-func (f *follower) read(ctx context.Context, m *monitor.Monitor) (changed bool, err error) {
+// read puts the pane's text on the canvas, and reports whether its screen has changed. The text is
+// passed over if the stream has drawn anything after the time streamed, since it may then be behind.
+func (f *follower) read(ctx context.Context, m *monitor.Monitor, streamed time.Time) (changed bool, err error) {
 	r := &f.reader
 	shown, err := m.Screen(ctx)
 	if err != nil {
 		return false, err
 	}
-	changed = !slices.Equal(shown.Rows, r.screen.Rows) || shown.Alternate != r.screen.Alternate
+	var current, hasModel, alternate bool
+	f.locked(func() {
+		current, hasModel = f.canvas.current, f.canvas.model != nil
+		alternate = hasModel && f.canvas.model.Alternate()
+	})
+	streamsGrid := r.seen.Ledger.Last.Open() && (alternate || shown.Repainted && r.seen.Raw())
+	// Text cannot show that a program repaints the primary screen. Of the common ones, only top does.
+	shown.Repainted = shown.Repainted || r.seen.Front.Program() == "top" && r.seen.Raw()
+	changed = !slices.Equal(shown.Rows, r.screen.Rows) || shown.Alternate != r.screen.Alternate || shown.Repainted != r.screen.Repainted
 	r.screen = shown
-	var current bool
-	f.locked(func() { current = f.streamed.IsZero() && r.lines != nil })
-	if !changed && current && r.seen.Free() {
-		return false, nil
+	if !hasModel || streamsGrid || !changed && current && r.seen.Free() {
+		return changed, nil
 	}
-	lines := shown.Rows
-	if !shown.Alternate {
+	lines, isGrid := shown.Rows, shown.Alternate || shown.Repainted && r.seen.Raw()
+	if !isGrid {
 		if lines, err = m.Tail(ctx, historyLines); err != nil {
 			return false, err
 		}
 	}
-	if slices.Equal(lines, r.lines) && current {
-		return changed, nil
+	if !changed && current && slices.Equal(lines, r.lines) {
+		return false, nil
 	}
 	r.lines = lines
-	f.redraw(func(p *picture) {
+	f.paint(func(c *canvas, p *picture) {
 		if cols, rows, ok := tty.Size(m.Info().TTY); ok {
 			p.cols, p.rows = cols, rows
 		}
-		f.model = screenOf(lines, f.model, p.cols, p.rows, shown)
-		f.streamed, f.atText = time.Time{}, !r.seen.Ledger.Last.Open() && decide.BehindText(shown)
-		p.grid, p.lines = f.repainted || shown.Alternate, f.lines
-	})
-	return true, nil
-}
-
-// screenOf draws a pane's lines. Those that the last screen has in colour keep it.
-func screenOf(lines []string, last *screen.Screen, cols, rows int, shown terminal.Screen) *screen.Screen {
-	styled := map[string]string{}
-	if last != nil {
-		for _, line := range last.Styled(false, false) {
-			if plain := ansi.Strip(line); plain != line {
-				styled[strings.TrimRight(plain, " ")] = line + ansi.ResetStyle
+		switch {
+		case !f.streamed.Equal(streamed):
+		case isGrid:
+			c.takeGrid(shown, p.rows)
+		default:
+			c.takeText(lines, shown)
+			if r.seen.Free() && decide.BehindText(shown) {
+				c.prompt = shown.LastLine
 			}
 		}
-	}
-	drawn := make([]string, len(lines))
-	for i, line := range lines {
-		line = strings.Map(withoutControl, line)
-		drawn[i] = cmp.Or(styled[line], line)
-	}
-	text := strings.Join(drawn, "\r\n")
-	switch {
-	case shown.Alternate:
-		text = ansi.SetModeAltScreenSaveCursor + ansi.HideCursor + text
-	case decide.BehindText(shown):
-		text += shown.LastLine[len(strings.TrimRight(shown.LastLine, " ")):]
-	default:
-		text += "\r\n"
-	}
-	model := screen.New(cols, rows, screen.Hooks{})
-	_, _ = model.Write([]byte(text)) // a screen takes anything
-	return model
-}
-
-func withoutControl(r rune) rune {
-	if unicode.IsControl(r) && r != '\t' {
-		return -1
-	}
-	return r
+	})
+	return true, nil
 }

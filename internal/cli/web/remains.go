@@ -35,9 +35,7 @@ func (s *session) retell(ctx context.Context, remains *monitor.Monitor) (lines [
 			text += end
 			output.Close()
 		}
-		for line := range strings.Lines(text) {
-			lines = append(lines, strings.Map(withoutControl, line))
-		}
+		lines = append(lines, plainLines(text)...)
 	}
 	return lines
 }

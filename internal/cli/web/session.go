@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
@@ -33,7 +32,7 @@ type session struct {
 
 	mu       sync.Mutex
 	status   status
-	cwd      string
+	location shell.Location
 	picture  picture
 	commands []command
 	monitor  *monitor.Monitor // nil until it has been reached
@@ -95,12 +94,11 @@ func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.Si
 	state := s.judge.status(sight, s.listed, time.Now())
 	state.Label, state.Advice = s.board.mask(state.Label), s.board.mask(state.Advice)
 	commands := withActivity(s.listed, state)
-	if message := ledger.Asked(s.folder()); message != "" {
-		state = s.judge.ask("The agent asks for you", "“"+s.board.mask(message)+"” Answer", true)
-	}
+	at := locationOf(sight, s.listed)
+	at.Cwd = s.board.mask(at.Cwd)
 	s.locked(func() {
-		s.status, s.cwd = state, s.board.mask(sight.Seen.Cwd())
-		if !slices.Equal(commands, s.commands) {
+		s.status, s.location = state, at
+		if s.commandsRevision == 0 || !slices.Equal(commands, s.commands) {
 			s.commands, s.commandsRevision = commands, s.board.revision.Add(1)
 		}
 	})
@@ -126,9 +124,9 @@ func (s *session) end(ctx context.Context, final terminal.Status, at time.Time) 
 		}
 		s.status, s.final, s.ended, s.monitor = endStatus(final.Exit, byAgent), final, at, nil
 		s.commands, s.commandsRevision = lastCommands(s.listed, left), s.board.revision.Add(1)
-		s.cwd = cmp.Or(s.board.mask(final.Shell.Cwd), s.cwd)
-		if s.cwd == "" && len(left) > 0 {
-			s.cwd = left[len(left)-1].Cwd
+		s.location = shell.Location{Cwd: cmp.Or(s.board.mask(final.Shell.Cwd), s.location.Cwd)}
+		if n := len(left); s.location.Cwd == "" && n > 0 {
+			s.location = shell.Location{Host: left[n-1].Host, Cwd: left[n-1].Cwd}
 		}
 		p.grid = false
 	})

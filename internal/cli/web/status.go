@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"termbridge/applescript"
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
@@ -14,6 +15,7 @@ import (
 // The states that only the page has.
 const (
 	failed      ledger.State = "failed"
+	stopped     ledger.State = "stopped"
 	unreachable ledger.State = "unreachable"
 	unknown     ledger.State = "unknown"
 )
@@ -57,15 +59,26 @@ func (j *judge) status(s monitor.Sight, commands []command, now time.Time) statu
 	settled := now.Sub(j.since) >= decide.PromptDelay && (quiet >= decide.PromptDelay || s.Need == decide.Fullscreen)
 	j.waiting = s.Need != "" && (j.waiting || settled)
 	agentCommandOpen := s.Seen.Ledger.Last.Open()
+	idle := s.State == ledger.Idle || s.Need != decide.Approval && !s.Seen.InFarCommand() && s.Seen.AtFarPrompt(s.Screen)
+	var last status
+	if len(commands) > 0 {
+		last = commands[len(commands)-1].status
+	}
+	running := status{State: ledger.Running, Label: strings.TrimSpace("Running " + s.Program)}
+	if s.Seen.InFarCommand() {
+		running.Label = "Running" // the program in front is only the connection
+	}
 	switch {
-	case s.State == ledger.Idle && len(commands) > 0 && commands[len(commands)-1].State == failed:
-		return commands[len(commands)-1].status
-	case s.State == ledger.Idle:
+	case idle && (last.State == failed || last.State == stopped):
+		return last
+	case idle:
 		return status{State: ledger.Idle, Label: "Idle"}
 	case s.Need == decide.Approval:
 		return j.ask(awaitingApproval, "Press Enter to run the command, or Ctrl-C to decline it,", true)
 	case j.waiting && s.Need == decide.Password:
 		return j.ask("Waiting for a password", "Type it", true)
+	case decide.OffersShortcuts(s.Screen) && !s.Screen.Alternate:
+		return running
 	case j.waiting && s.Need == decide.Fullscreen:
 		return j.ask("Waiting for keys in "+cmp.Or(s.Program, "a full-screen program"), "You can use it", false)
 	case j.waiting:
@@ -73,7 +86,7 @@ func (j *judge) status(s monitor.Sight, commands []command, now time.Time) statu
 	case s.Need == "" && decide.MayBeAsking(s.Seen, s.Screen, quiet):
 		return j.ask("May be waiting for input", "It has fallen silent. If its last line is a question, you can answer", agentCommandOpen)
 	}
-	return status{State: ledger.Running, Label: strings.TrimSpace("Running " + s.Program)}
+	return running
 }
 
 func (j *judge) ask(label, action string, urgent bool) status {
@@ -96,5 +109,18 @@ func endStatus(exit *int, byAgent bool) status {
 }
 
 func unreachableStatus(err error) status {
-	return status{State: unreachable, Label: "Not responding", Advice: err.Error()}
+	s := status{State: unreachable, Label: "Not responding", Advice: forPerson(err)}
+	if applescript.NotPermitted(err) {
+		s.Label = "No permission"
+	}
+	return s
+}
+
+// forPerson rewords an error that was written for the agent.
+func forPerson(err error) string {
+	if applescript.NotPermitted(err) {
+		return "macOS does not let this page read iTerm2. In System Settings > Privacy & Security > Automation, " +
+			"turn on iTerm under the app in which you run termbridge watch. Then reload this page."
+	}
+	return strings.ReplaceAll(err.Error(), "ask the user to ", "")
 }

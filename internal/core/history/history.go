@@ -4,6 +4,7 @@ package history
 
 import (
 	"context"
+	"path"
 	"slices"
 	"time"
 
@@ -38,6 +39,8 @@ type Command struct {
 	Took    time.Duration
 	// Cwd is the folder that it started in, and Host the far machine that has that, if any.
 	Cwd, Host string
+	// Interrupted is set if the agent sent it Ctrl-C.
+	Interrupted bool
 }
 
 // Failed reports whether the command ended with a status other than 0.
@@ -113,8 +116,14 @@ func (h *History) describe(e ledger.Entry) Command {
 		r = &ledger.Record{Progress: shell.Progress{Phase: line.Phase, Started: line.Started, Took: line.Took, Exit: line.Exit}, From: line.Cwd, Host: shell.FarHost(line.Hook)}
 	}
 	c.State, c.Started, c.Cwd, c.Host = r.State(), r.Started, r.From, r.Host
+	c.Interrupted = r.Interrupted
 	if r.Mode == shell.ModeRun && !r.Started.IsZero() && !r.Offered.IsZero() {
 		c.Started = r.Offered // it ran at once, and a pane's report of that may have been read as late as its end
+	}
+	if r.Host != "" && !path.IsAbs(r.Dir) {
+		c.Cwd = path.Join(r.From, r.Dir)
+	} else if r.Dir != "" {
+		c.Cwd = r.Dir
 	}
 	if c.Cwd == "" {
 		c.Cwd = r.Cwd // an earlier release kept only where it ended

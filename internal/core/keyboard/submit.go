@@ -37,7 +37,7 @@ type Submitted struct {
 // Submit puts a command on an empty line, and presses Enter unless that is the user's to do.
 // It returns once the shell has the command.
 func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submitted, err error) {
-	s.Record = ledger.Record{Mode: shell.ModeRun, Group: offer.Group}
+	s.Record = ledger.Record{Mode: shell.ModeRun, Group: offer.Group, Dir: offer.Dir}
 	s.Record.Marked = !line.hooked
 	if s.Verdict, err = t.judge(line, offer); err != nil {
 		return s, err

@@ -92,6 +92,8 @@ type Record struct {
 
 	// From is the folder that it started in; Cwd becomes the one that it ended in.
 	From string `json:"from,omitempty"`
+	// Dir is the folder that it was told to run in, if any. On a far host it may be relative to From.
+	Dir string `json:"dir,omitempty"`
 	// History is how long the user's history file was when it was offered. See Book.Number.
 	History int64 `json:"history,omitempty"`
 

@@ -20,32 +20,32 @@ export function setState(node, { state, label }) {
   return node;
 }
 
-// fill gives parent a child for each item, and keeps those whose item is unchanged, with their focus and selection.
-export function fill(parent, items, build) {
-  const keys = items.map((item) => JSON.stringify(item));
+// fill gives parent a child for each item. An item whose key is unchanged keeps its child,
+// and so its focus, its selection and a click that is half done.
+export function fill(parent, items, build, keyOf = (item) => JSON.stringify(item)) {
+  const keys = items.map(keyOf);
   const wanted = new Set(keys);
+  const kept = new Map();
   for (const child of [...parent.children]) {
-    if (!wanted.has(child.itemKey)) child.remove();
+    if (wanted.has(child.itemKey)) kept.set(child.itemKey, child);
+    else child.remove();
   }
   let next = parent.firstElementChild;
   keys.forEach((itemKey, i) => {
-    if (next?.itemKey === itemKey) {
-      next = next.nextElementSibling;
-    } else {
-      parent.insertBefore(Object.assign(build(items[i]), { itemKey }), next);
-    }
+    if (next?.itemKey === itemKey) next = next.nextElementSibling;
+    else parent.insertBefore(kept.get(itemKey) ?? Object.assign(build(items[i]), { itemKey }), next);
   });
-  while (parent.children.length > items.length) parent.lastElementChild.remove();
 }
+
+export function hasSelection(node) {
+  const selection = getSelection();
+  return !selection.isCollapsed && selection.containsNode(node, true);
+}
+
+// place writes a folder as scp does.
+export const place = ({ host, cwd }) => [host, cwd].filter(Boolean).join(":");
 
 export const atEnd = (node) => node.scrollHeight - node.scrollTop - node.clientHeight < 2;
-
-// keepingEnd makes a change, after which a node that was scrolled to its end still is.
-export function keepingEnd(node, change) {
-  const wasAtEnd = atEnd(node);
-  change();
-  if (wasAtEnd) node.scrollTop = node.scrollHeight;
-}
 
 // scrollByKey scrolls as a focused element would, and returns whether the key is one that does.
 export function scrollByKey(node, key) {

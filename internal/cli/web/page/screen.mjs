@@ -1,6 +1,6 @@
-// A session's history and screen. It keeps up with the live end until the reader scrolls back,
-// and then stands still, so that no flood can take their place away.
-import { atEnd, byId, element, fill, scrollByKey } from "./dom.mjs";
+// A session's history and screen. It keeps up with the live end until the reader scrolls back or
+// selects text, and then stands still, so that no flood can take their place away.
+import { atEnd, byId, element, fill, hasSelection, scrollByKey } from "./dom.mjs";
 import { ask } from "./server.mjs";
 
 // Sizes are in pixels. Lines wrap below the smallest font; a full-screen program's grid cannot, and scrolls.
@@ -19,18 +19,26 @@ let history = null; // while the reader is scrolled back, resolves when all earl
 let pressed = false;
 let lastTop = 0;
 
-export const isHeld = () => history !== null;
+const isHeld = () => history !== null;
+export const isBeingRead = () => isHeld() || pressed || hasSelection(view);
+
+// turnTo takes another session's screen away. emptyText stands in its place until this one's has loaded.
+export function turnTo(id, emptyText = "") {
+  view.dataset.empty = emptyText;
+  if (id === session) return;
+  [session, shown] = [id, null];
+  view.replaceChildren();
+  resume();
+}
 
 export async function update({ id, screen: revision }) {
-  if (id !== session) {
-    [session, shown] = [id, null];
-    view.replaceChildren();
-    resume();
-  }
-  if (shown?.revision === revision || isHeld() || pressed) return;
+  turnTo(id);
+  const behind = shown?.revision !== revision;
+  byId("resume").hidden = !isHeld() && !(behind && hasSelection(view));
+  if (!behind || isBeingRead()) return;
   const drawing = await ask("screen", { session: id });
   noteScroll();
-  if (id !== session || isHeld() || pressed) return;
+  if (id !== session || isBeingRead()) return;
   draw(drawing);
   settle();
 }
@@ -42,7 +50,9 @@ function draw(drawing) {
 }
 
 function buildLine({ spans = [], ending }) {
-  return ending ? element("div", "ending", ending) : element("div", "", ...spans.map(buildSpan));
+  if (ending) return element("div", "ending", ending);
+  // A browser leaves an empty element out of what it copies.
+  return element("div", "", ...(spans.length ? spans.map(buildSpan) : [element("br")]));
 }
 
 function buildSpan({ text, colour = "", background = "", classes = "" }) {
@@ -93,6 +103,11 @@ function resume() {
   settle();
 }
 
+function backToLive() {
+  if (hasSelection(view)) getSelection().removeAllRanges();
+  resume();
+}
+
 function noteScroll() {
   if (!view.offsetWidth) return;
   const top = view.scrollTop;
@@ -104,12 +119,12 @@ function noteScroll() {
 export function press(key) {
   const scrolls = scrollByKey(view, key);
   noteScroll();
-  if (key === "End" || key === "Escape") resume();
+  if (key === "End" || key === "Escape") backToLive();
   if (key === "Home") history?.then(() => isHeld() && (view.scrollTop = 0));
   return scrolls;
 }
 
-byId("resume").addEventListener("click", resume);
+byId("resume").addEventListener("click", backToLive);
 view.addEventListener("scroll", noteScroll);
 // A wheel's first step may be too small to tell from the end, and the next drawing would undo it.
 view.addEventListener("wheel", ({ deltaY, ctrlKey }) => deltaY < 0 && !ctrlKey && hold(), { passive: true });
