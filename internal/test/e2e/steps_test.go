@@ -101,7 +101,8 @@ func TestLongOutputIsCutForItsPurpose(t *testing.T) {
 	r.home.Write("a.go", file.String())
 	first := r.Run("cat a.go")
 	var offset int
-	if _, err := fmt.Sscanf(first.Status["hint"][strings.Index(first.Status["hint"], "offset="):], "offset=%d", &offset); err != nil || len(first.Text) < 19_000 {
+	_, next, _ := strings.Cut(first.Status["hint"], "offset=")
+	if _, err := fmt.Sscanf(next, "%d", &offset); err != nil || len(first.Text) < 19_000 {
 		t.Fatal(err, first.Raw)
 	}
 	if rest := r.Call("read_command_output", args{"offset": offset}); first.Text+"\n"+rest.Text+"\n" != file.String() {
