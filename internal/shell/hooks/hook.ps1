@@ -79,7 +79,7 @@ function global:__tb_await_stops {
             class TermbridgePause : Management.Automation.ArgumentTransformationAttribute {
                 [bool]$Armed
                 [object] Transform([Management.Automation.EngineIntrinsics]$engine, [object]$status) {
-                    if ($this.Armed -and $status -is [int] -and $status -eq 130) { Microsoft.PowerShell.Utility\Start-Sleep -Milliseconds 500 }
+                    if ($this.Armed -and $status -is [int] -and $status -eq 130) { Microsoft.PowerShell.Utility\Start-Sleep -Seconds 1 }
                     return $status
                 }
             }

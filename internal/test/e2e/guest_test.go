@@ -118,6 +118,7 @@ func TestTracingLeavesTheScreenAsByHand(t *testing.T) {
 				r.rc("set -" + option)
 				r.start().atPrompt()
 				r.Run("false").Want(t, "exit=1")
+				r.atPrompt()
 				r.userRuns("false", "false\n")
 				r.atPrompt()
 				r.userRuns("echo hand", "\nhand\n")
@@ -198,6 +199,7 @@ func TestHooksMindASpaceUnderAnyOptions(t *testing.T) {
 	each(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig) {
 		r.rc(options[r.shell])
 		works(t, r.asOnAMac())
+		r.atPrompt()
 		r.userTypes("\x12echo")
 		r.shows("search")
 		r.userTypes("\x07")
@@ -218,11 +220,11 @@ func TestKeyJustBehindTheUsersEnterIsTakenBack(t *testing.T) {
 	r.rc(`bind -x '"\C-t": read -t 0.3 <>~/never'; mkfifo ~/never`)
 	r.start().ok("true", "")
 	for _, ahead := range []string{"", "ahead"} {
+		r.atPrompt()
 		r.userTypes(`read -r a; printf '<%q>\n' "$a"`)
 		r.showsLast(`"$a"`)
 		r.pane.AroundNextWrite("\x14\r"+ahead, "")
 		r.Run("touch agent").Want(t, "state=busy")
 		r.userRuns("yes", "<"+ahead+"yes>")
-		r.atPrompt()
 	}
 }

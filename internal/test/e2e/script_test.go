@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -186,7 +187,7 @@ func (g *grammar) compound(body string) string {
 // asScript runs a command as a script in a new folder, and returns its output, its status and the files that it made.
 func asScript(t *testing.T, r *rig, command string) (output string, exit int, files string) {
 	script := exec.Command(testenv.Shell(t, r.shell), r.home.Write("script", command+"\n"))
-	script.Dir, script.Env = filepath.Join(r.home.Dir, "by-script"), append(r.home.Env, "LANG="+testenv.Locale())
+	script.Dir, script.Env = filepath.Join(r.home.Dir, "by-script"), slices.Concat(r.home.Env, []string{"LANG=" + testenv.Locale()})
 	takeFiles(r, "by-script")
 	out, err := script.CombinedOutput()
 	if script.ProcessState == nil {
