@@ -69,6 +69,7 @@ func TestFitLooksForTrapsInSourcedFiles(t *testing.T) {
 		command, start string
 	}{
 		{Zsh, ". ./cleans", "( "}, {Zsh, "cd / && source ~/cleans", "( "}, {POSIX, `cd sub; . ../cleans`, "( "}, {Zsh, `. "$HOME/cleans"`, "( "},
+		{Zsh, `echo 'trap a EXIT' >"$f"; . "$f"`, "( "},
 		{Zsh, ". ./defines", ". "}, {Zsh, ". ~/.zshrc", ". "}, {Zsh, ". ./missing", ". "}, {Bash, ". ./cleans", ". "}, {Bash, ". ./reports", "set +E; . "},
 	} {
 		if fitted, err := (Hook{}).Fit(c.kind, c.command, Fitting{Hooked: true, Cwd: dir}); err != nil || !strings.HasPrefix(fitted.Text, c.start) {

@@ -106,7 +106,7 @@ func (posix) check(ctx context.Context, program func() string, command string) e
 
 func (p posix) fit(h Hook, command string, where Fitting) (Fitted, error) {
 	e := effectsOf(command)
-	apart := e.needsSubshell(where)
+	apart := e.needsSubshell(command, where)
 	text := command
 	if apart && e.redirectsBlock && (e.traps || e.sources) {
 		text += "\nexit $?" // or zsh would leave the last redirection in place for the EXIT trap

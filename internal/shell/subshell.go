@@ -10,12 +10,12 @@ import (
 
 // needsSubshell reports whether a command could end a Bourne shell, or leave a trap in it.
 // What cannot be seen from here, such as an exit in a sourced file, is caught by the hook.
-func (e effects) needsSubshell(where Fitting) bool {
+func (e effects) needsSubshell(command string, where Fitting) bool {
 	if e.ends {
 		return true
 	}
 	// In a subshell $$ is still the user's shell, which would get the signal without having the trap.
-	return !e.signalsShell && (e.traps || !where.hookRunsExitTrap && e.sourcesExitTrap(where.Cwd))
+	return !e.signalsShell && (e.traps || !where.hookRunsExitTrap && e.sourcesExitTrap(command, where.Cwd))
 }
 
 func inSubshell(text string) string {

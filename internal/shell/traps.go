@@ -19,7 +19,8 @@ const (
 )
 
 var (
-	errTrap = regexp.MustCompile(`\btrap\s+(?:--\s+)?(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+[ \t][\w \t]*\bERR\b`)
+	errTrap  = regexp.MustCompile(`\btrap\s+(?:--\s+)?(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+[ \t][\w \t]*\bERR\b`)
+	exitTrap = regexp.MustCompile(`\btrap\s.*\bEXIT\b`)
 	// A startup file's traps are the user's, and are meant for the end of their shell.
 	startupFile = regexp.MustCompile(`^\.(?:z|bash|profile)`)
 	homePrefix  = regexp.MustCompile(`^(?:~|\$HOME)/`)
@@ -70,8 +71,11 @@ func readStart(path string) string {
 	return string(text)
 }
 
-// sourcesExitTrap reports whether a file that the command sources sets an EXIT trap.
-func (e effects) sourcesExitTrap(cwd string) bool {
+// sourcesExitTrap reports whether a file that the command sources sets an EXIT trap. The command may write that file itself.
+func (e effects) sourcesExitTrap(command, cwd string) bool {
+	if e.sources && exitTrap.MatchString(command) {
+		return true
+	}
 	return slices.ContainsFunc(e.sourcedTexts(cwd), func(text string) bool {
 		return strings.Contains(text, "trap") && effectsOf(text).trapsExit
 	})
