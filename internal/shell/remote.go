@@ -23,8 +23,8 @@ const GreetingStart = "eval '_tb="
 func Greeting(id string) string {
 	return strings.NewReplacer("ID", id, "SIZE", strconv.Itoa(zshIntroductionSize())).Replace(
 		` ` + GreetingStart + `$?' 2>/dev/null||echo ID\:fish "[ID $USER@$hostname/- in $PWD]";` +
-			`eval 'case ${ZSH_NAME+z}${BASH+b} in z*)\read -skSIZE _tp\?ID\:zsh;;b)\read -rsd"$(printf \\25)" -pID\:bash _tp;;` +
-			`*)stty -echo 2>&-;printf ID\:sh;read -r _tp;esac 2>&1;eval "${_tp#"${_tp%%_tq=*}"}"' 2>/dev/null&&:`)
+			`eval 'case ${ZSH_NAME+z}${BASH+b} in z*)\read -skSIZE _tp\?ID\:zsh;;b)\read -t30 -rsd"$(printf \\25)" -pID\:bash _tp;;` +
+			`*)stty -echo 2>&-;printf ID\:sh;read -r _tp;stty echo 2>&-;esac 2>&1;eval "${_tp#"${_tp%%_tq=*}"}"' 2>/dev/null&&:`)
 }
 
 // zshIntroductionSize leaves padding at the end, which is what keys of the user's push out of the read.
@@ -44,6 +44,11 @@ func KindIn(rows []string, id string) (kind Kind, row int, ok bool) {
 	}
 	return "", 0, false
 }
+
+var greetingAnswer = regexp.MustCompile(`^[0-9a-f]{4}:(?:bash|zsh|sh)$`)
+
+// AwaitsIntroduction reports whether the cursor's line is a shell's answer to some Greeting.
+func AwaitsIntroduction(line string) bool { return greetingAnswer.MatchString(line) }
 
 // giveBackKey is bound, in bash, to the keys that the user pressed during a greeting.
 const giveBackKey = "\x1b[976~"
@@ -75,7 +80,7 @@ func (h Hook) introduction(kind Kind, id string, rows int) string {
 		"@VARIABLE@", farVariable, "@ENTRIES@", strconv.Itoa(farEntries), "@LONGEST@", strconv.Itoa(maxText)}
 	name, marks := embedded("far.sh", fill...), embedded("marks.sh", fill...)
 	if kind == POSIX {
-		return "_tq=;stty echo;" + oneLine(name+marks)
+		return "_tq=;" + oneLine(name+marks)
 	}
 	start := embedded("far."+string(kind), fill...) + fmt.Sprintf(`__tb_start /dev/null "%s;%s/$_tb_name"`, h.farSignature(), id)
 	parts := []string{name, hookText(kind, start), marks, embedded("greet."+string(kind), fill...)}

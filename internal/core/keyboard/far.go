@@ -25,6 +25,14 @@ const (
 // farLine is EmptyLine for a far shell. It greets the shell unless that is surely the one that it last greeted.
 func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	screen, err := t.awaitFarPrompt(ctx)
+	if greetingHangs(screen, err) {
+		if err = t.write(ctx, nil, interrupt); err == nil {
+			_, err = t.awaitFar(ctx, decide.ShowsShellPrompt)
+		}
+		if err == nil {
+			screen, err = t.awaitFarPrompt(ctx)
+		}
+	}
 	if err != nil {
 		return EmptyLine{}, err
 	}

@@ -101,12 +101,17 @@ func (t *Turn) meet(ctx context.Context, far *ledger.FarShell, kind shell.Kind, 
 
 // awaitFar reads the far shell's part of the screen until ok accepts it, as long as its connection is in front.
 func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inner terminal.Screen, err error) {
-	gone := false
-	_, answered, err := t.monitor.AwaitScreen(ctx, decide.AnswerLimit, func(screen terminal.Screen) bool {
+	var gone, answered bool
+	var echoed time.Time
+	_, _, err = t.monitor.AwaitScreen(ctx, decide.SlowAnswerLimit, func(screen terminal.Screen) bool {
 		inner = decide.InnerScreen(screen)
+		if echoed.IsZero() && !decide.ShowsShellPrompt(screen) { // until then the link may only have stalled
+			echoed = time.Now()
+		}
 		front, err := t.monitor.Front(ctx)
 		gone = err == nil && len(front.Job) > 0 && front.Job[0].PID != t.Seen.PID()
-		return gone || ok(inner)
+		answered = ok(inner)
+		return gone || answered || !echoed.IsZero() && time.Since(echoed) > decide.AnswerLimit
 	})
 	switch {
 	case gone:
@@ -115,6 +120,12 @@ func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inn
 		return inner, cmp.Or(t.note(func(l *ledger.Ledger) { l.Far.ID = "" }), errNoFarShell)
 	}
 	return inner, err
+}
+
+// greetingHangs reports whether a refusal is over an earlier greeting, whose server has died or given up on the answer.
+func greetingHangs(screen terminal.Screen, err error) bool {
+	inUse := refusedFor(err, Typing) || refusedFor(err, FarProgram) || refusedFor(err, FullScreen)
+	return inUse && shell.AwaitsIntroduction(decide.LastRow(decide.InnerScreen(screen)))
 }
 
 // greetingRows counts the rows that the echo of a greeting takes at the end of rows.

@@ -78,5 +78,10 @@ __tb_ran() {
   __tb_tell_fields ran "$1" ''
 }
 
+# Ctrl-D ends zsh without a word, and the next prompt is then another shell's.
+__tb_leave() { __tb_tell start; }
+builtin typeset -ga zshexit_functions
+zshexit_functions=("${(@)zshexit_functions[@]:#__tb_leave}" __tb_leave)
+
 # zsh lists its traps only to a file, so just a trap that is a function is seen.
 __tb_start_files() { ((${+functions[TRAPZERR]})) || __tb_trapping=1; }

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"termbridge/internal/shell"
 	"termbridge/internal/test/testenv"
 	"termbridge/internal/test/testenv/farhost"
 )
@@ -380,6 +381,20 @@ func TestKeysDuringAFarGreetingAreGivenBack(t *testing.T) {
 			(<-done).Want(t, "state=busy reason=typing")
 			r.userLeadsTo(`ne"`, "\nmine")
 			r.remoteOK(web, "test ! -e agent", "")
+
+			// As if a server had died between the two steps.
+			r.userTypes(shell.Greeting("0a0a") + "\r")
+			r.shows("\n0a0a:" + far)
+			r.remoteOK(web, "echo again", "again")
+
+			// The shell that Ctrl-D leads back to has no hook.
+			r.userLeadsTo("echo in''ner; PS1='$ ' exec dash", "\ninner")
+			r.userLeadsTo("echo in''most; "+far, "\ninmost")
+			r.remoteOK(web, "true", "")
+			r.atPrompt()
+			r.userTypes("\x04")
+			r.shows(map[string]string{"bash": "exit\n$", "zsh": "%\n$"}[far])
+			r.remoteOK(web, "echo $0", "dash")
 		})
 	}
 }
