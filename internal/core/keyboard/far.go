@@ -40,7 +40,7 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	far, _ := t.Seen.FarShell()
 	if t.inMultiplexer = screen.Alternate; !t.Seen.StillThere(screen) {
 		t.monitor.CollectFarCommands(ctx, t.Seen) // ahead of the agent's, and before a new hook starts its own list
-		if far, screen, err = t.greet(ctx); err != nil {
+		if far, screen, err = t.greet(ctx, decide.PromptOf(decide.InnerScreen(screen)).Text); err != nil {
 			return EmptyLine{}, err
 		}
 	}

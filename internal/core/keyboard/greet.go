@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
@@ -28,13 +30,17 @@ var (
 
 // greet learns what the far shell is and where, and loads the hook or the function for marks, in two round trips.
 // It returns the screen at the prompt that follows.
-func (t *Turn) greet(ctx context.Context) (far ledger.FarShell, screen terminal.Screen, err error) {
+func (t *Turn) greet(ctx context.Context, prompt string) (far ledger.FarShell, screen terminal.Screen, err error) {
 	var id string
 	if err := t.note(func(l *ledger.Ledger) { id = l.NewToken() }); err != nil {
 		return far, screen, err
 	}
+	line := shell.Greeting(id)
+	if cols, _ := t.size(); (ansi.StringWidth(prompt)+len(line))%cols == 0 {
+		line = " " + line // zsh would add an empty row, which iTerm2's text does not show, and the erasing would miss one
+	}
 	began := time.Now()
-	if err := t.write(ctx, nil, shell.InsertMode+cutLine+shell.Greeting(id)+enter); err != nil {
+	if err := t.write(ctx, nil, shell.InsertMode+cutLine+line+enter); err != nil {
 		return far, screen, err
 	}
 	// The shell is waiting for the rest, whatever the user or the client does now.
@@ -58,9 +64,9 @@ func (t *Turn) greet(ctx context.Context) (far ledger.FarShell, screen terminal.
 		return far, screen, err
 	}
 	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
-		prompt := decide.PromptOf(inner)
-		far.Far, row, ok = shell.FarIn(prompt.Above, id)
-		return ok && prompt.Drawn() && !strings.Contains(prompt.Text, "["+id)
+		next := decide.PromptOf(inner)
+		far.Far, row, ok = shell.FarIn(next.Above, id)
+		return ok && next.Drawn() && !strings.Contains(next.Text, "["+id)
 	})
 	if errors.Is(err, errNoFarShell) {
 		return far, screen, cmp.Or(t.term.Write(ctx, interrupt), errGreetingLost) // the shell may still be reading
