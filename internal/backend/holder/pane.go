@@ -236,6 +236,9 @@ func (p *pane) expect(request expectRequest, now time.Time) (readFirst bool) {
 // offerTap reports whether the hook will be asked to redirect. If not, a program that is tapped already may still show the command.
 func (p *pane) offerTap(cmd shell.Command) (_ recorder.Source, offered bool) {
 	plan, suitable := tap.PlanFor(p.info.Hook, p.recorder.State().Kind, cmd)
+	if p.tap != nil && p.tap.Closed() {
+		p.tap = nil
+	}
 	if suitable && p.tap == nil && !p.guest && !p.tapFailed {
 		var err error
 		p.tap, err = tap.Open(p.spec, p)

@@ -185,6 +185,14 @@ func (r *Recorder) StreamLost(source Source, now time.Time) {
 	}
 }
 
+// TapRevoked is StreamLost for a tap that can no longer be written to, so that what is printed there is lost.
+func (r *Recorder) TapRevoked(now time.Time) {
+	if s := r.openStream(Tap); s != nil && s.begun {
+		r.StreamLost(Tap, now)
+		r.openTranscript().MarkLost()
+	}
+}
+
 // Take is the hook's request for the tap. With atMark, the output starts after a start mark that comes
 // through the tap, and otherwise at once. It is refused if the hook has given up waiting for the answer.
 func (r *Recorder) Take(token string, atMark bool, now time.Time) bool {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"sync/atomic"
 	"time"
 
@@ -33,7 +34,7 @@ const (
 	restoreSpell = 3 * time.Millisecond
 )
 
-// A Tap moves the bytes of its pty to the pane's real tty, for as long as the process lives. All but its exported
+// A Tap moves the bytes of its pty to the pane's real tty, until it is revoked or the process ends. All but its exported
 // methods run in one goroutine, on plain descriptors, because on macOS only select works on a terminal.
 type Tap struct {
 	session           Session
@@ -41,25 +42,26 @@ type Tap struct {
 	master, slave     *os.File
 	tap, real         int
 	requests, replies int
-	understudyPID     int
+	understudy        *exec.Cmd
 	lifeline          io.Writer // the understudy starts copying when this closes
 
 	modes  modes
 	keys   keyForwarder
 	bypass *bypassWatcher
+	lines  lineEnder
 
-	chunk, cooked []byte
-	cols, rows    int
-	translating   bool   // the last bytes were printed while the real tty turned LF into CR LF
-	held          []byte // queries that nobody could yet read the answers to
-	hidden        bool   // the real tty had a password prompt's modes at the last tick
-	lastOutput    time.Time
+	chunk      []byte
+	cols, rows int
+	held       []byte // queries that nobody could yet read the answers to
+	hidden     bool   // the real tty had a password prompt's modes at the last tick
+	lastOutput time.Time
 
 	offered   atomic.Pointer[Plan]
 	plan      Plan // of the command that has the tap
 	printed   bool // by that command
 	movedUp   bool
 	fifosLost atomic.Bool
+	closed    atomic.Bool
 
 	interjection atomic.Pointer[interjection]
 }
@@ -80,7 +82,7 @@ func Open(spec Spec, session Session) (c *Tap, err error) {
 	if err := errors.Join(unix.SetNonblock(c.real, false), unix.SetNonblock(c.tap, false)); err != nil {
 		return nil, err
 	}
-	c.modes = modes{real: c.real, tap: int(c.slave.Fd())}
+	c.modes = modes{real: c.real, tap: int(c.slave.Fd()), device: spec.TTY}
 	c.modes.reset()
 	if err := c.prove(); err != nil {
 		return nil, err
@@ -102,12 +104,15 @@ func (c *Tap) Offer(plan Plan) error {
 
 // Restore makes the FIFOs again, after the pane's folder was deleted.
 func (c *Tap) Restore() {
+	if c.Closed() {
+		return
+	}
 	c.fifosLost.Store(true)
 	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the copying is awake
 }
 
 // Understudy returns the pid of the process that goes on copying if this one dies.
-func (c *Tap) Understudy() int { return c.understudyPID }
+func (c *Tap) Understudy() int { return c.understudy.Process.Pid }
 
 // NoticesBypass reports whether a write to /dev/tty has been seen to show.
 func (c *Tap) NoticesBypass() bool { return c.bypass.proven.Load() }
@@ -133,7 +138,8 @@ func (c *Tap) prove() error {
 }
 
 func (c *Tap) run() {
-	for lastTick := time.Now(); ; {
+	defer c.close()
+	for lastTick := time.Now(); !c.modes.revoked; {
 		wait := idleTick
 		if c.modes.altered() && time.Since(c.lastOutput) < restoreSpell {
 			wait = restoreTick
@@ -159,6 +165,21 @@ func (c *Tap) run() {
 	}
 }
 
+// close gives up a tap that has been revoked. On macOS that happens when a daemon which
+// has opened it, and so adopted it, exits. The hook points the shell back at its own tty.
+func (c *Tap) close() {
+	// The understudy would copy nothing, and remove the next tap's FIFO. Whatever fails here is gone already.
+	_ = errors.Join(c.understudy.Process.Kill(), c.understudy.Wait(), os.Remove(c.spec.file(requestsFile)))
+	c.session.Record(func(r *recorder.Recorder, now time.Time) {
+		r.TapRevoked(now)
+		c.closed.Store(true)
+		_ = errors.Join(c.master.Close(), c.slave.Close(), unix.Close(c.real), unix.Close(c.requests), unix.Close(c.replies))
+	})
+}
+
+// Closed reports whether the tap is of no more use, so that another must be opened.
+func (c *Tap) Closed() bool { return c.closed.Load() }
+
 func (c *Tap) recording() (running bool) {
 	c.session.Record(func(r *recorder.Recorder, _ time.Time) { running = r.Streaming() })
 	return running
@@ -173,15 +194,15 @@ func (c *Tap) tick() {
 	c.syncSize()
 	c.noteBypass()
 	c.notePassword(real)
-	if !c.pending() {
-		c.translating = real.translates
-	}
+	c.lines.bare = c.lines.bare && !real.translates
 	if len(c.held) > 0 && !real.canonical {
 		c.write(c.held)
 		c.held = nil
 	}
-	if c.modes.tapIsRaw() {
-		c.keys.forward()
+	if c.modes.fromBackground {
+		stopBackgroundPagers(c.spec.TTY)
+	} else if c.modes.tapIsRaw() {
+		c.keys.forward(c.recording())
 	}
 	if real.canonical && real.echo {
 		c.session.Record((*recorder.Recorder).Echoing)
@@ -192,7 +213,7 @@ func (c *Tap) pending() bool { return waitReadable(0, c.tap).IsSet(c.tap) }
 
 // drain copies all that is in the tap.
 func (c *Tap) drain() {
-	for copied := 0; copied < maxDrain && c.pending(); {
+	for copied := 0; copied < maxDrain && !c.modes.revoked && c.pending(); {
 		copied += max(c.copyChunk(), 1)
 	}
 }
@@ -218,15 +239,15 @@ func (c *Tap) copyChunk() (n int) {
 		p, queries = takeQueries(p)
 		c.held = append(c.held, queries[:min(len(queries), maxHeld-len(c.held))]...)
 	}
-	forScreen, forTerminal := c.endLines(p, real)
+	p = c.lines.endLines(p, real.translates)
 	// The terminal comes first, before text that goes round the tap can overtake this. But
 	// once it shows a mark, the server expects us to have seen that too.
 	if seeksMark {
-		c.render(forScreen)
-		c.write(forTerminal)
+		c.render(p)
+		c.write(p)
 	} else {
-		c.write(forTerminal)
-		c.render(forScreen)
+		c.write(p)
+		c.render(p)
 	}
 	return n
 }

@@ -58,7 +58,10 @@ func (c *Tap) beginCommand(verb, token string) (taken bool) {
 	if plan == nil || verb != verbBegin && verb != verbTake {
 		return false
 	}
-	c.modes.reset()
+	if c.modes.reset(); c.modes.revoked {
+		return false
+	}
+	c.lines.bare = false
 	c.syncSize()
 	c.bypass.written()
 	c.plan, c.printed, c.movedUp = *plan, false, false

@@ -35,8 +35,20 @@ type keyForwarder struct {
 	probing bool
 }
 
-// forward is called at each tick while the tap is raw.
-func (k *keyForwarder) forward() {
+// backgroundPagers returns the process groups in which a pager runs, out of the foreground of the terminal at path.
+func backgroundPagers(path string) []int { return tty.BackgroundGroups(path, pagers) }
+
+// stopBackgroundPagers does what the kernel does to a job that takes its controlling terminal from the background.
+// The signal is Ctrl-Z's, on which a pager gives back the screen and the modes, and draws again after fg.
+func stopBackgroundPagers(path string) {
+	for _, group := range backgroundPagers(path) {
+		_ = unix.Kill(-group, unix.SIGTSTP) // it has just exited, or is root's
+	}
+}
+
+// forward is called at each tick while the tap is raw. Unless a tapped command is running, what reads
+// the tap may be a job in the background, so a new reader is not looked for.
+func (k *keyForwarder) forward(running bool) {
 	waiting, _ := tty.Unread(k.spec.TTY) // a closed pane has none
 	inTap, _ := tty.Unread(k.device)
 	probeTaken := k.probing && inTap == 0
@@ -62,7 +74,7 @@ func (k *keyForwarder) forward() {
 	switch {
 	case readsTap && inTap == 0:
 		k.move()
-	case !readsTap && time.Since(k.unread) >= unreadDelay && time.Since(k.probed) >= probeGap:
+	case running && !readsTap && time.Since(k.unread) >= unreadDelay && time.Since(k.probed) >= probeGap:
 		// Only a reader of the tap can take this byte, and to a program it is no key.
 		_, err := unix.Write(k.tap, []byte{0})
 		k.probing, k.probed = err == nil, time.Now()

@@ -12,8 +12,28 @@ import (
 // stdout and then reads stdin, so what a program changes on the tap is meant for the real tty.
 type modes struct {
 	real, tap  int
+	device     string       // the real tty
 	base, last unix.Termios // the tap's, at the reset and at the last look
 	touched    unix.Termios // the flags that have changed since the reset
+	// fromBackground is set while the tap is raw for a job that has no right to the terminal.
+	fromBackground bool
+	revoked        bool
+}
+
+// transient are the local flags that are a tty's state, and no setting. FLUSHO, from Ctrl-O, discards all output.
+const transient = unix.FLUSHO | unix.PENDIN
+
+// ofTap returns the tap's settings as a program means them. OPOST is off there by our own doing, so
+// it counts as on, unless the rest are as cfmakeraw leaves them, which turns that off too.
+func (m *modes) ofTap() unix.Termios {
+	t, err := unix.IoctlGetTermios(m.tap, getTermios)
+	if m.revoked = err != nil; m.revoked {
+		return m.last
+	}
+	if t.Lflag &^= transient; t.Lflag&(unix.ICANON|unix.ISIG) != 0 {
+		t.Oflag |= unix.OPOST
+	}
+	return *t
 }
 
 // settings are the real tty's modes that bear on copying.
@@ -29,28 +49,26 @@ func (m *modes) reset() {
 	if err != nil {
 		return // the pane has closed
 	}
-	t.Lflag |= unix.ICANON | unix.ECHO | unix.ISIG | unix.IEXTEN
+	t.Lflag = t.Lflag&^transient | unix.ICANON | unix.ECHO | unix.ISIG | unix.IEXTEN
 	t.Iflag = t.Iflag&^unix.INLCR | unix.ICRNL
 	t.Oflag &^= unix.OPOST
 	_ = unix.IoctlSetTermios(m.tap, setTermios, t) // what it took is read back
-	if t, err = unix.IoctlGetTermios(m.tap, getTermios); err == nil {
-		m.base, m.last, m.touched = *t, *t, unix.Termios{}
-	}
+	m.base = m.ofTap()
+	m.last, m.touched, m.fromBackground = m.base, unix.Termios{}, false
 }
 
 // mirror applies what has changed on the tap to the real tty, and returns the real tty's modes.
 // Only changes are applied, since other programs set the real tty directly.
 func (m *modes) mirror() settings {
-	now, err := unix.IoctlGetTermios(m.tap, getTermios)
-	if err == nil && *now != m.last {
-		if real, err := unix.IoctlGetTermios(m.real, getTermios); err == nil {
-			applyChanges(real, m.last, *now)
-			_ = unix.IoctlSetTermios(m.real, setTermios, real) // the pane has closed
+	if now := m.ofTap(); now != m.last {
+		raw := now.Lflag&unix.ICANON == 0
+		if raw && !m.tapIsRaw() {
+			m.fromBackground = len(backgroundPagers(m.device)) > 0
 		}
-		m.touched.Iflag |= m.last.Iflag ^ now.Iflag
-		m.touched.Oflag |= m.last.Oflag ^ now.Oflag
-		m.touched.Lflag |= m.last.Lflag ^ now.Lflag
-		m.last = *now
+		if !m.fromBackground {
+			m.apply(now)
+		}
+		m.last, m.fromBackground = now, m.fromBackground && raw
 	}
 	real, err := unix.IoctlGetTermios(m.real, getTermios)
 	if err != nil {
@@ -60,6 +78,16 @@ func (m *modes) mirror() settings {
 	return settings{
 		canonical: real.Lflag&unix.ICANON != 0, echo: real.Lflag&unix.ECHO != 0, translates: real.Oflag&newlines == newlines,
 	}
+}
+
+func (m *modes) apply(now unix.Termios) {
+	if real, err := unix.IoctlGetTermios(m.real, getTermios); err == nil {
+		applyChanges(real, m.last, now)
+		_ = unix.IoctlSetTermios(m.real, setTermios, real) // the pane has closed
+	}
+	m.touched.Iflag |= m.last.Iflag ^ now.Iflag
+	m.touched.Oflag |= m.last.Oflag ^ now.Oflag
+	m.touched.Lflag |= m.last.Lflag ^ now.Lflag
 }
 
 // settle is mirror for the end of a command, and reports whether any change was mirrored
@@ -85,8 +113,7 @@ func (m *modes) tapIsRaw() bool { return m.last.Lflag&unix.ICANON == 0 }
 func applyChanges(to *unix.Termios, before, after unix.Termios) {
 	to.Iflag = changedBits(to.Iflag, before.Iflag, after.Iflag)
 	to.Lflag = changedBits(to.Lflag, before.Lflag, after.Lflag)
-	// OPOST is off on the tap by our own doing, so a program that restores it there means nothing by it.
-	to.Oflag = changedBits(to.Oflag, before.Oflag&^unix.OPOST, after.Oflag&^unix.OPOST)
+	to.Oflag = changedBits(to.Oflag, before.Oflag, after.Oflag)
 	for i := range after.Cc {
 		if after.Cc[i] != before.Cc[i] {
 			to.Cc[i] = after.Cc[i]

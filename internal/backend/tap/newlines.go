@@ -2,36 +2,46 @@
 
 package tap
 
-import "bytes"
+import (
+	"bytes"
+	"regexp"
+)
 
-// endLines returns p as the terminal will get it, and what to write to the real tty for that.
-// The tap does no output processing, so that the real tty does it once.
-func (c *Tap) endLines(p []byte, real settings) (forScreen, forTerminal []byte) {
-	if real.translates {
-		c.translating = true
-		c.cooked = appendWithReturns(c.cooked[:0], p)
-		return c.cooked, p
-	}
-	if !c.translating {
-		return p, p
-	}
-	// A program has just made the tty raw, while earlier text may still have been in the tap.
-	// Such a program's own output starts with an escape sequence.
-	earlier := bytes.IndexByte(p, '\x1b')
-	if earlier < 0 {
-		earlier = len(p)
-	}
-	c.translating = earlier == len(p)
-	c.cooked = append(appendWithReturns(c.cooked[:0], p[:earlier]), p[earlier:]...)
-	return c.cooked, c.cooked
+// The tap does no output processing, and text is copied a moment after it was printed. By then a program may have
+// made the real tty raw, which would turn the lines before into a staircase. So a line feed gets its carriage
+// return from us, unless the tty is raw and the text shows that its program knows so.
+
+// drawsRaw matches what only such a program prints: a carriage return of its own before a line feed, a move to a
+// given row and column, or a switch to the alternate screen.
+var drawsRaw = regexp.MustCompile(`\r\n|\x1b\[(?:\d+;\d+[Hr]|\?(?:1049|1047|47)h)`)
+
+// A lineEnder adds those carriage returns.
+type lineEnder struct {
+	bare   bool // line feeds are meant as they are
+	buffer []byte
 }
 
-func appendWithReturns(out, p []byte) []byte {
-	for _, b := range p {
-		if b == '\n' {
-			out = append(out, '\r')
-		}
-		out = append(out, b)
+// endLines returns p for the screen and the real tty. If that translates, it adds a second return, which does not show.
+// The result is good until the next call.
+func (e *lineEnder) endLines(p []byte, translates bool) []byte {
+	e.bare = e.bare && !translates
+	if e.bare {
+		return p
 	}
-	return out
+	cooked := len(p)
+	if !translates {
+		if at := drawsRaw.FindIndex(p); at != nil {
+			cooked, e.bare = at[0], true
+		}
+	}
+	e.buffer = e.buffer[:0]
+	for line := range bytes.Lines(p[:cooked]) {
+		if text, ended := bytes.CutSuffix(line, []byte("\n")); ended {
+			e.buffer = append(append(e.buffer, text...), '\r', '\n')
+		} else {
+			e.buffer = append(e.buffer, line...)
+		}
+	}
+	e.buffer = append(e.buffer, p[cooked:]...)
+	return e.buffer
 }

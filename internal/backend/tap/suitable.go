@@ -19,6 +19,7 @@ var (
 		"fg",                         // the job prints where it always did
 		"less", "more", "most", "pg", // they read keys from stderr
 		"reset", "tset", // they mend the terminal through stderr
+		"scp", "sftp", "pv", // they show progress only if tcgetpgrp says that they are in front
 		"tmux", "screen", "zellij",
 	}
 	// editors read keys from stderr too, when their input is not the terminal.
@@ -28,7 +29,7 @@ var (
 	shellStarters = []string{"su", "newgrp", "login", "nix-shell", "nix develop", "nix shell", "pipenv shell", "devbox shell"}
 	runFlags      = []string{"-c", "--command", "--run"}
 	// launchers run the rest of their line, after options of their own.
-	launchers = []string{"sudo", "doas", "env", "arch", "nice", "caffeinate", "unshare", "nsenter", "chroot"}
+	launchers = []string{"sudo", "doas", "env", "arch", "nice", "caffeinate", "sshpass", "unshare", "nsenter", "chroot"}
 	// prefixes do so too, and have no options that take a value. The last row is fish's keywords.
 	prefixes = []string{
 		"command", "builtin", "time", "noglob", "nocorrect",

@@ -30,6 +30,6 @@ func (c *Tap) startUnderstudy() (err error) {
 	if err := cmd.Start(); err != nil {
 		return err
 	}
-	c.understudyPID = cmd.Process.Pid
+	c.understudy = cmd
 	return nil
 }

@@ -159,8 +159,8 @@ func (s *session) hintLoss(r *Result, o output) {
 	case o.Unwritten:
 		r.hint("The end of the output is missing: it could not be written to disk. Free some space.")
 	case o.Lost:
-		r.hint("Some output may be missing: it could not be recorded, and the pane no longer shows it in place. For all of it, redirect to a file.")
+		r.hint("Some output may be missing: it could not be recorded, and the pane no longer shows it in place. For all of it, redirect to a file, or run it in a session from open_session.")
 	case o.Bypassed:
-		r.hint("Text that it wrote to /dev/tty may be missing; read_terminal_output has what the pane still holds.")
+		r.hint("Text that it wrote to /dev/tty may be missing; read_terminal_output has what the pane still holds, and a session from open_session keeps all.")
 	}
 }

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// This file answers from /proc as macOS's sysctl would, and no more fully. Only tests use it.
+// This file answers from /proc as macOS's sysctl would, and no more fully.
 
 // kinfoOnTerminal goes by sessions, since asking for one costs far less than reading a process's stat.
 func kinfoOnTerminal(device uint64) (found []kinfo) {

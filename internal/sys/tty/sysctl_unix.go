@@ -126,3 +126,17 @@ func Jobs(path string, shell int) (jobs []Job) {
 	}
 	return jobs
 }
+
+// BackgroundGroups returns the process groups, other than the one in front on the terminal at path, in which one of these programs is running.
+func BackgroundGroups(path string, programs []string) (groups []int) {
+	device, ok := deviceAt(path)
+	if !ok {
+		return nil
+	}
+	for _, p := range kinfoOnTerminal(device) {
+		if p.group != p.front && !p.zombie && !p.stopped && slices.Contains(programs, p.name) {
+			groups = append(groups, p.group)
+		}
+	}
+	return groups
+}

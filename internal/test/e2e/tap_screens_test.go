@@ -28,6 +28,9 @@ var programs = []struct {
 	{"sh", "sh ~/sleeper", []step{{"", "asleep"}, {"\x03", "interrupted"}}, true},
 	{"vim", "vim -u NONE -i NONE -n ~/lines", []step{{"", "line 24"}, {"Gotyped\x1b", "typed"}, {":q!\r", ""}}, true},
 	{"vim", "sh ~/edits", []step{{"", "piped\n~"}, {"Amore\x1b", "pipedmore"}, {":q!\r", ""}}, false},
+	{"nvim", "nvim -u NONE -i NONE -n ~/lines", []step{{"", "line 23"}, {"jjccthird\x1b", "third"}, {"jjccfifth\x1bjccsixth\x1b", "sixth"}, {"\x05", "line 24"}, {":q!\r", ""}}, false},
+	{"python3", "python3 ~/draws.py", []step{{"", "one\n   two"}, {"q", "bye"}}, false},
+	{"python3", "python3 ~/asks.py", []step{{"", "0 c"}, {"y", "1 c"}, {"y", "2 c"}, {"y", ""}}, false},
 	{"less", "less ~/lines", []step{{"", "line 24"}, {"G", "(END)"}, {"q", ""}}, false},
 	{"less", "sh ~/pages", []step{{"", "line 24"}, {"/line 50\r", "line 73"}, {"q", "after the pager"}}, true},
 	{"python3", "python3 -q", []step{{"", ">>>"}, {"6*7\r", "42\n>>>"}, {"\x1b[A", "42\n>>> 6*7"}, {"\x15\x04", ""}}, false},
@@ -52,6 +55,23 @@ def menu(w):
         keys += chr(key) if 0 <= key < 256 else ""
 curses.wrapper(menu)
 print("bye")`,
+	// It makes the terminal raw through stdout, as Neovim does, and moves down with a line feed.
+	"draws.py": `import os, termios, tty
+before = termios.tcgetattr(1)
+tty.setraw(1)
+os.write(1, b"\033[?1049h\033[2;1Hone\ntwo")
+os.read(0, 1)
+os.write(1, b"\033[?1049l")
+termios.tcsetattr(1, termios.TCSADRAIN, before)
+print("bye")`,
+	// It prints coloured lines, and at once makes the terminal raw to read a key.
+	"asks.py": `import os, termios, tty
+before = termios.tcgetattr(0)
+for n in range(3):
+    os.write(1, b"".join(b"\033[32m%d %c\033[m\n" % (n, c) for c in b"abc"))
+    tty.setraw(0, termios.TCSANOW)
+    os.read(0, 1)
+    termios.tcsetattr(0, termios.TCSANOW, before)`,
 	// It passes all bytes through, as ssh does.
 	"relay.py": `import os, pty
 os.environ["PS1"] = "far$ "
