@@ -93,7 +93,7 @@ func (b *Bridge) call(ctx context.Context, req request) (reply, error) {
 	if ctx.Err() != nil {
 		return reply{}, context.Cause(ctx) // select picks at random when both cases are ready
 	}
-	if b.permitted && req.Op != opWindow && req.Op != opTab {
+	if b.permitted && req.Op != opLaunch && req.Op != opWindow && req.Op != opTab {
 		ctx, cancel = context.WithTimeoutCause(ctx, b.timeouts.call, errNoAnswer)
 		defer cancel()
 	}

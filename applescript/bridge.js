@@ -53,9 +53,12 @@ function newWindow(app, req) {
 function perform(app, req) {
   // Any Apple Event would launch iTerm2; running() is not one.
   if (!app.running()) {
+    if (req.op === 'launch') return asText(app.windows.id().length);
     return req.op === 'window' || req.op === 'tab' ? newWindow(app, req) : { stopped: true };
   }
   switch (req.op) {
+    case 'launch':
+      return asText(null);
     case 'version':
       return asText(app.version());
     case 'focus':

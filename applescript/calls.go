@@ -145,6 +145,12 @@ func (b *Bridge) Write(ctx context.Context, at Address, text string) error {
 	return nil
 }
 
+// Launch starts iTerm2 unless it is running, which costs no Apple Event, and reports whether it did.
+func (b *Bridge) Launch(ctx context.Context) (bool, error) {
+	windows, err := b.text(ctx, request{Op: opLaunch})
+	return windows != "", err
+}
+
 // NewWindow opens a window, launching iTerm2 if need be, and returns its pane's id. Here and
 // below, the pane runs command if that is not empty, and otherwise the profile's shell.
 func (b *Bridge) NewWindow(ctx context.Context, command string) (string, error) {

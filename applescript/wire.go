@@ -20,6 +20,7 @@ const (
 const (
 	opPing   = "ping"
 	opWrite  = "write"
+	opLaunch = "launch"
 	opWindow = "window"
 	opTab    = "tab"
 	opSplit  = "split"

@@ -55,6 +55,16 @@ func TestOnlyOpeningOpens(t *testing.T) {
 	}
 }
 
+func TestColdStartGivesOneWindow(t *testing.T) {
+	r := newRig(t, "bash")
+	r.app.OpenWindowAtLaunch()
+	r.app.Quit()
+	term := must(r.b.Open(t.Context(), terminal.OpenOptions{Placement: "window"}))(t)
+	if focused := r.activeID(r.b); r.app.Windows() != 1 || focused != term.Info().ID {
+		t.Fatalf("%d windows, with the focus in %s and not %s", r.app.Windows(), focused, term.Info().ID)
+	}
+}
+
 func TestPaneIsFollowedWhenItsTabMoves(t *testing.T) {
 	r := newRig(t, "bash").opened()
 	second, third := r.app.NewTab(), r.app.NewTab()
@@ -227,7 +237,7 @@ func TestProbe(t *testing.T) {
 			t.Errorf("%+v", c)
 		}
 	}
-	if len(checks) != 11 || len(r.app.Panes()) != 1 || r.user.Text() != before {
+	if len(checks) != 12 || len(r.app.Panes()) != 1 || r.user.Text() != before {
 		t.Errorf("%d checks left %d panes, and the user's has %q", len(checks), len(r.app.Panes()), r.user.Text())
 	}
 	r.app.Fail(-1743)

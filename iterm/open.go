@@ -4,16 +4,23 @@ import (
 	"context"
 	"errors"
 	"strings"
+	"time"
 
 	"termbridge/applescript"
 	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 )
 
 func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error) {
 	command := commandLine(opts.Command)
+	ownWindow, err := d.launch(ctx)
+	if err != nil {
+		return "", err
+	}
+	opts.Focus = opts.Focus || ownWindow // nobody was in that window
 	create := d.bridge.NewTab
-	if opts.Placement == "window" {
+	if opts.Placement == "window" && !ownWindow {
 		create = d.bridge.NewWindow
 	}
 	if beside, ok := opts.Beside.(*session); ok {
@@ -26,7 +33,6 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 		}
 	}
 	var before string
-	var err error
 	if !opts.Focus {
 		before, err = d.Focused(ctx)
 		if err != nil && !errors.Is(err, terminal.ErrNotFound) {
@@ -43,6 +49,21 @@ func (d *driver) Open(ctx context.Context, opts pane.OpenOptions) (string, error
 		_ = d.returnFocus(context.WithoutCancel(ctx), before)
 	}
 	return id, nil
+}
+
+// startupWindowWait is how long iTerm2 gets, once it answers, to open the window that it starts with. It can be set to open none.
+const startupWindowWait = time.Second
+
+// launch starts iTerm2 if need be, and reports whether that has opened a window by itself, so that another would be one too many.
+// The pane in it is left alone, since it may be a restored session of the user's.
+func (d *driver) launch(ctx context.Context) (ownWindow bool, _ error) {
+	if launched, err := d.bridge.Launch(ctx); err != nil || !launched {
+		return false, err
+	}
+	return monitor.Poll(ctx, startupWindowWait, func() (bool, error) {
+		panes, err := d.bridge.Layout(ctx)
+		return len(panes) > 0, err
+	})
 }
 
 // commandLine joins arguments for iTerm2, which splits them again itself. It has escapes and substitutions of its own, so

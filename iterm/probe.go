@@ -24,6 +24,7 @@ type Check struct {
 	Name   string
 	Detail string // what was found
 	Err    error  // what is wrong, and how to mend it
+	Minor  bool   // the back end works in spite of Err
 }
 
 // Probe tries each call that the back end relies on, in a window that it opens and then
@@ -42,6 +43,7 @@ func Probe(ctx context.Context, cfg Config) []Check {
 		if pr.inFront {
 			pr.try(ctx, "iTerm2 tab", func(ctx context.Context) (string, error) { return pr.openPane(ctx, pr.bridge.NewTab) })
 			pr.try(ctx, "iTerm2 focus return", pr.checkFocusReturn)
+			pr.try(ctx, "iTerm2 tab in the background", pr.checkHiddenTab)
 		}
 		pr.try(context.WithoutCancel(ctx), "iTerm2 closing", pr.closePanes)
 	}
@@ -61,7 +63,7 @@ func (pr *prober) try(ctx context.Context, name string, check func(context.Conte
 	if err != nil {
 		detail = ""
 	}
-	pr.checks = append(pr.checks, Check{Name: name, Detail: detail, Err: err})
+	pr.checks = append(pr.checks, Check{Name: name, Detail: detail, Err: err, Minor: errors.Is(err, errNoAnswer)})
 	return err == nil
 }
 
@@ -81,6 +83,9 @@ func (pr *prober) openPane(ctx context.Context, create func(context.Context, str
 }
 
 func (pr *prober) openWindow(ctx context.Context) (string, error) {
+	if _, err := pr.launch(ctx); err != nil { // or the window that it starts with could take the focus from ours
+		return "", err
+	}
 	_, err := pr.openPane(ctx, pr.bridge.NewWindow)
 	return "granted; opened a window", err
 }
@@ -125,8 +130,36 @@ func (pr *prober) checkFocusReturn(ctx context.Context) (string, error) {
 
 // checkEcho types a line that means the same in every shell, and whose echo differs from its output.
 func (pr *prober) checkEcho(ctx context.Context) (string, error) {
-	p, token := pr.opened[0], rand.Text()[:8]
-	if err := p.Type(ctx, ` printf '%s:%s\n' `+token+` 'é日🙂"'`+"\r"); err != nil {
+	const text = `é日🙂"`
+	echoed, err := printed(ctx, pr.opened[0], `printf '%s:%s\n' TOKEN '`+text+`'`)
+	if err == nil && echoed != text {
+		err = errors.New("typed text came back changed; check that iTerm2's default profile uses UTF-8")
+	}
+	return "quotes and Unicode came back intact", err
+}
+
+var errNoAnswer = errors.New("a status query got no answer in 2.5 s, so a late one could reach a command in zsh; please report this with the whole of this output")
+
+// checkHiddenTab has a program query the terminal in the tab that has just lost the focus.
+func (pr *prober) checkHiddenTab(ctx context.Context) (string, error) {
+	const query = `sh -c 'was=$(stty -g); stty -icanon -echo min 0 time 25; printf "\033[5n"; ` +
+		`n=$(dd bs=8 count=1 2>/dev/null | wc -c); stty "$was"; printf "%s:%d\n" TOKEN $n'`
+	tab := pr.opened[len(pr.opened)-1]
+	if _, err := printed(ctx, tab, `printf '%s:\n' TOKEN`); err != nil { // its shell's start is not to be timed
+		return "", err
+	}
+	began := time.Now()
+	length, err := printed(ctx, tab, query)
+	if err == nil && length == "0" {
+		err = errNoAnswer
+	}
+	return fmt.Sprintf("takes keys, and answered a query within %d ms", time.Since(began).Milliseconds()), err
+}
+
+// printed types a command with a new token in place of TOKEN, and returns what it prints after that token and a colon.
+func printed(ctx context.Context, p *session, command string) (string, error) {
+	token := rand.Text()[:8]
+	if err := p.Type(ctx, " "+strings.Replace(command, "TOKEN", token, 1)+"\r"); err != nil {
 		return "", err
 	}
 	for deadline := time.Now().Add(echoTimeout); time.Now().Before(deadline); {
@@ -134,14 +167,16 @@ func (pr *prober) checkEcho(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if slices.ContainsFunc(text.Lines, func(line string) bool { return strings.HasSuffix(line, token+`:é日🙂"`) }) {
-			return "quotes and Unicode came back intact", nil
+		for _, line := range text.Lines[:max(len(text.Lines)-1, 0)] { // the last may be half drawn
+			if _, result, ok := strings.Cut(line, token+":"); ok {
+				return result, nil
+			}
 		}
 		if err := pause(ctx); err != nil {
 			return "", err
 		}
 	}
-	return "", errors.New("a typed command's output did not appear; check that iTerm2's default profile starts a shell, uses UTF-8, and asks nothing at start-up")
+	return "", errors.New("a typed command's output did not appear; check that iTerm2's default profile starts a shell, and asks nothing at start-up")
 }
 
 func (pr *prober) checkTTY(context.Context) (string, error) {

@@ -21,6 +21,9 @@ type interjection struct {
 
 // Interject writes whole sequences to the pane, unless the command's output has stopped in the middle of one, and reports whether it did.
 func (c *Tap) Interject(text string) bool {
+	if c.Closed() {
+		return false
+	}
 	i := &interjection{text, make(chan bool, 1)}
 	c.interjection.Store(i)
 	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the copying is awake

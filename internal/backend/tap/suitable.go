@@ -41,6 +41,7 @@ var (
 	separators = regexp.MustCompile("[;&|(){}\n`]")
 	// These of fish's builtins behave differently inside the line that redirects them.
 	seesRedirection = regexp.MustCompile(`(^|[;&|\n(]|\b(if|and|or|not))\s*((test|\[) (! )?-t|jobs|history)\b`)
+	bareExit        = regexp.MustCompile(`^\s*(exit|logout)( \d+)?\s*$`)
 	toTTY           = regexp.MustCompile(`>[>|]?\s*["']?/dev/tty\b`)
 )
 
@@ -54,6 +55,9 @@ func Suitable(kind shell.Kind, text string) (names []string, ok bool) {
 		return nil, false
 	}
 	if kind.Traits().TapsByLine && seesRedirection.MatchString(text) {
+		return nil, false
+	}
+	if bareExit.MatchString(text) { // the shell around this one would not wait for the tap to be copied
 		return nil, false
 	}
 	for _, c := range calls(kind, text) {

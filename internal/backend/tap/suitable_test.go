@@ -38,6 +38,8 @@ func TestSuitable(t *testing.T) {
 		"sshpass -e sftp far":              false,
 		"tar c . | pv >a.tar":              false,
 		"kubectl get pv":                   true,
+		"exit 3":                           false,
+		"make || exit 3":                   true,
 		"make; fg":                         false,
 		"%1":                               false,
 		"git log | less":                   false,

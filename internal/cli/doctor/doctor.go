@@ -76,7 +76,9 @@ func (cfg Config) checkITerm(ctx context.Context, r *report) []finding {
 		config, usable := iterm.Config{Osascript: cfg.Osascript, Dirs: dirs, Executable: cfg.Executable, PlainPanes: true}, true
 		for _, check := range iterm.Probe(ctx, config) {
 			f := finding{verdict: passed, subject: check.Name, detail: check.Detail}
-			if check.Err != nil {
+			if check.Minor {
+				f.verdict, f.detail = warned, check.Err.Error()
+			} else if check.Err != nil {
 				f.verdict, f.detail, usable = failed, check.Err.Error(), false // which names the fix
 			}
 			findings = append(findings, f)
@@ -84,6 +86,9 @@ func (cfg Config) checkITerm(ctx context.Context, r *report) []finding {
 		if !usable {
 			return findings
 		}
-		return append(findings, roundTrip(ctx, "Shell in iTerm2", iterm.New(config), dirs, terminal.OpenOptions{Placement: "window"}, checkTap)...)
+		window := terminal.OpenOptions{Placement: "window"}
+		findings = append(findings, roundTrip(ctx, "Shell in iTerm2", iterm.New(config), dirs, window, checkTap)...)
+		config.PlainPanes = false
+		return append(findings, roundTrip(ctx, "Shell in a pane of the agent's", iterm.New(config), dirs, window, checkShared)...)
 	})
 }

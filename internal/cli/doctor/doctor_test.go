@@ -190,10 +190,12 @@ func TestOpenStateFolder(t *testing.T) {
 func TestITerm(t *testing.T) {
 	u := newUser(t)
 	app := standin.Start(t, u.Home, testenv.Need(t, "zsh"))
+	app.SetVersion("3.7.1")
 	app.NewWindow()
 	iterm := []string{"--backend", "iterm"}
 	u.doctor(iterm, 0, `ok +Automation permission`, `ok +iTerm2 version: \d`, `ok +Shell in iTerm2: zsh .*the hook loaded`,
-		`ok +Output in iTerm2`, `ok +Text to /dev/tty`, `ok +Waking zsh`)
+		`ok +Output in iTerm2`, `ok +Text to /dev/tty`, `ok +Waking zsh`,
+		`ok +iTerm2 tab in the background: .*within \d{4,} ms`, `ok +Output in a pane of the agent's`)
 	if panes := app.Panes(); len(panes) != 1 {
 		t.Errorf("%d panes are open, want only the user's", len(panes))
 	}

@@ -70,5 +70,6 @@ __tb_tap_switch() {
   # After "command exec" in a prompt command, bash 3.2 would exit.
   if [[ $_to ]] && [[ -t 1 || $_lost && ! -f /dev/fd/1 ]]; then exec 1<>"$_to" || :; fi
   if [[ $_to ]] && [[ -t 2 || $_lost && ! -f /dev/fd/2 ]]; then exec 2<>"$_to" || :; fi
+  [[ ! -t 2 ]] || __tb_away='' # it was only the tap that had hung up
   [[ -z $__tb_traced ]] || { __tb_traced='' && builtin set -x; }
 }

@@ -45,20 +45,21 @@ type App struct {
 	login   string
 	workers sync.WaitGroup
 
-	mu          sync.Mutex // guards the rest, and every window, tab and pane
-	running     bool
-	version     string
-	windows     []*window // front to back
-	current     *window
-	lastWindow  int
-	undoable    map[*Pane]*time.Timer // closed panes
-	clients     map[int]net.Conn
-	events      int
-	failure     int
-	latency     time.Duration
-	around      interception
-	awake       chan struct{} // open while the app hangs
-	oneShotOnly bool
+	mu            sync.Mutex // guards the rest, and every window, tab and pane
+	running       bool
+	version       string
+	windows       []*window // front to back
+	current       *window
+	lastWindow    int
+	undoable      map[*Pane]*time.Timer // closed panes
+	clients       map[int]net.Conn
+	events        int
+	failure       int
+	latency       time.Duration
+	around        interception
+	awake         chan struct{} // open while the app hangs
+	oneShotOnly   bool
+	startupWindow bool
 }
 
 type window struct {
@@ -200,6 +201,15 @@ func (a *App) SetLatency(d time.Duration) { a.locked(func() { a.latency = d }) }
 
 // SetVersion sets the version that the app gives.
 func (a *App) SetVersion(version string) { a.locked(func() { a.version = version }) }
+
+// OpenWindowAtLaunch has the app open a window whenever an Apple Event launches it, as it does by default.
+func (a *App) OpenWindowAtLaunch() { a.locked(func() { a.startupWindow = true }) }
+
+// Windows counts the open windows.
+func (a *App) Windows() (n int) {
+	a.locked(func() { n = len(a.windows) })
+	return n
+}
 
 // OneShotOnly takes Foundation away from scripts, so they cannot read their input.
 func (a *App) OneShotOnly() { a.locked(func() { a.oneShotOnly = true }) }

@@ -42,6 +42,9 @@ func (a *App) deliver(e event, gone <-chan struct{}) result {
 	var awake chan struct{}
 	a.locked(func() {
 		a.events++
+		if !a.running && a.failure == 0 && a.startupWindow {
+			a.addWindow("")
+		}
 		a.running = a.running || a.failure == 0 // any event launches the app
 		latency, awake = a.latency, a.awake
 	})
