@@ -77,7 +77,7 @@ func (c *canvas) startCommand(command string) {
 func (c *canvas) takeText(lines []string, shown terminal.Screen) {
 	text := &paneText{streamed: c.model.Styled(false, false), open: decide.BehindText(shown)}
 	text.lines = colourLike(lines, c.flow(false), text.streamed, c.text == nil && c.before == nil)
-	text.spaces = trailingSpaces(shown.LastLine)
+	text.spaces = shown.LastLine[len(strings.TrimRight(shown.LastLine, " ")):]
 	c.text, c.overlay, c.current = text, nil, true
 }
 
@@ -166,17 +166,34 @@ func colourLike(plain, shown, streamed []string, first bool) []string {
 			coloured[i] = known[text][at]
 		}
 	}
-	// The next prompt, or the user's answer, may stand behind the stream's last line.
-	if last := lastText(streamed); last != "" && len(inPane[last]) == 0 {
-		for i, line := range slices.Backward(coloured) {
-			if rest, ok := strings.CutPrefix(textOnly(line), last); ok {
-				styled := streamed[len(streamed)-1]
-				coloured[i] = styled + ansi.ResetStyle + strings.TrimPrefix(rest, trailingSpaces(ansi.Strip(styled)))
-				break
-			}
+	const reach = 50 // a question is near the end at the first read after its answer
+	for _, styled := range streamed[max(len(streamed)-reach, 0):] {
+		if text := textOnly(styled); text != "" && len(inPane[text]) == 0 {
+			colourInterrupted(coloured[max(len(coloured)-reach, 0):], styled)
 		}
 	}
 	return coloured
+}
+
+// colourInterrupted colours a line of the stream into which the pane has put something: the next prompt, or the
+// user's answer. The rest of it, if there is any, is then the pane's next line.
+func colourInterrupted(lines []string, styled string) {
+	whole := textOnly(styled)
+	for i, line := range slices.Backward(lines) {
+		head := whole
+		if i+1 < len(lines) && !strings.HasPrefix(textOnly(line), whole) {
+			head = strings.TrimSuffix(whole, textOnly(lines[i+1]))
+		}
+		inserted, found := strings.CutPrefix(textOnly(line), strings.TrimRight(head, " "))
+		if !found || strings.TrimSpace(head) == "" {
+			continue
+		}
+		lines[i] = ansi.Truncate(styled, screen.Width(strings.TrimRight(head, " ")), "") + ansi.ResetStyle + inserted
+		if head != whole {
+			lines[i+1] = ansi.TruncateLeft(styled, screen.Width(head), "")
+		}
+		return
+	}
 }
 
 func byText(lines []string) map[string][]string {
@@ -209,8 +226,6 @@ func lastText(lines []string) string {
 	}
 	return textOnly(lines[len(lines)-1])
 }
-
-func trailingSpaces(line string) string { return line[len(strings.TrimRight(line, " ")):] }
 
 func plainLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {

@@ -14,19 +14,20 @@ func TestCanvasJoinsAPanesTextAndStream(t *testing.T) {
 		steps []string
 		want  string
 	}{
-		"before any read":            {[]string{"run make", red + "no\n"}, "$ make\n[no]\n_"},
-		"two commands with no read":  {[]string{"run a", "1", "run b\nc", "2\n"}, "$ a\n1\n$ b\nc\n2\n_"},
-		"a line that was approved":   {[]string{"read $ push", "run push", "ok\n"}, "$ push\nok\n_"},
-		"a line redrawn past a read": {[]string{"run a", red + "10%", "read $ a\n10%", "\r90%"}, "$ a\n[90%]_"},
-		"a prompt on /dev/tty":       {[]string{"run a", "hi\n", "read $ a\nhi\nPassword: "}, "$ a\nhi\nPassword: _"},
-		"output after its answer":    {[]string{"run a", "hi\n", "read $ a\nhi\nPassword: ", green + "in\n"}, "$ a\nhi\nPassword:\n[in]\n_"},
-		"the user's equal line":      {[]string{"run a", red + "x\n", "read $ a\nx\n$ b\nx\n$ "}, "$ a\n[x]\n$ b\nx\n$ _"},
-		"the oldest scrolled away":   {[]string{"run a", "x\n" + red + "x\n", "read x\n$ "}, "[x]\n$ _"},
-		"a pane that lags":           {[]string{"run a", red + "x\n", "read $ a", "read $ a\nx\n$ "}, "$ a\n[x]\n$ _"},
-		"no final newline":           {[]string{"run a", red + "x", "read $ a\nx   $ "}, "$ a\n[x]   $ _"},
-		"a tab that the pane keeps":  {[]string{"run a", "a\t" + red + "b\n", "read $ a\na\tb\n$ "}, "$ a\na       [b]\n$ _"},
-		"an editor that was killed":  {[]string{"run vi", "\x1b[?1049h~\n~", "read $ vi\nKilled\n$ "}, "$ vi\nKilled\n$ _"},
-		"a later command's clear":    {[]string{"run a", red + "x\n", "run b", "\x1b[H\x1b[2J", "read $ a\nx\n$ b\n$ "}, "$ a\n[x]\n$ b\n$ _"},
+		"before any read":                {[]string{"run make", red + "no\n"}, "$ make\n[no]\n_"},
+		"two commands with no read":      {[]string{"run a", "1", "run b\nc", "2\n"}, "$ a\n1\n$ b\nc\n2\n_"},
+		"a line that was approved":       {[]string{"read $ push", "run push", "ok\n"}, "$ push\nok\n_"},
+		"a line redrawn past a read":     {[]string{"run a", red + "10%", "read $ a\n10%", "\r90%"}, "$ a\n[90%]_"},
+		"a prompt on /dev/tty":           {[]string{"run a", "hi\n", "read $ a\nhi\nPassword: "}, "$ a\nhi\nPassword: _"},
+		"output after its answer":        {[]string{"run a", "hi\n", "read $ a\nhi\nPassword: ", green + "in\n"}, "$ a\nhi\nPassword:\n[in]\n_"},
+		"an answer that is not streamed": {[]string{"run a", green + "Who?\x1b[m " + red + "hi\n", "read $ a\nWho? me\nhi\n$ "}, "$ a\n[Who?] me\n[hi]\n$ _"},
+		"the user's equal line":          {[]string{"run a", red + "x\n", "read $ a\nx\n$ b\nx\n$ "}, "$ a\n[x]\n$ b\nx\n$ _"},
+		"the oldest scrolled away":       {[]string{"run a", "x\n" + red + "x\n", "read x\n$ "}, "[x]\n$ _"},
+		"a pane that lags":               {[]string{"run a", red + "x\n", "read $ a", "read $ a\nx\n$ "}, "$ a\n[x]\n$ _"},
+		"no final newline":               {[]string{"run a", red + "x", "read $ a\nx   $ "}, "$ a\n[x]   $ _"},
+		"a tab that the pane keeps":      {[]string{"run a", "a\t" + red + "b\n", "read $ a\na\tb\n$ "}, "$ a\na       [b]\n$ _"},
+		"an editor that was killed":      {[]string{"run vi", "\x1b[?1049h~\n~", "read $ vi\nKilled\n$ "}, "$ vi\nKilled\n$ _"},
+		"a later command's clear":        {[]string{"run a", red + "x\n", "run b", "\x1b[H\x1b[2J", "read $ a\nx\n$ b\n$ "}, "$ a\n[x]\n$ b\n$ _"},
 	} {
 		pane := canvas{isPane: true, prompt: "$ "}
 		pane.restart(30, 5)

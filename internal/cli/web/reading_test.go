@@ -142,7 +142,9 @@ func TestPageSaysWhereAndHowACommandRuns(t *testing.T) {
 	t.Log("a watcher that only listens for keys")
 	agent.Call("run_command", args{"command": testenv.Need(t, "node") + " " + h.Write("watcher.js", watcherScript), "until": "Watch Usage"})
 	b.await("#screen", "show more")
+	b.awaitTrue(`parseInt($("#commands li:last-child .took").textContent) >= 3`) // a question would have been reported by now
 	b.awaitState("Running node")
+	b.lacks("body", "Waiting")
 	interrupt()
 	b.awaitState("Stopped, exit 1")
 
