@@ -1,6 +1,6 @@
 # What differs in a bash on another machine, which has none of our files: commands come from the
 # terminal, and all that the hook would write down goes to the terminal. far.go and remote.go have the formats.
-__tb_far='@ID@' __tb_shown='' __tb_kept='' __tb_sent='' __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
+__tb_far='@ID@' __tb_shown='' __tb_kept='' __tb_sent=() __tb_text='' __tb_quiet=${STY-} __tb_entries=() __tb_published=''
 
 # screen passes no OSC on, and prints the end of a long one as text. $2 follows the report, in the same write.
 __tb_tell() { [[ $__tb_quiet ]] || builtin printf '\033]133;T;%s;%s\a%s' "$__tb_nonce" "$1" "${2-}" >/dev/tty; }
@@ -35,11 +35,9 @@ __tb_read() {
   builtin local _id _line _body
   # A retry presses the key again, with nothing behind it.
   if [[ -z $__tb_retried || $__tb_retried == "$__tb_seen" ]]; then
-    IFS='' builtin read -rsd $'\025' __tb_sent || return 1
+    IFS='|' builtin read -rsd $'\025' -a __tb_sent || return 1
   fi
-  builtin local IFS='|' -
-  builtin set -f
-  builtin set -- $__tb_sent
+  builtin set -- "${__tb_sent[@]-}"
   _id=${1-} _token=${2-} _mode=${3-} __tb_shown=${4-} _line=${5-} _body=${6-} __tb_kept=${7-}
   [[ $_id == "$__tb_far.$((${#_line} + ${#_body}))" ]] || { __tb_report "typing;$_token"; return 1; }
   [[ $__tb_shown != only ]] || __tb_quiet=1
