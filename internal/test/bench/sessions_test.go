@@ -5,8 +5,10 @@ package bench
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	"termbridge/internal/test/testenv"
 )
@@ -22,7 +24,7 @@ var services = []service{
 
 // BenchmarkTasksInThreeSessions counts the calls that name a failure, once for each service that may be the one to fail.
 func BenchmarkTasksInThreeSessions(b *testing.B) {
-	const mostCalls, giveUp = 2, 10
+	const mostCalls, mostDelay, giveUp = 2, 100 * time.Millisecond, 10
 	for _, failing := range services {
 		b.Run(failing.name, func(b *testing.B) {
 			home := testenv.NewHome(b)
@@ -32,7 +34,7 @@ func BenchmarkTasksInThreeSessions(b *testing.B) {
 				if s == failing {
 					fail = s.failure
 				}
-				const script = "echo ready; for i in $(seq 600); do sleep 0.5; echo '%s'; if [ $i = %d ]; then %s; fi; done\n"
+				const script = "echo ready; for i in $(seq 600); do sleep 0.5; echo '%s'; if [ $i = %d ]; then echo $EPOCHREALTIME >~/failed; %s; fi; done\n"
 				home.Write(s.name, fmt.Sprintf(script, s.chatter, 6+rand.IntN(10), fail))
 				m.server.call("open_session", args{"name": s.name})
 				m.server.call("run_command", args{"session": s.name, "command": "bash ~/" + s.name, "until": "^ready"})
@@ -41,7 +43,18 @@ func BenchmarkTasksInThreeSessions(b *testing.B) {
 				result := m.call("wait_for_terminal", args{"session": "any"})
 				named = strings.Contains(result, "session="+failing.name) && strings.Contains(result, failing.fact)
 			}
+			holdTo(fmt.Sprintf("From the %s's failure to that result", failing.name), sinceStamp(b, home.Dir+"/failed"), span(mostDelay))
 			holdTo(fmt.Sprintf("Calls to name the failure, when of three sessions the %s fails", failing.name), events(m.calls), mostCalls)
 		})
 	}
+}
+
+// sinceStamp returns the time since bash wrote $EPOCHREALTIME to a file.
+func sinceStamp(b *testing.B, path string) span {
+	now := time.Now()
+	stamp, err := os.ReadFile(path)
+	check(b, err)
+	sinceEpoch, err := time.ParseDuration(strings.TrimSpace(string(stamp)) + "s")
+	check(b, err)
+	return span(now.Sub(time.Unix(0, 0).Add(sinceEpoch)))
 }
