@@ -25,7 +25,8 @@ const (
 // An ownCommand is the last one that this server gave to the shell.
 type ownCommand struct {
 	token, text string
-	signalled   bool
+	// signalled is its id once the tab has been told of it, until the tab is told of its end.
+	signalled int
 }
 
 // signal reports whether the session's process has taken a Notice.
@@ -68,10 +69,23 @@ func (k *Keyboard) NoteRunning(ctx context.Context, command ledger.Record) {
 	if own.token != command.Token { // it was typed key by key
 		own = ownCommand{token: command.Token}
 	}
-	k.own = ownCommand{token: own.token, signalled: true}
+	k.own = ownCommand{token: own.token, signalled: command.ID}
 	k.mu.Unlock()
-	if !own.signalled {
+	if own.signalled == 0 {
 		k.signal(ctx, signals.Notice{Token: own.token, Command: own.text, Approval: command.AwaitsApproval()})
+	}
+}
+
+// NoteEnded follows NoteRunning, when a result says that the command with this id has ended.
+func (k *Keyboard) NoteEnded(ctx context.Context, id int) {
+	k.mu.Lock()
+	own := k.own
+	if own.signalled == id {
+		k.own = ownCommand{}
+	}
+	k.mu.Unlock()
+	if own.signalled == id {
+		k.signal(ctx, signals.Notice{Token: own.token, Over: true})
 	}
 }
 

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/history"
@@ -18,12 +18,16 @@ import (
 // askLimit is the most characters of a message for the user. A notification shows fewer.
 const askLimit = 300
 
+// farLookGap is how often a far shell is checked for the end of the user's command.
+const farLookGap = time.Second
+
 // A handover is the agent's request that the user take the keyboard. It outlasts a call that
 // runs out of time, so that the next one neither notifies again nor misses what they did between the two.
 type handover struct {
 	message string
-	history int64 // the length of the hook's history file when it began
-	results int   // heard.results after its last call, which tells whether another has come since
+	history int64  // the length of the hook's history file when it began
+	screen  string // lastText then, if no local shell was at its prompt
+	results int    // heard.results after its last call, which tells whether another has come since
 }
 
 // Ask tells the user why they are needed, and waits through their answers until the running command ends,
@@ -50,9 +54,8 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 			r.hint("It had already ended, so the user was not asked; call again if they are still needed.")
 			return r, err
 		}
-		r, err := w.awaitUser(ctx, st, c.handOver(ctx, message, w.over(st)))
-		goesOn := r.State == Running || r.State == Waiting || r.State == Idle && !w.sawJob && w.command.ID == 0
-		if err != nil || !goesOn || r.Matched {
+		r, done, err := w.awaitUser(ctx, st, c.handOver(ctx, st, message, w.over(st)))
+		if err != nil || done {
 			c.takeBack(context.WithoutCancel(ctx))
 			return r, err
 		}
@@ -65,11 +68,15 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 }
 
 // handOver tells the user, unless they have been told just this, or have done it since the last call.
-func (c *call) handOver(ctx context.Context, message string, done bool) handover {
+func (c *call) handOver(ctx context.Context, st terminal.Status, message string, done bool) handover {
 	t := c.knows()
 	asked := t.handover
 	if asked.message == "" || asked.message != message && asked.results != t.heard.results {
-		asked.history = c.Hook.History(t.heard.history).End
+		asked = handover{history: c.Hook.History(t.heard.history).End}
+		if !st.Shell.AtPrompt {
+			screen, _ := c.monitor.Screen(ctx) // the wait meets the error
+			asked.screen = lastText(screen)
+		}
 	}
 	done = done || slices.ContainsFunc(c.Hook.History(asked.history).Lines, hasEnded)
 	if !done && ledger.Asked(c.Dir) != message {
@@ -91,55 +98,77 @@ func (s *session) takeBack(ctx context.Context) {
 }
 
 // awaitUser is wait, but for a question or an idle prompt, which are now the user's to deal with.
-func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handover) (Result, error) {
+// done is false if it ran out of time.
+func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handover) (r Result, done bool, err error) {
+	deadline := w.deadline
 	for {
+		// Behind ssh no look finds the session idle, so it is checked in between.
+		if soon := time.Now().Add(farLookGap); w.command.ID == 0 && soon.Before(deadline) {
+			w.deadline = soon
+		}
 		var verdict decide.Verdict
-		var err error
-		if st, verdict, err = w.follow(ctx, st); err != nil {
-			return Result{}, err
+		st, verdict, err = w.follow(ctx, st)
+		if w.deadline = deadline; err != nil {
+			return r, false, err
 		}
 		idle := verdict.State == Idle
+		far := w.command.ID == 0 && !st.Closed && w.seen.Occupant == decide.Remote
+		atPrompt := idle || far && st.Shell.Far.AtPrompt
 		switch {
-		case idle && (w.sawJob || slices.ContainsFunc(w.Hook.History(asked.history).Lines, hasEnded)):
+		case idle && w.sawJob, atPrompt && slices.ContainsFunc(w.Hook.History(asked.history).Lines, hasEnded),
+			far && st.Shell.Far.ID == "" && w.farPromptIsBack(ctx, asked):
 			w.sawJob = true
-			return w.reportUsersCommand(ctx, st, verdict)
+			r, err = w.reportUsersCommand(ctx, st, verdict)
+			return r, true, err
 		case w.over(st), verdict.Matched, w.timeUp():
-			return w.report(ctx, st, verdict)
+			r, err = w.report(ctx, st, verdict)
+			return r, w.over(st) || verdict.Matched, err
 		case idle:
 			if st, err = w.monitor.Status(ctx, st.Shell.Seq, decide.LookGap); err != nil {
-				return Result{}, err
+				return r, false, err
 			}
 		}
 		w.passOver(verdict)
 	}
 }
 
+// farPromptIsBack is for a far shell that reports nothing. It goes by the screen: an empty prompt below new text.
+func (s *session) farPromptIsBack(ctx context.Context, asked handover) bool {
+	screen, err := s.monitor.Screen(ctx) // the next look meets the error
+	return err == nil && decide.ShowsShellPrompt(screen) && lastText(screen) != asked.screen
+}
+
+// lastText returns the end of a screen without the repeats of its last row, which a bare Enter adds.
+func lastText(screen terminal.Screen) string {
+	const reach = 10
+	rows := slices.DeleteFunc(slices.Clone(screen.Rows), func(row string) bool { return row == decide.LastRow(screen) })
+	return strings.Join(rows[max(len(rows)-reach, 0):], "\n")
+}
+
 // reportUsersCommand reports on the command that the user was asked for, with its output or else the screen.
 func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, verdict decide.Verdict) (Result, error) {
-	r, err := w.report(ctx, st, verdict)
-	if err != nil {
-		return r, err
-	}
-	if r.State != Finished {
-		r, _, err = w.snapshot(ctx)
-		r.hint("The user's command has ended; its status is not known.")
-		return r, err
-	}
 	h, err := history.Read(ctx, w.monitor, w.m.secrets)
 	if err != nil {
+		return Result{}, err
+	}
+	command, kept := h.JustEnded(st.Shell)
+	switch {
+	case !kept && w.seen.Occupant == decide.Hooked:
+		return w.report(ctx, st, verdict)
+	case !kept:
+		r, _, err := w.snapshot(ctx)
+		r.hint("A prompt is back, but no status is known; the screen follows.")
 		return r, err
 	}
-	command, kept := h.JustEnded(w.seen.Shell)
-	if !kept {
-		return r, nil
-	}
+	at := w.seen.Location(terminal.Screen{})
+	r := Result{State: Finished, Exit: command.Exit, Took: command.Took, untimed: command.Took == 0, Host: at.Host, Cwd: at.Cwd, Masked: command.Masked}
+	r.hint("The user ran command %d: %.*s", command.ID, shownText, command.Text)
+	w.tell(func(t *told) { t.question, t.inProgram = "", false })
 	o, err := h.Output(ctx, command.ID)
 	if err != nil {
 		return r, err
 	}
 	defer o.Close()
-	r.Hint = fmt.Sprintf("The user ran command %d: %.*s", command.ID, shownText, command.Text)
-	r.Masked += command.Masked
 	v := w.shows
 	v.Room = r.room()
 	r.show(w.m.Excerpt(ctx, o.Text, 0, v))

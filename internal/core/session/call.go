@@ -96,6 +96,8 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	m.secrets.Save(c.Dir)
 	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {
 		c.keyboard.NotePassword(limited, r.CommandID, r.Reason == ReasonPassword)
+	} else if r.CommandID != 0 && (r.State == Finished || r.State == Rejected) {
+		c.keyboard.NoteEnded(limited, r.CommandID)
 	}
 	return r, nil
 }

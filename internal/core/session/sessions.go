@@ -16,9 +16,10 @@ import (
 
 // Open starts a session for the agent. Calls that name no session go on where they were.
 func (m *Manager) Open(ctx context.Context, opts terminal.OpenOptions) (Result, error) {
-	if opts.Name == active {
+	switch opts.Name {
+	case active:
 		return Result{}, errors.New(`"active" always means the focused session; choose another name`)
-	} else if opts.Name == anySession {
+	case anySession:
 		return Result{}, errors.New(`"any" means all sessions to wait_for_terminal; choose another name`)
 	}
 	deadline := time.Now().Add(min(DefaultWait, m.opts.MaxWait))

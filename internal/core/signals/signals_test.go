@@ -32,6 +32,8 @@ func play(events string) string {
 			}
 		case "again":
 			t.Note(t.command)
+		case "over":
+			t.Note(Notice{Token: t.command.Token, Over: true})
 		case "unfollowed":
 			t.Note(Notice{Command: "make", Approval: true})
 		case "start":
@@ -72,6 +74,8 @@ func TestTracker(t *testing.T) {
 		"run later exit=130":                          "working clear",
 		"offer again later start exit=0":              "blocked/permission! working clear",
 		"offer later exit=130":                        "blocked/permission! clear",
+		"offer over":                                  "blocked/permission! clear",
+		"run later exit=0 over":                       "working done",
 		"unfollowed":                                  "clear!",
 		"run password later password password":        "working blocked/auth! working blocked/auth!",
 		"run password ask=a ask=a password exit=0":    "working blocked/auth! blocked/question! clear",

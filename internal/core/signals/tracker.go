@@ -23,6 +23,8 @@ type Notice struct {
 	Command string `json:"command,omitempty"`
 	// Approval is set if it waits for the user's Enter. Without a Token, nothing will tell when they have pressed it.
 	Approval bool `json:"approval,omitempty"`
+	// Over is set once the server knows that it has ended, which the shell may never say of a command between marks.
+	Over bool `json:"over,omitempty"`
 	// Ask, if not nil, is all that the Notice says: the agent's message to the user, or "" to take that back.
 	Ask *string `json:"ask,omitempty"`
 }
@@ -48,6 +50,8 @@ func (t *Tracker) Note(n Notice) {
 	switch {
 	case n.Ask != nil && *n.Ask != t.ask:
 		t.ask, t.notice, t.busy = *n.Ask, *n.Ask, false
+	case n.Over:
+		t.command.Over = t.command.Over || n.Token == t.command.Token
 	case n.Ask != nil, n.Token != "" && n.Token == t.command.Token:
 	case n.Token == "":
 		t.notice = approvalText(n)
@@ -66,7 +70,8 @@ func (t *Tracker) Asking() bool { return t.ask != "" }
 
 // Following reports whether the agent's command is running, so that it may come to ask for a password.
 func (t *Tracker) Following(state shell.State) bool {
-	return t.command.Token != "" && state.Command.Token == t.command.Token && state.Command.Phase == shell.Running
+	c := state.Command
+	return t.command.Token != "" && !t.command.Over && c.Token == t.command.Token && c.Phase == shell.Running
 }
 
 // Step takes the session's state, and whether its job asks for a password. ok is false if there is nothing to send.
@@ -95,7 +100,7 @@ func (t *Tracker) signal(state shell.State, password bool) Signal {
 	switch {
 	case t.ask != "":
 		return Signal{ansi.ProgramStateBlocked, ansi.ProgramStatusKindQuestion, t.ask}
-	case t.command.Token == "" || c.Token != t.command.Token:
+	case t.command.Token == "", c.Token != t.command.Token, t.command.Over && !c.Phase.Done():
 		return Signal{}
 	case t.command.Approval && !c.Phase.Done() && c.Started.IsZero():
 		return Signal{ansi.ProgramStateBlocked, ansi.ProgramStatusKindPermission, approvalText(t.command)}

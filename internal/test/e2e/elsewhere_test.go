@@ -5,9 +5,11 @@ package e2e
 import (
 	"errors"
 	"os/exec"
+	"slices"
 	"strings"
 	"testing"
 
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/test/testenv"
 )
 
@@ -151,5 +153,44 @@ func TestContractErrorsElsewhere(t *testing.T) {
 		r.Call("wait_for_terminal", all).Want(t, "state=running session="+server).WantText(t, "served: db\nERROR: db")
 		goOn["FATAL"]()
 		r.Call("wait_for_terminal", all).Want(t, "state=running").WantText(t, "FATAL: db")
+	})
+}
+
+// askWhile makes one call with ask_user, and has the user act once its message is there.
+func (r *rig) askWhile(user func()) testenv.Result {
+	r.t.Helper()
+	done := make(chan testenv.Result, 1)
+	go func() {
+		res, _ := r.Try(r.t.Context(), "wait_for_terminal", args{"ask_user": "Please log in"}) // the caller checks the result
+		done <- res
+	}()
+	testenv.Eventually(r.t, "the message", func() (string, bool) {
+		return "", slices.ContainsFunc(ledger.Folders(r.home.Dirs), func(dir string) bool { return ledger.Asked(dir) != "" })
+	})
+	user()
+	return <-done
+}
+
+func TestAskUserInOneCall(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		logIn := func() {
+			r.userTypes(`read -rsp 'Pass''word: ' p; echo; echo "${#p} characters"` + "\r")
+			testenv.Eventually(t, "the prompt", func() (string, bool) {
+				text := strings.TrimSpace(r.text())
+				return text, strings.HasSuffix(text, "Password:")
+			})
+			r.userTypes("made-up-word\r")
+		}
+		r.ok("echo a", "a")
+		has(t, r.askWhile(logIn).Want(t, "state=finished exit=0").Text, "12 characters")
+
+		host := r.farHost("web")
+		r.userConnects(host, "bash")
+		r.remoteOK(host, "echo b", "b")
+		res := r.askWhile(logIn).Want(t, "host=web")
+		if lacks(t, res.Raw, "made-up", "ask_user"); r.backend == "pty" {
+			res.Want(t, "state=finished exit=0")
+		}
+		has(t, res.Text, "12 characters")
 	})
 }

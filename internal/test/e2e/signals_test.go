@@ -157,3 +157,14 @@ func TestContractProgramsOwnReports(t *testing.T) {
 		r.Call("run_command", args{"command": r.sleeper(), "timeout_seconds": 0.5}).Want(t, "state=running")
 	})
 }
+
+func TestSignalsWithoutAHook(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "iterm", "dash")
+	tab := r.startWithTab("--confirm")
+	r.offer("echo a").Want(t, "reason=approval")
+	tab.gets("blocked permission", "notify")
+	r.userTypes("\x03")
+	r.wait().Want(t, "state=rejected")
+	tab.gets("clear")
+}
