@@ -96,6 +96,10 @@ func TestFarHook(t *testing.T) {
 		web.Home.Write("history", "")
 		web.Home.Write("strict", "set -e; false; echo on\n")
 		r.start().ok("true", "")
+		var bells func() int
+		if r.backend == "pty" {
+			bells = r.bells()
+		}
 		r.userLeadsTo("ls /local-failure", "No such")
 		r.userConnects(web, far)
 		files := filesIn(t, web.Home.Dir)
@@ -164,6 +168,9 @@ func TestFarHook(t *testing.T) {
 		r.Client = r.serveWith("--history")
 		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
 		r.ok("echo local", "local")
+		if bells != nil && bells() != 1 {
+			t.Errorf("%d bells for one password prompt", bells())
+		}
 		has(t, readFar(web, "history"), "half done", "exit 7")
 		lacks(t, readFar(web, "history"), "_tb", "nope", "left out")
 		if now := filesIn(t, web.Home.Dir); !slices.Equal(now, files) {
