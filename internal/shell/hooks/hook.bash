@@ -336,6 +336,13 @@ __tb_retry() {
   __tb_then 972 '\e[973~\e[971~\e[972~'
 }
 
+# Puts its caller's _text in braces if that has several lines. The comment behind a tall command stays outside.
+__tb_group_lines() {
+  builtin local _code="${_text%$'\n# termbridge: '*}"
+  [[ $_mode == confirm && ${_text:${#_code}+1} != *$'\n'* ]] || _code=$_text
+  [[ $_code != *$'\n'* || $_code == $'{\n'*$'\n}' ]] || _text=$'{\n'$_code$'\n}'${_text:${#_code}}
+}
+
 # Puts the command that __tb_load has read on the empty line.
 __tb_take() {
   [[ -z $__tb_token ]] || __tb_restore
@@ -349,7 +356,7 @@ __tb_take() {
     __tb_lend_pagers
     __tb_protect "$_text"
     # Before 5.1, bash runs the prompt commands between the lines.
-    ((__tb_version >= 501)) || [[ $_text != *$'\n'* || $_text == $'{\n'*$'\n}' ]] || _text=$'{\n'$_text$'\n}'
+    ((__tb_version >= 501)) || __tb_group_lines
     __tb_offered=${_text%%$'\n'*} READLINE_LINE=$_text READLINE_POINT=${#_text}
   fi
   [[ $_mode != confirm ]] || { __tb_notice; __tb_watch_edits; }
