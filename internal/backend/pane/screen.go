@@ -1,6 +1,7 @@
 package pane
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -164,5 +165,8 @@ func addStyles(screen *terminal.Screen, drawn terminal.Screen) bool {
 
 func (p *pane) Tail(ctx context.Context, n int) ([]string, error) {
 	reading, err := p.read(ctx, true)
+	if last, _ := holder.LastKnown(string(p.folder)); cmp.Or(last.Shell.Far.Kind, last.Shell.Kind) == shell.Zsh {
+		reading.Text = reading.WithoutZshMarks()
+	}
 	return reading.Tail(n), err
 }

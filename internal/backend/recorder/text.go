@@ -7,6 +7,7 @@ import (
 
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/screen"
 )
 
 // startTimeout is the wait for a start mark on a screen that has changed so much that the mark may have come and gone.
@@ -50,6 +51,20 @@ func (t Text) Screen() terminal.Screen {
 func (t Text) Tail(n int) []string {
 	s := newSnapshot(t)
 	return s.lines[s.filled-min(max(n, 0), s.filled) : s.filled]
+}
+
+// WithoutZshMarks drops the % or # that zsh puts behind output with no final newline. The
+// spaces with which it then fills the row tell that from a sign of the output's own.
+func (t Text) WithoutZshMarks() Text {
+	t.Lines = slices.Clone(t.Lines)
+	for i, line := range t.Lines {
+		text := strings.TrimRight(line, " ")
+		marked := text != line && len(text) > 1 && strings.ContainsAny(text[len(text)-1:], "%#")
+		if marked && screen.Width(line)%max(t.Cols, 1) == 0 && text[len(text)-2] != ' ' { // with a space it is a prompt's
+			t.Lines[i] = text[:len(text)-1]
+		}
+	}
+	return t
 }
 
 // A Reading is a pane's Text with what its reader knows beside it.

@@ -37,8 +37,11 @@ type Prompt struct {
 	Folder string
 }
 
+// promptGap is the least blank space that sets text apart from a prompt.
+const promptGap = "      "
+
 // rightPrompt is text that stands apart at the end of a row.
-var rightPrompt = regexp.MustCompile(` {6,}\S.*$`)
+var rightPrompt = regexp.MustCompile(promptGap + ` *\S.*$`)
 
 // PromptOf finds the line that keys would be typed on.
 func PromptOf(screen terminal.Screen) Prompt {
@@ -46,6 +49,10 @@ func PromptOf(screen terminal.Screen) Prompt {
 	c := screen.Cursor
 	if c == nil {
 		text := screen.LastLine
+		// A shell fills the row of an unfinished line with spaces, and the terminal joins the prompt to it.
+		if above, ok := strings.CutSuffix(strings.TrimRight(text, " "), row); ok && strings.HasSuffix(above, promptGap) {
+			text = text[len(above):]
+		}
 		if at := rightPrompt.FindStringIndex(text); at != nil && at[0] > 0 {
 			text = text[:at[0]+1]
 		}

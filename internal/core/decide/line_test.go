@@ -99,6 +99,13 @@ func TestPromptOfJoinsAWrappedLine(t *testing.T) {
 	}
 }
 
+func TestPromptOfLeavesOutAnUnfinishedLineAbove(t *testing.T) {
+	screen := terminal.Screen{Rows: []string{"abc%", "me % git"}, LastLine: "abc%" + strings.Repeat(" ", 76) + "me % git"}
+	if got := PromptOf(screen).Text; got != "me % git" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnyPromptWillDoWhereNobodyHasTyped(t *testing.T) {
 	for _, c := range []struct {
 		occupant Occupant

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -24,8 +25,9 @@ type scrollback struct {
 	prompts []prompt
 }
 
-func newScrollback(lines []string, atPrompt bool) *scrollback {
-	lines = splitFilled(lines)
+// newScrollback takes the text of a terminal in which a shell of this kind is running.
+func newScrollback(lines []string, kind shell.Kind, atPrompt bool) *scrollback {
+	lines = splitFilled(lines, kind)
 	s := &scrollback{lines: lines, end: len(lines)}
 	if atPrompt && len(lines) > 0 {
 		s.end--
@@ -34,31 +36,43 @@ func newScrollback(lines []string, atPrompt bool) *scrollback {
 	return s
 }
 
-// cutFilled undoes how a shell gets to a new row behind an unfinished line: with spaces until the row wraps,
-// and in zsh and fish a mark before them. A terminal then joins the prompt to that line.
-func cutFilled(line string) (unfinished, rest string, marked, ok bool) {
-	from := min(narrowest-len("  "), len(line))
-	gap := strings.Index(line[from:], "  ")
-	if gap < 0 {
-		return "", "", false, false
+// gaps yields the text on both sides of each run of spaces that may have filled a row. That is how a shell
+// gets to a new row behind an unfinished line, and a terminal then joins the prompt to that line.
+func gaps(line string) iter.Seq2[string, string] {
+	return func(yield func(unfinished, rest string) bool) {
+		const most = 8 // a wide table has many, and each costs a search for a prompt
+		for n, rest := 0, line; n < most; n++ {
+			at := strings.LastIndex(rest, "  ")
+			if at+len("  ") < narrowest {
+				return
+			}
+			if rest = strings.TrimRight(line[:at], " "); rest == "" || !yield(rest, line[at+len("  "):]) {
+				return
+			}
+		}
 	}
-	unfinished, rest = strings.TrimRight(line[:from+gap], " "), strings.TrimLeft(line[from+gap:], " ")
-	if mark, size := utf8.DecodeLastRuneInString(unfinished); strings.ContainsRune("%#⏎", mark) {
-		unfinished, marked = unfinished[:len(unfinished)-size], true
-	}
-	return unfinished, rest, marked, unfinished != "" && rest != ""
 }
 
-// splitFilled gives each such prompt a line of its own.
-func splitFilled(lines []string) []string {
+// withoutMark drops the sign that zsh and fish put behind an unfinished line. In bash it is the output's own.
+func withoutMark(unfinished string, kind shell.Kind) string {
+	if mark, size := utf8.DecodeLastRuneInString(unfinished); mark == '⏎' || kind != shell.Bash && (mark == '%' || mark == '#') {
+		return unfinished[:len(unfinished)-size]
+	}
+	return unfinished
+}
+
+// splitFilled gives each prompt behind such a gap a line of its own.
+func splitFilled(lines []string, kind shell.Kind) []string {
 	latest := sync.OnceValue(func() prompt { return latestPrompt(lines) })
 	split := make([]string, 0, len(lines))
 	for _, line := range lines {
-		if unfinished, rest, marked, ok := cutFilled(line); ok {
+		for unfinished, rest := range gaps(line) {
+			output := withoutMark(unfinished, kind)
 			p, known := latest().starts(rest)
 			isAmount := known && len(rest) > len(p) && unicode.IsDigit(rune(rest[len(p)])) // as in a table's "$ 5"
-			if known && !isAmount || marked && anyPrompt().MatchString(rest+" ") {
-				split, line = append(split, unfinished), rest
+			if known && !isAmount || output != unfinished && anyPrompt().MatchString(rest+" ") {
+				split, line = append(split, output), rest
+				break
 			}
 		}
 		split = append(split, strings.TrimSuffix(line, "⏎")) // tmux keeps the rows apart, and fish's mark on the first
@@ -69,8 +83,10 @@ func splitFilled(lines []string) []string {
 // latestPrompt returns the last prompt in a text that splitFilled has yet to go through.
 func latestPrompt(lines []string) prompt {
 	last := lines[len(lines)-1]
-	if _, rest, _, ok := cutFilled(last); ok && slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, rest+" ") }) {
-		return emptyPrompt(rest)
+	for _, rest := range gaps(last) {
+		if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, rest+" ") }) {
+			return emptyPrompt(rest)
+		}
 	}
 	if p := emptyPrompt(last); p.sign() != "" && !strings.Contains(last, "  ") {
 		return p

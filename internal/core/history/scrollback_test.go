@@ -63,6 +63,8 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"no final newline, padded by the hook", "$ printf abc|abc" + pad + "$ ls|a|$", []string{"printf abc", "ls"}, "abc\n"},
 		{"padded before the last prompt", "$ printf abc|abc" + pad + "$", []string{"printf abc"}, "abc\n"},
 		{"padded before one that runs", "$ printf abc|abc" + pad + "$ serve|up", []string{"printf abc", "?serve&"}, "up\n"},
+		{"padded behind a percentage", "$ cov|100%" + pad + "$", []string{"cov"}, "100%\n"},
+		{"padded behind columns", "$ row|a" + pad[:50] + "b" + pad[:28] + "$ ls  -l|a|$", []string{"row", "ls  -l"}, "a" + pad[:50] + "b\n"},
 		{"no final newline in fish", "~> printf abc|abc⏎" + pad + "~> ls|a|~>", []string{"printf abc", "ls"}, "abc\n"},
 		{"the same in tmux", "~> printf abc|abc⏎|~>", []string{"printf abc"}, "abc\n"},
 		{"a table of prices", "$ bill|total" + pad + "$ 5|$", []string{"bill"}, "total" + pad + "$ 5\n"},
@@ -94,7 +96,11 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		c.commands[asked] = strings.TrimPrefix(c.commands[asked], "?")
 		entries := entriesOf(c.commands)
 		newest := entries[len(entries)-1].User
-		s := newScrollback(strings.Split(c.text, "|"), newest == nil || newest.Phase != shell.Running)
+		kind := shell.Zsh
+		if strings.HasPrefix(c.name, "padded") {
+			kind = shell.Bash
+		}
+		s := newScrollback(strings.Split(c.text, "|"), kind, newest == nil || newest.Phase != shell.Running)
 		got := gone
 		if found, ok := s.find(entries, asked); ok && found.cut {
 			got = "…" + s.text(found)
@@ -112,7 +118,7 @@ func TestAPromptThatIsNotDrawnYetIsNoticed(t *testing.T) {
 		"$ make|boom|$": true, "$ make|boom|$ gi": true, "box:make|boom|box:": true,
 		"$ make|boom": false, "$ make|one|$ make": false, "$ make|ok|ok": false,
 	} {
-		if got := newScrollback(strings.Split(text, "|"), true).endsInPrompt("make"); got != want {
+		if got := newScrollback(strings.Split(text, "|"), shell.Bash, true).endsInPrompt("make"); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}
@@ -132,7 +138,7 @@ func TestLastCommandIsFoundWithoutAHook(t *testing.T) {
 		{"me@Mac app % npm start|> serve|50% built|a -> b", false, "me@Mac app % npm start"},
 		{"998|999|$", true, ""},
 	} {
-		s := newScrollback(strings.Split(c.text, "|"), c.atPrompt)
+		s := newScrollback(strings.Split(c.text, "|"), shell.Bash, c.atPrompt)
 		got := ""
 		if at, ok := s.last(); ok {
 			got = s.lines[at]

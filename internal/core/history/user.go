@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"os"
@@ -99,7 +100,7 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 		if err != nil {
 			return nil, false, err
 		}
-		s = newScrollback(lines, atPrompt)
+		s = newScrollback(lines, h.shellInFront(), atPrompt)
 		drawn = !atPrompt || s.endsInPrompt(h.entries[len(h.entries)-1].Text)
 		if drawn || pause > longestRedraw {
 			return s, drawn, nil
@@ -109,6 +110,8 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 		}
 	}
 }
+
+func (h *History) shellInFront() shell.Kind { return cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind) }
 
 // atPrompt goes by the history where it can, since an old bash does not report that a line has started.
 func (h *History) atPrompt() bool {
@@ -126,7 +129,7 @@ func (h *History) LastOnScreen(ctx context.Context, atPrompt bool) (text string,
 	if err != nil {
 		return "", false, err
 	}
-	s := newScrollback(lines, atPrompt)
+	s := newScrollback(lines, h.shellInFront(), atPrompt)
 	at, found := s.last()
 	return s.text(stretch{from: at, to: len(s.lines)}), found, nil
 }

@@ -56,7 +56,7 @@ __tb_prompt() {
   else
     __tb_report "ready;$__tb_hook;bash;$_keys;$_cwd"
   fi
-  [[ -z $__tb_seen ]] || ((!__tb_begun)) || __tb_finish_row
+  ((!__tb_begun)) || __tb_finish_row
   __tb_ready=1 __tb_begun=0 __tb_more=0
   __tb_restore
   return "$_status"
