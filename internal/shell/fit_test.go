@@ -100,6 +100,8 @@ func TestPlainLineEnds(t *testing.T) {
 		"a\r\nb\n":                           "a\nb",
 		"a\r\nb\nc\r\n\r\n":                  "a\nb\nc",
 		"cat <<E\r\nx\r\nE\r\n":              "cat <<E\nx\nE",
+		"a 'GET /\r\n\r\n' | b":              same,
+		"a 'x\r\ny'\r\n":                     "a 'x\ny'",
 		"cat <<E\r\nx\ny\r\nE":               "cat <<E\nx\ny\nE",
 		"cat <<E\nx\r\n\r\ny\r\nE":           same,
 		"cat <<'E'\nx\r\ny\nz\r\nE\necho":    same,

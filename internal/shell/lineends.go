@@ -9,16 +9,19 @@ import (
 // PlainLineEnds turns the CRLFs that end a command's own lines into LFs, since a CR there would be an argument.
 // Those inside a here-document or a string are data, and stay, unless the whole command is written with CRLF.
 func PlainLineEnds(kind Kind, command string) string {
+	ownCRLF := strings.HasSuffix(command, "\r\n")
 	for strings.HasSuffix(command, "\n") {
 		command = strings.TrimSuffix(command[:len(command)-1], "\r")
 	}
 	plain := strings.ReplaceAll(command, "\r\n", "\n")
-	crlfs := len(command) - len(plain)
-	if crlfs == 0 || crlfs == strings.Count(plain, "\n") || kind == Cmd {
+	if plain == command || kind == Cmd {
 		return plain
 	}
 	file, err := Parse(plain, syntax.LangBash)
 	if err != nil || kind == Fish || kind.IsPowerShell() {
+		if strings.Count(command, "\r\n") == strings.Count(command, "\n") {
+			return plain
+		}
 		return command // fish and PowerShell take either line end
 	}
 	isData := dataLines(file, strings.Count(plain, "\n")+1)
@@ -27,10 +30,10 @@ func PlainLineEnds(kind Kind, command string) string {
 	for i, line := range lines[:len(lines)-1] {
 		if !isData[i] {
 			lines[i] = strings.TrimSuffix(line, "\r")
-			ownLF = ownLF || lines[i] == line
+			ownLF, ownCRLF = ownLF || lines[i] == line, ownCRLF || lines[i] != line
 		}
 	}
-	if ownLF {
+	if ownLF || !ownCRLF {
 		return strings.Join(lines, "\n")
 	}
 	return plain
