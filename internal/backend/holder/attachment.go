@@ -221,7 +221,9 @@ func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 	if typing {
 		v.typed = time.Now()
 		s.typed, s.used = s.typed+1, v.typed
-		s.recorder.Keyed(v.typed)
+		if modes := s.console.Modes(); modes == nil || modes.Echo { // otherwise all that follows is output
+			s.recorder.Keyed(v.typed)
+		}
 		s.fitTypist()
 	}
 	if len(keys) == 1 && v.backlog > interruptBacklog && s.console.Interrupts(keys[0]) {

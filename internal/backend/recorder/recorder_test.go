@@ -240,6 +240,9 @@ func TestOnlyUnreadKeysAreTakenOut(t *testing.T) {
 		{"Name: |A|nn|\n|hi\n|ls", "$ ls", "Name: Ann\nhi\n"},
 		{"Sure? |y|\n", "~/directory\n$ ", "Sure? y\n"},
 		{"clear\n|42\n", "$ clear\n\x1b[H\x1b[2J$ ", "42\n"},
+		{"Branch: |main|\n|ok\n", "~/app on main\n$ ", "Branch: main\nok\n"},
+		{"^[[A|^[OB|42\n", "$ make", "42\n"},
+		{"^[[A|\n|42\n", "$ make\n$ ", "42\n"},
 		{"a| |b", "$ ", "a b"},
 	} {
 		b := newBench(Pipe, false)
@@ -252,6 +255,9 @@ func TestOnlyUnreadKeysAreTakenOut(t *testing.T) {
 		}
 		b.feed(Pipe, "\x1b\\"+endMark)
 		b.report("prompt;7.1;zsh;1;0;20;/")
+		if strings.HasPrefix(c.prompt, "$ ") && strings.Contains(c.prompt, "\n") {
+			b.report("start")
+		}
 		b.feed(Pipe, c.prompt)
 		if b.after(3 * redrawGap); b.text() != c.want || b.Draining() {
 			t.Errorf("%q gave %q", c.pieces, b.text())

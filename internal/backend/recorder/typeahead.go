@@ -2,6 +2,8 @@ package recorder
 
 import (
 	"bytes"
+	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -94,6 +96,11 @@ func (r *Recorder) judgeEchoes(now bool) (wait time.Duration) {
 	}
 	_, column := a.after.Cursor()
 	lines := strings.Split(a.scrolled.String()+a.after.BeforeCursor(), "\n")
+	// A line that was typed ahead has been run by now. Otherwise the rows above the cursor are the prompt's own.
+	entered := !r.state.AtPrompt || r.state.Prompts > r.output.prompts+1
+	if !entered {
+		lines = lines[len(lines)-1:]
+	}
 	unread := unreadEchoes(a.echoes, lines)
 	// A line editor may draw its prompt a while before it reads the keys.
 	wait = slowPrompt - r.now.Sub(a.ended)
@@ -106,8 +113,26 @@ func (r *Recorder) judgeEchoes(now bool) (wait time.Duration) {
 		return wait
 	}
 	a.after = nil
-	r.output.transcript.Remove(unread)
+	unread = append(unread, cursorKeys(a.echoes, entered)...)
+	slices.SortStableFunc(unread, func(a, b transcript.Span) int { return cmp.Compare(a.Offset, b.Offset) })
+	r.output.transcript.Remove(slices.Compact(unread))
 	return 0
+}
+
+// cursorKey matches the tty's echo of arrows, Home and the like.
+var cursorKey = regexp.MustCompile(`^(?:\^\[[\[O][\d;]*[A-H~])+\n?$`)
+
+// cursorKeys returns their echoes, which the shell never shows again. If it has run a line, that includes the Enter behind one.
+func cursorKeys(echoes []transcript.Span, entered bool) (keys []transcript.Span) {
+	behindKey := false
+	for _, e := range echoes {
+		isKey := cursorKey.MatchString(e.Text) && (entered || !strings.HasSuffix(e.Text, "\n"))
+		if isKey || behindKey && entered && e.Text == "\n" {
+			keys = append(keys, e)
+		}
+		behindKey = isKey
+	}
+	return keys
 }
 
 // unreadEchoes returns those that lines show again, as whole words at a line's end. Output may have come between them.
