@@ -67,12 +67,19 @@ func (b *backend) attach(ctx context.Context, id string) (*pane, error) {
 		}
 		p.pid = 0
 	}
-	p.born, p.name = r.Born, r.Name
 	if r.Version == 0 || r.PID != p.pid {
-		if err := p.folder.amend(ctx, func(r *record) { r.PID = p.pid }); err != nil {
+		shared := p.runsSharedShell()
+		err := p.folder.amend(ctx, func(stored *record) {
+			if stored.PID = p.pid; shared && stored.Born.IsZero() { // its record was deleted
+				stored.Born, stored.Shared = time.Now(), true
+			}
+			r = *stored
+		})
+		if err != nil {
 			return nil, err
 		}
 	}
+	p.born, p.name = r.Born, r.Name
 	b.pruneEnded()
 	if err := p.findShared(ctx); err != nil {
 		return nil, err

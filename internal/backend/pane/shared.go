@@ -3,6 +3,8 @@ package pane
 import (
 	"context"
 	"errors"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"termbridge/internal/backend/holder"
@@ -47,6 +49,13 @@ func (p *pane) findShared(ctx context.Context) error {
 func (p *pane) runsPlainShell() bool {
 	job := tty.Inspect(p.tty, p.pid).Job
 	return len(job) > 0 && shell.Interactive(job[0].Args) != ""
+}
+
+// runsSharedShell reports whether the pane's command is SharedCommand.
+func (p *pane) runsSharedShell() bool {
+	return slices.ContainsFunc(tty.Inspect(p.tty, p.pid).Job, func(process tty.Process) bool {
+		return len(process.Args) > 2 && process.Args[1] == SharedCommand && process.Args[2] == filepath.Dir(p.backend.Root)
+	})
 }
 
 // terminal returns what stands for the pane.

@@ -102,11 +102,16 @@ func TestOpenedPaneIsAWholeTerminal(t *testing.T) {
 			t.Fatal(list)
 		}
 
+		r.Stop()
+		_ = os.RemoveAll(r.home.Dirs.State) // it fails if the holder has begun to make it again
+		r.Client = r.serve()
+		r.Call("run_command", args{"session": pane.ID, "command": "pwd"}).Want(t, "state=finished exit=0").WantText(t, "/usr")
+
 		pane.Type("echo mine")
 		testenv.WaitFor(t, pane.Screen, "echo mine")
-		r.serve().Call("run_command", args{"session": "own", "command": "echo no"}).Want(t, "state=busy reason=typing")
+		r.serve().Call("run_command", args{"session": pane.ID, "command": "echo no"}).Want(t, "state=busy reason=typing")
 		pane.Close()
-		r.Call("run_command", args{"session": "own", "command": "touch ~/ran"}).Want(t, "state=closed")
+		r.Call("run_command", args{"session": pane.ID, "command": "touch ~/ran"}).Want(t, "state=closed")
 	})
 }
 
