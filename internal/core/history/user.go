@@ -111,7 +111,9 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 	}
 }
 
-func (h *History) shellInFront() shell.Kind { return cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind) }
+func (h *History) shellInFront() shell.Kind {
+	return cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind)
+}
 
 // atPrompt goes by the history where it can, since an old bash does not report that a line has started.
 func (h *History) atPrompt() bool {

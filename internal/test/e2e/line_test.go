@@ -47,7 +47,7 @@ func TestHistorySearchIsLeftAlone(t *testing.T) {
 	for _, shell := range []string{"bash", "zsh"} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
-			r := newRig(t, "pty", shell).start()
+			r := newRig(t, "pty", shell).start("--history")
 			r.ok("echo first", "first")
 			r.userTypes("\x12fi")
 			r.shows("i-search")
