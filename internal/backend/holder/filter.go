@@ -59,13 +59,14 @@ func (f *inputFilter) pass(input []byte) (keys []byte, typing bool) {
 		}
 		token := rest[:n]
 		rest = rest[n:]
-		if f.pasting || token[0] != escape {
+		switch {
+		case f.pasting || token[0] != escape:
 			f.pasting = f.pasting && string(token) != pasteEnd
 			keys, typing = append(keys, token...), true
-		} else if !f.isReply(token) {
+		case !f.isReply(token):
 			f.pasting = string(token) == pasteStart
 			keys, typing = append(keys, token...), typing || !csiPointing(token)
-		} else if f.answering {
+		case f.answering:
 			keys = append(keys, token...)
 		}
 	}

@@ -83,6 +83,7 @@ func (c *Tap) endCommand(failed bool) {
 		c.write([]byte("\x1b[?1049l\x1b[?25h"))
 	}
 	c.modes.reset()
+	stopBackgroundPagers(c.spec.TTY) // the reset hides one that has just made the tap raw
 }
 
 // openFIFOs opens both ends of each, so that neither opening nor reading depends on the other side.
