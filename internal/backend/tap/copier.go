@@ -186,7 +186,7 @@ func (c *Tap) recording() (running bool) {
 }
 
 func (c *Tap) active() bool {
-	return c.recording() || c.modes.tapIsRaw() || time.Since(c.lastOutput) < activeSpell
+	return c.recording() || c.modes.tapIsRaw() || !c.modes.stopAt.IsZero() || time.Since(c.lastOutput) < activeSpell
 }
 
 func (c *Tap) tick() {
@@ -199,9 +199,8 @@ func (c *Tap) tick() {
 		c.write(c.held)
 		c.held = nil
 	}
-	if c.modes.fromBackground {
-		stopBackgroundPagers(c.spec.TTY)
-	} else if c.modes.tapIsRaw() {
+	c.modes.stopBackgroundJob()
+	if c.modes.tapIsRaw() && !c.modes.fromBackground {
 		c.keys.forward(c.recording())
 	}
 	if real.canonical && real.echo {
@@ -228,10 +227,14 @@ func (c *Tap) copyChunk() (n int) {
 	}
 	p := c.chunk[:n]
 	defer func() { c.lastOutput = time.Now() }()
+	wasFromBackground := c.modes.fromBackground
 	real := c.modes.mirror() // what a program printed after it changed the modes must meet the new ones
 
 	var running, seeksMark bool
 	c.session.Record(func(r *recorder.Recorder, _ time.Time) { running, seeksMark = r.Streaming(), r.SeeksMark() })
+	if (wasFromBackground || c.modes.fromBackground) && !running && !seeksMark {
+		return n // the screen is the person's, and the pager draws again after fg
+	}
 	// While the tty is canonical no program is reading an answer. It would be echoed, and
 	// end up on the person's line. So a query waits until the tty is raw, if it ever is.
 	if real.canonical && running {
@@ -239,15 +242,15 @@ func (c *Tap) copyChunk() (n int) {
 		p, queries = takeQueries(p)
 		c.held = append(c.held, queries[:min(len(queries), maxHeld-len(c.held))]...)
 	}
-	p = c.lines.endLines(p, real.translates)
+	ended := c.lines.endLines(p, real.translates)
 	// The terminal comes first, before text that goes round the tap can overtake this. But
 	// once it shows a mark, the server expects us to have seen that too.
 	if seeksMark {
-		c.render(p)
-		c.write(p)
+		c.render(ended)
+		c.writeLines(p, ended)
 	} else {
-		c.write(p)
-		c.render(p)
+		c.writeLines(p, ended)
+		c.render(ended)
 	}
 	return n
 }
@@ -257,9 +260,13 @@ func (c *Tap) render(p []byte) {
 	c.printed, c.movedUp = true, c.movedUp || movesUp(p)
 }
 
-// write blocks for as long as the terminal does, which holds up the command as it would without us.
 func (c *Tap) write(p []byte) {
 	c.noteBypass()
+	c.writeNow(p)
+}
+
+// writeNow must follow noteBypass. It blocks for as long as the terminal does, which holds up the command as it would without us.
+func (c *Tap) writeNow(p []byte) {
 	for len(p) > 0 {
 		n, err := unix.Write(c.real, p)
 		if err != nil && !errors.Is(err, unix.EINTR) {

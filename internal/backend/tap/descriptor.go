@@ -38,3 +38,11 @@ func read(fd int, p []byte) int {
 		}
 	}
 }
+
+// writable reports whether a terminal is ready for output.
+func writable(fd int) bool {
+	var set unix.FdSet
+	set.Set(fd)
+	n, _ := unix.Select(fd+1, nil, &set, nil, &unix.Timeval{})
+	return n > 0
+}

@@ -82,8 +82,9 @@ func (c *Tap) endCommand(failed bool) {
 	if alternate { // the program died there, and the prompt belongs on the normal screen
 		c.write([]byte("\x1b[?1049l\x1b[?25h"))
 	}
-	c.modes.reset()
-	stopBackgroundPagers(c.spec.TTY) // the reset hides one that has just made the tap raw
+	if c.modes.mirror(); !c.modes.fromBackground { // that job has yet to be stopped, and to put the modes back itself
+		c.modes.reset()
+	}
 }
 
 // openFIFOs opens both ends of each, so that neither opening nor reading depends on the other side.

@@ -14,6 +14,8 @@ import (
 const (
 	// unreadDelay is how long keys may lie on the real tty before the job is suspected of reading the tap.
 	unreadDelay = 60 * time.Millisecond
+	// pagerStart lets a pager finish starting before it is stopped. A signal at that time can make less drop its input.
+	pagerStart = 200 * time.Millisecond
 	// probeGap spaces out the probes of a job that is merely busy.
 	probeGap = 500 * time.Millisecond
 )

@@ -3,6 +3,8 @@
 package tap
 
 import (
+	"time"
+
 	"golang.org/x/sys/unix"
 
 	"termbridge/internal/sys/tty"
@@ -17,7 +19,9 @@ type modes struct {
 	touched    unix.Termios // the flags that have changed since the reset
 	// fromBackground is set while the tap is raw for a job that has no right to the terminal.
 	fromBackground bool
-	revoked        bool
+	// stopAt is when that job is to be stopped, or zero, and stoppedAt when the last one was.
+	stopAt, stoppedAt time.Time
+	revoked           bool
 }
 
 // transient are the local flags that are a tty's state, and no setting. FLUSHO, from Ctrl-O, discards all output.
@@ -63,13 +67,19 @@ func (m *modes) mirror() settings {
 	if now := m.ofTap(); now != m.last {
 		raw := now.Lflag&unix.ICANON == 0
 		if raw && !m.tapIsRaw() {
-			m.fromBackground = len(backgroundPagers(m.device)) > 0
+			if m.fromBackground = len(backgroundPagers(m.device)) > 0; m.fromBackground {
+				m.stopAt = time.Now().Add(pagerStart)
+			}
 		}
 		if !m.fromBackground {
 			m.apply(now)
 		}
 		m.last, m.fromBackground = now, m.fromBackground && raw
 	}
+	return m.ofReal()
+}
+
+func (m *modes) ofReal() settings {
 	real, err := unix.IoctlGetTermios(m.real, getTermios)
 	if err != nil {
 		return settings{}
@@ -88,6 +98,17 @@ func (m *modes) apply(now unix.Termios) {
 	m.touched.Iflag |= m.last.Iflag ^ now.Iflag
 	m.touched.Oflag |= m.last.Oflag ^ now.Oflag
 	m.touched.Lflag |= m.last.Lflag ^ now.Lflag
+}
+
+// stopBackgroundJob is called at each tick. A job that does not put the modes back as it stops is not waited for.
+func (m *modes) stopBackgroundJob() {
+	switch now := time.Now(); {
+	case !m.stopAt.IsZero() && now.After(m.stopAt):
+		m.stopAt, m.stoppedAt = time.Time{}, now
+		stopBackgroundPagers(m.device)
+	case m.stopAt.IsZero() && m.fromBackground && now.Sub(m.stoppedAt) > activeSpell:
+		m.reset()
+	}
 }
 
 // settle is mirror for the end of a command, and reports whether any change was mirrored

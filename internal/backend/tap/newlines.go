@@ -21,8 +21,7 @@ type lineEnder struct {
 	buffer []byte
 }
 
-// endLines returns p for the screen and the real tty. If that translates, it adds a second return, which does not show.
-// The result is good until the next call.
+// endLines returns p as the terminal is to get it. The result is good until the next call.
 func (e *lineEnder) endLines(p []byte, translates bool) []byte {
 	e.bare = e.bare && !translates
 	if e.bare {
@@ -44,4 +43,18 @@ func (e *lineEnder) endLines(p []byte, translates bool) []byte {
 	}
 	e.buffer = append(e.buffer, p[cooked:]...)
 	return e.buffer
+}
+
+// quickWrite is no more than a terminal that is ready for output takes at once.
+const quickWrite = 1 << 10
+
+// writeLines gives the real tty the text with its lines ended, since that could go raw during the write. If it does not, it adds a
+// second return, which shows only in a log of the pane. To keep that clean, plain text goes as it was printed if it can go at once.
+func (c *Tap) writeLines(printed, ended []byte) {
+	c.noteBypass()
+	plain := len(printed) <= quickWrite && bytes.IndexByte(printed, '\x1b') < 0
+	if plain && writable(c.real) && c.modes.ofReal().translates {
+		ended = printed
+	}
+	c.writeNow(ended)
 }
