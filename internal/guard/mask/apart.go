@@ -170,7 +170,8 @@ func isName(text string) bool {
 func isPasswordLike(text string) bool {
 	const shortestPassword = 6
 	mixed := hasDigit(text) && strings.ContainsFunc(text, unicode.IsLetter) && !strings.Contains(text, " ")
-	return len(text) >= shortestPassword && mixed && isSecretOf(strong, text) && !noValue().MatchString(text)
+	isOther := ruleList().MatchString(text) || noValue().MatchString(text)
+	return len(text) >= shortestPassword && mixed && !isOther && (isValue(text) || isGenerated(text))
 }
 
 // A cell is the word after a name, with nothing between them that assigns it.

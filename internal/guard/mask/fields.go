@@ -20,11 +20,13 @@ type fields struct {
 
 var (
 	// field matches a name field with its value, the start of a value field, or the end of a record.
-	field = lazy(`(?i:(?:\b(?:parameter|output|option)_?(?:name|key)|\bname|\bkey)(?:\\?["']?\s*(?:=>|[:=>])\s*|" +)|--name +|\bvariable +)\\?["']?([\w./-]+)` +
+	field = lazy(`(?i:(?:\b(?:parameter|output|option|key)_?(?:name|key)|\bname|\bkey)(?:\\?["']?\s*(?:=>|[:=>])\s*|" +)|--name +|\bvariable +)\\?["']?([\w./-]+)` +
 		`|((?i:(?:\b(?:parameter|output|string)_?value|\bvalue|\bdefault)\\?["']?\s*(?:=>|[:=>])\s*|--value +|<string>))` +
 		`|\}|/>|^\s*- `)
 	// endsWithName is a line whose name has its value, or a record with its value, below it.
 	endsWithName = lazy(`([\w.-]+)(?:["']\]?)?\s*(?:=>|[:=]|:=)?\s*(\{)?\s*$`)
+	// announces is a sentence that may have a secret below it.
+	announces = lazy(`(?i)(?:^| )(?:password|passphrase|secret|token|(?:api|access|private) key) `)
 	// loneValue is what may stand before a value that has a line to itself: indentation, its type or its number.
 	loneValue    = lazy(`^(?:\s+(?:string\(\d+\) )?|\d+\) )`)
 	bareValueEnd = lazy(`,?\s*\}|,\s*["']?\w+["']?\s*[:=]|,?\s*$|\s+(?:#|--)|</`)
@@ -32,7 +34,7 @@ var (
 )
 
 // advance takes the next line, and returns the secrets in it.
-func (f *fields) advance(line string) []span {
+func (f *fields) advance(line string, hasName bool) []span {
 	text := strings.TrimSpace(line)
 	indent := len(line) - len(strings.TrimLeft(line, " "))
 	if f.inBlock && (indent > f.indent || text == "") {
@@ -41,14 +43,14 @@ func (f *fields) advance(line string) []span {
 	if f.left--; f.left < 0 || f.inBlock {
 		*f = fields{}
 	}
-	if f.awaited {
+	if f.awaited && text != "" {
 		f.awaited = false
 		if value, ok := f.loneValue(line); ok {
 			f.strength = harmless
 			return []span{value}
 		}
 	}
-	if f.strength == harmless && hinted(line)&nameBit == 0 {
+	if f.strength == harmless && !hasName {
 		return nil
 	}
 	if strings.HasSuffix(strings.TrimRight(text, "+-"), " |") || strings.HasSuffix(strings.TrimRight(text, "+-"), " >") {
@@ -66,6 +68,9 @@ func (f *fields) advance(line string) []span {
 		if m := endsWithName().FindStringSubmatch(text[max(len(text)-reach, 0):]); m != nil && f.strength == harmless && len(secrets) == 0 {
 			*f = fields{strength: strengthOf(m[1]), left: fieldReach, awaited: m[2] == ""}
 		}
+		if f.strength == harmless && len(secrets) == 0 && strings.HasSuffix(text, ":") && announces().MatchString(text) {
+			*f = fields{strength: weak, left: fieldReach, awaited: true}
+		}
 	}
 	return secrets
 }
@@ -78,8 +83,11 @@ func (f *fields) loneValue(line string) (span, bool) {
 		value = span{start: start, end: max(len(strings.TrimRight(line, " \r")), start)}
 	}
 	text := line[value.start:value.end]
-	isAlone := f.strength != harmless && start > 0 && strings.Trim(line[value.end:], "\"',;) \r") == ""
-	return value, isAlone && (isToken(text) && !isName(text) || quoted && f.strength == strong && isPasswordLike(text))
+	isAlone := (start > 0 || nearbyWord().FindString(text) == text) && strings.Trim(line[value.end:], "\"',;) \r") == ""
+	if !quoted {
+		return value, isAlone && isEvident(min(f.strength, weak), text)
+	}
+	return value, isAlone && isEvident(f.strength, text)
 }
 
 func containsAny(text string, words ...string) bool {
@@ -105,7 +113,7 @@ func (f *fields) record(line string) (secrets []span) {
 			}
 			unnamed = span{}
 			if strings.HasPrefix(line[m[1]:], `">`) { // an XML element's text
-				if value := fieldValue(line, m[1]+len(`">`)); strings.HasPrefix(line[value.end:], "</") && f.isElementText(line[value.start:value.end]) {
+				if value := fieldValue(line, m[1]+len(`">`)); strings.HasPrefix(line[value.end:], "</") && isEvident(f.strength, line[value.start:value.end]) {
 					secrets, f.strength, done = append(secrets, value), harmless, value.end
 				}
 			}
@@ -124,9 +132,9 @@ func (f *fields) record(line string) (secrets []span) {
 	return secrets
 }
 
-// isElementText is for <string name="password">, whose text is more often a label than a password.
-func (f *fields) isElementText(text string) bool {
-	return f.strength != harmless && isToken(text) || f.strength == strong && isPasswordLike(text)
+// isEvident judges a value in a place that more often holds a label or a name, such as <string name="password">.
+func isEvident(s strength, text string) bool {
+	return s != harmless && isToken(text) && !isName(text) || s == strong && isPasswordLike(text)
 }
 
 // fieldValue returns the value that starts at an offset. It is empty if that is code.

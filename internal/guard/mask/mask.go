@@ -70,10 +70,14 @@ func (m Masker) mask(lines []string, cols int) []row {
 		return rows
 	}
 	values := hideKeys(rows)
+	findSecretData(rows)
 	var fields fields
+	var table table
 	for i := range rows {
 		r := &rows[i]
-		r.secrets = append(findSecrets(r.text), fields.advance(r.text)...)
+		hints := hinted(r.text)
+		hasName := hints&nameBit != 0
+		r.secrets = slices.Concat(r.secrets, findSecrets(r.text, hints), fields.advance(r.text, hasName), table.advance(r.text, hasName))
 		for _, s := range r.secrets {
 			values = append(values, r.text[s.start:s.end])
 		}

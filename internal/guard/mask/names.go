@@ -26,7 +26,7 @@ var (
 		`(?:api|secret|secret_access|encryption|signing|master|license)_?key|` +
 		`(?:api|auth|access|refresh|bearer|bot|admin|private)_?token|` +
 		`(?:db|database|mysql|pg|postgres|redis|mongo|rabbitmq|smtp|mail|email|ftp|admin|root|user|auth|proxy|ssh|store|sql|ldap|imap|mq|amqp|vnc|wifi|vpn|sudo|login|app|basic|keystore|default|become|bind)_?(?:pass|pwd|pw))` + qualifiers)
-	weakName = lazy(`(?:token|(?:^|_)(?:pass|pwd|auth|credentials?|salt|pepper|psk)|_pw|(?:github|gh|gitlab|devops|azure|ado|docker|airtable)_pat|(?:passwords|secrets|api_keys)|client_key_data|` +
+	weakName = lazy(`(?:token|(?:^|_)(?:pass|pwd|auth|credentials?|salt|pepper|psk)|_pw|(?:github|gh|gitlab|devops|azure|ado|docker|airtable)_pat|(?:passwords|secrets|api_keys)|client_key_data|^key\d|` +
 		`(?:access|private|app|application|auth|client|service|role|account|session|hmac|jwt|admin|shared|subscription|write|deploy|consumer|functions|tls|crypto|cipher|aes|sign|webhook|preshared|unseal|recovery|integration|routing)_?key)` + qualifiers)
 	// weakVariable is for names in capitals, as the environment has them.
 	weakVariable = lazy(`_(?:key|cookie)` + qualifiers + `|(?:^|_)(?:secret|password|token|api_key)_`)

@@ -58,7 +58,7 @@ func drawOver(lines []string) (found []fingerprint) {
 				found = append(found, pieces(shown[start:s.end])...)
 			}
 		}
-		for _, s := range findSecrets(line) {
+		for _, s := range findSecrets(line, hinted(line)) {
 			found, left = append(found, fingerprints([]string{line[s.start:s.end]})...), append(left, s)
 		}
 	}
@@ -66,5 +66,5 @@ func drawOver(lines []string) (found []fingerprint) {
 }
 
 func isFound(line string, secret span) bool {
-	return slices.ContainsFunc(findSecrets(line), func(s span) bool { return s.start <= secret.start && s.end >= secret.end })
+	return slices.ContainsFunc(findSecrets(line, hinted(line)), func(s span) bool { return s.start <= secret.start && s.end >= secret.end })
 }

@@ -120,8 +120,8 @@ func (s *setting) assigns() bool {
 	case ">":
 		return strings.HasSuffix(near, "<")
 	}
-	if s.separator == ":" && strings.HasSuffix(near, "::") {
-		return false // a path in Rust or C++
+	if s.separator == ":" && (strings.HasSuffix(near, "::") || strings.HasPrefix(near[strings.LastIndexAny(near, ` "'=`)+1:], "arn:")) {
+		return false // a path in Rust or C++, or an ARN
 	}
 	if s.name == "PASS" && s.separator != "=" {
 		return false // a test's result
@@ -231,7 +231,8 @@ func (s *setting) isSecretVariable() bool {
 	const shortestToken = 8
 	token := strings.HasSuffix(s.name, "_TOKEN") && len(s.value) >= shortestToken && strings.ContainsFunc(s.value, unicode.IsLetter)
 	password := strings.HasSuffix(s.name, "_PASS") && !isPlainWords(s.value) && len(s.value) > len("1024") // RENDER_PASS=shadow is none
-	return s.strength == strong || token || password || isRandom(s.value)
+	login := strings.HasSuffix(s.name, "_AUTH") && strings.ContainsAny(s.value, ":/") && isPasswordLike(s.value)
+	return s.strength == strong || token || password || login || isRandom(s.value)
 }
 
 func (s *setting) isSecretString() bool {

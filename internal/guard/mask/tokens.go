@@ -35,7 +35,13 @@ var rules = [...]rule{
 	{hints: "7q~ 8q~", pattern: `[\w~.-]{3}[78]Q~[\w~.-]{30,}[\w~-]`},
 	{hints: "aq. 1//0", pattern: `\b(?:AQ\.|1//0)[\w-]{30,}`, accept: isRandom},
 	{hints: "key=", pattern: `[?&]key=([\w%+/-]{20,}=*)`, accept: isToken},
-	{hints: "sig=", pattern: `[?&;]sig=([\w%+/]{30,}=*)`},
+	{hints: "sig= signature=", pattern: `[?&;](?:sig|(?:X-\w+-)?Signature)=([\w%+/~-]{27,}=*)`},
+	{hints: ":aa", pattern: `\d{8}:(AA[\w-]{33})`, accept: isGenerated}, // a Telegram bot's
+	{hints: "::add-mask::", pattern: `::add-mask::([^\s"']+)`, accept: isValue},
+	{hints: `"k": "d":`, pattern: `"[kd]": *"([\w-]{43,})"`, accept: isGenerated},                                            // a JSON web key's private part
+	{hints: "$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", pattern: `\$(?:[156y]|2[aby]|apr1|argon2\w+)\$[\w$=,./+]{28,}`}, // a password's hash, which can be cracked
+	{hints: "secret_id secret-id secretid", pattern: `(?i:secret[_-]?id)\W+([0-9a-f]{8}-[0-9a-f-]{27})`},                     // Vault's; other secrets' ids are no UUIDs
+	{hints: "primary secondary", pattern: `(?i:(?:primary|secondary)\w*key)\W+([A-Za-z0-9+/]{43,}=+)`},                       // Azure's, unlike a table's
 	{hints: "/api/webhooks/", pattern: `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})`},
 	{hints: "akia asia", pattern: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{ // AWS's and Azure's secret keys have no form of their own, only a name
@@ -43,7 +49,7 @@ var rules = [...]rule{
 		pattern: `(?i:secret_?access_?key|aws_?secret_?key|session_?token|accountkey|sharedaccesskey)` +
 			`[\\"']*[ \t:=]+[\\"']*([A-Za-z0-9/+]{40,}=*)`,
 	},
-	{hints: "authorization", pattern: `(?i:authorization[\\"']*[ \t]*[:=][ \t\\"']*(?:bearer|basic|token)) +([\w.~+/-]{8,}=*)`, accept: isValue},
+	{hints: "authorization", pattern: `(?i:authorization[\\"']*(?:[ \t]*[:=,]| +["'])[ \t\\"']*(?:bearer|basic|token)) +([\w.~+/-]{8,}=*)`, accept: isValue},
 	{hints: "cookie:", pattern: `(?i:cookie: .*(?:session|sess|sid)\w*)=([\w%.+/:-]{16,}=*)`, accept: isRandom},
 	{hints: "bearer", pattern: `\b(?i:bearer) +([\w.~+/-]{20,}=*)`, accept: isRandom},
 	{ // a URL's password that holds a slash, which is not a port and a path
@@ -53,6 +59,12 @@ var rules = [...]rule{
 	},
 	{hints: "://", pattern: `://[^\s/:"\[]*:([^\s/"]+)@(?:sha\d+:)?`, unless: urlTemplate + `|@sha\d+:|:\d+[?#,'].*[=,]`},
 	{hints: "://", pattern: `://([0-9A-Za-z]{32,})@`, accept: looksRandom}, // a key as the user, as in Sentry's DSN
+	{ // a password that follows the user in a call's arguments
+		hints:   "auth( auth=( login( credential( credentials( connect( connection(",
+		pattern: `(?i:(?:auth=?|login|credentials?)\((?:[^(),]+, *){1,2}|connect(?:ion)?\((?:[^(),]+, *){2})["']([^\s"']*\d[^\s"']*)["']`,
+		accept:  isPasswordLike,
+	},
+	{hints: "jwt.", pattern: `(?i:jwt)\.(?:sign|verify|encode|decode)\((?:\{[^{}]*\}|[^(),]+), *["']([^\s"']+)["']`, accept: isValue},
 	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "login mongo twine", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
@@ -73,13 +85,12 @@ var rules = [...]rule{
 	{hints: "requirepass masterauth rootpw bindpw", pattern: `^(?:requirepass|masterauth|rootpw|bindpw)[ \t]+"?([^\s"]+)`, accept: isValue},
 }
 
-// urlTemplate matches a variable, a template or stars where a URL's password would be.
-const urlTemplate = `:(?:\$[A-Z_][A-Z_0-9]*|[$#]?\{.*\}|\$\(.*\)|<.*>.*|%[sv]|\*+|x{4,})@`
+// urlTemplate matches a variable, a template, stars or the word itself where a URL's password would be.
+const urlTemplate = `:(?:\$[A-Z_][A-Z_0-9]*|[$#]?\{.*\}|\$\(.*\)|<.*>.*|%[sv]|\*+|x{4,})@|//user(?:name)?:password@`
 
 // findSecrets returns the secrets that one line shows by their form or by their name, in order.
 // Each rule sees the line with what the earlier ones found hidden.
-func findSecrets(line string) (all []span) {
-	hints := hinted(line)
+func findSecrets(line string, hints uint64) (all []span) {
 	masked := line
 	add := func(found []span) {
 		if len(found) > 0 {

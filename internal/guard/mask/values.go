@@ -10,7 +10,7 @@ var standIn = lazy(`^(?:` + strings.Join([]string{
 	// Variables and templates.
 	`\$[A-Z_][A-Z_0-9]*|\$[A-Za-z_:.>-]+|\$\d|\$\(.*|.*\$\{.*|.*\{\{.*|[#%]?\{[\w.\[\]'"()]*\}|<.*>|<[A-Za-z%]+(?:[ =].*)?|%\w+%|%\(\w+\)s|%[#+]?[sqvdxw](?:\W.*)?|@\w+@|__\w+__|\\\d|\\[uUx][0-9a-f]{2}.*`,
 	// What has been hidden already.
-	`[*•xX.#_?-]+|.*(?:\*{3}|\.{3}|…|(?i:x{5})).*|\[[A-Za-z ]*\]|\([a-z ]*\)|(?i:redacted|hidden|masked|filtered)`,
+	`[*•xX.#_?-]+|.*(?:\*{3}|\.{3}|…|(?i:x{5})).*|\[[A-Za-z ]*\]|\([a-z ]*\)|\d+ bytes|(?i:redacted|hidden|masked|filtered)`,
 	// Words that ask for a value.
 	`(?i:(?:.*[_ -])?your[_ -].*|your[a-z]*|.*[_ -]here|(?:change|replace)[_ -]?(?:me|this|it|with)[a-z_ -]*|placeholder|example|todo|tbd|fixme|n/a)`,
 	`(?:[A-Z]+_)+(?:TOKEN|KEY|SECRET|PASSWORD)|(?:MY)?(?:TOKEN|PASSWORD|SECRET)\d?`,
@@ -24,7 +24,7 @@ var standIn = lazy(`^(?:` + strings.Join([]string{
 
 var (
 	// expression is the start of a call, an index or a literal.
-	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|[\w.&*$:, >-]*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
+	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|(?:[\w.&*$:, >-]|\+\d\b)*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
 	// jumble is a password that only starts like an expression.
 	jumble   = lazy(`^[^"']*(?:[)}]\w|\][A-Z0-9]|[#^~%@]|[(\[{]\d+[A-Za-wyz]|\w[!$]\w)[^"']*$`)
 	wordLike = lazy(`[A-Z]?[a-z]{3,}|[A-Z]{2,}_[A-Z_]+|\*{3,}|\.{3}`)

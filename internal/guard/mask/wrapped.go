@@ -52,7 +52,7 @@ func findInJoined(rows []row, sure bool) (values []string) {
 		starts[i+1] = joined.Len()
 	}
 	line := joined.String()
-	for _, s := range findSecrets(line) {
+	for _, s := range findSecrets(line, hinted(line)) {
 		first, _ := slices.BinarySearch(starts, s.start+1)
 		first--
 		rest := wrapped

@@ -1,0 +1,111 @@
+package mask
+
+import (
+	"slices"
+	"strings"
+)
+
+var (
+	// Each of these matches one cell of a row.
+	barCell    = lazy(`[^|│┃\t]*`)
+	commaCell  = lazy(`(?:"[^"]*"|'[^']*'|[^,])*`)
+	spacedCell = lazy(`\S+(?: \S+)*`)
+
+	// header is a row of names. Those that only spaces part must be capitalised, or the output of ls would be one.
+	header = lazy(`^[\w ]*(?:[|│┃\t][A-Za-z_ ]*)+$|^[\w "]+(?:,"?\w[\w "]*)+$|^ *[A-Z][\w-]*(?: [\w-]+)*(?:  +[A-Z][\w-]*(?: [\w-]+)*)+ *$`)
+	insert = lazy(`\(([^()]+)\) *(?i:values) *\(([^()]+)\)`)
+	// dataEntry is a line of a Kubernetes Secret's data.
+	dataEntry = lazy(`^ +[\w.-]+: +"?([A-Za-z0-9+/]{2,}=*)"?\r?$`)
+)
+
+// A table follows the secrets whose name heads their column: in CSV, a query's result, a listing or an INSERT.
+type table struct {
+	cells     func(line string, n int) [][]int
+	strengths []strength // of the columns; nil outside a table
+}
+
+// advance takes the next line, and returns the secrets in it.
+func (t *table) advance(line string, hasName bool) []span {
+	line = strings.TrimSuffix(line, "\r")
+	if t.strengths != nil && (len(t.cells(line, 2)) > 1 || line != "" && strings.Trim(line, "-+=─┼├┤ ") == "") {
+		if secrets := t.row(line, 0); secrets != nil || !hasName {
+			return secrets
+		}
+	} else {
+		t.strengths = nil
+	}
+	switch {
+	case !hasName:
+	case containsAny(line, "VALUES", "values"):
+		if m := insert().FindStringSubmatchIndex(line); m != nil {
+			values := table{cells: commaCell().FindAllStringIndex}
+			values.readHeader(line[m[2]:m[3]])
+			return values.row(line[m[4]:m[5]], m[4])
+		}
+	case t.strengths == nil && len(line) <= reach && !strings.ContainsAny(line, "=:(") && header().MatchString(line):
+		t.cells = spacedCell().FindAllStringIndex
+		if strings.ContainsAny(strings.TrimSpace(line), "|│┃\t") {
+			t.cells = barCell().FindAllStringIndex
+		} else if strings.Contains(line, ",") {
+			t.cells = commaCell().FindAllStringIndex
+		}
+		t.readHeader(line)
+	}
+	return nil
+}
+
+func (t *table) readHeader(line string) {
+	first := len(line) - len(strings.TrimLeft(line, "|│┃\t "))
+	for _, at := range t.cells(line, -1) {
+		name := strings.ReplaceAll(strings.Trim(line[at[0]:at[1]], "\"` "), " ", "_")
+		s := strengthOf(name)
+		if at[0] <= first {
+			s = harmless // a name that starts a row has its value beside it
+		} else if !strings.Contains(strings.ToLower(name), "pass") {
+			s = min(s, weak) // a column called SECRET often names one
+		}
+		t.strengths = append(t.strengths, s)
+	}
+	if slices.Max(t.strengths) == harmless {
+		t.strengths = nil
+	}
+}
+
+// row returns the secrets in text, which starts at an offset in its line.
+func (t *table) row(text string, offset int) (secrets []span) {
+	cells := t.cells(text, len(t.strengths)+1)
+	if len(cells) != len(t.strengths) {
+		return nil
+	}
+	for i, at := range cells {
+		if value := strings.Trim(text[at[0]:at[1]], `"' `); isEvident(t.strengths[i], value) {
+			start := offset + at[0] + strings.Index(text[at[0]:], value)
+			secrets = append(secrets, span{start: start, end: start + len(value)})
+		}
+	}
+	return secrets
+}
+
+// findSecretData marks the data of a Kubernetes Secret, whatever its keys. A manifest has the kind above it, and kubectl below.
+func findSecretData(rows []row) {
+	kindAbove := ""
+	for i, r := range rows {
+		if text := strings.TrimSpace(r.text); strings.HasPrefix(text, "kind: ") || text == "---" {
+			kindAbove = text
+		} else if text == "data:" {
+			end := i + 1
+			for end < len(rows) && dataEntry().MatchString(rows[end].text) {
+				end++
+			}
+			kind := kindAbove
+			if end < len(rows) && strings.Contains(rows[end].text, "kind: ") {
+				kind = strings.TrimSpace(rows[end].text)
+			}
+			for j := i + 1; j < end && kind == "kind: Secret"; j++ {
+				if m := dataEntry().FindStringSubmatchIndex(rows[j].text); isValue(rows[j].text[m[2]:m[3]]) {
+					rows[j].secrets = append(rows[j].secrets, span{start: m[2], end: m[3]})
+				}
+			}
+		}
+	}
+}
