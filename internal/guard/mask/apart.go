@@ -17,8 +17,8 @@ const (
 var (
 	// leadsToValue is text between a name and a literal that makes the literal its value.
 	leadsToValue = lazy(`(?:` + strings.Join([]string{
-		closesName + `\s*[=:]\s*(?:"[^"]*"|'[^']*'|null|\([a-z ]+\))\s*(?:->|=>|→)\s*`, // a change, as Terraform plans it
-		`^\??: *[&\w][\w.\[\]<>|?' ]*=\s*`, `^(?: string|\[\d*\]) *=\s*`,               // a type
+		closesName + `\s*[=:]\s*(?:"[^"]*"|'[^']*'|null|\([a-z ]+\))\s*(?:->|=>|→)\s*`,                // a change, as Terraform plans it
+		`^\??: *[&\w][\w.\[\]<>|?' ]*=\s*`, `^(?: string| As String| \{ get;[\w; ]*\}|\[\d*\]) *=\s*`, // a type
 		closesName + `\s*(?:\|\|=?|\?\?=?|\?:| or )\s*`, // a default
 		`^["']\)(?:\.(?:orElse|unwrap_or|getOrElse)\(| *\{ *)`, `^["'], *(?:default|fallback)(?:=|: *)`,
 		`^\s*:?=\s*`,
@@ -26,7 +26,7 @@ var (
 	// looksUp is the start of a call whose arguments are a variable's name and its default.
 	looksUp = lazy(`(?i)(?:env\w*|environ\.\w+|\bfetch|config|getProperty|(?:set|or)default)\( ?["']$`)
 	// passesOn makes a literal the argument that goes with a name, as in put("password", "...") and setPassword("...").
-	passesOn = lazy(`^(?:["'], *|\(| )$`)
+	passesOn = lazy(`^(?:["'], *|, <<|\(| )$`)
 
 	setsPassword = lazy(`(?i)(?:set|with)_?password$`)
 
@@ -35,7 +35,7 @@ var (
 	hasOwnName = lazy(`(?i:\b(?:\w*id|commit|version|revision|digest|hash|sha\d*|h1|request|trace)\W{0,4}|\w["']?[=:][\\"']*|\w["']: *["']?|[,{(] *\w+: *["']?|--\w[\w-]* +|[\w@.\\$%-])$`)
 
 	// columnGap is what parts a name from its value in a listing, a table or a sentence.
-	columnGap = lazy(`^(?:[ \t]*[|│┃][ \t]*|(?: is)? (?:generated )?for \S+: +|(?: is| was| to):? +|[ \t]+|,)`)
+	columnGap = lazy(`^(?:[ \t]*[|│┃][ \t]*|(?: is)? (?:generated )?for \S+: +|(?: is| was|(?: set| changed)? to):? +|[ \t]+|,)`)
 	startsRow = lazy(`(?:^|[|│┃] *|^ *\d+\t)$`)
 	endsCell  = lazy(`^(?:\s*$|\s*[|│┃]|\t|  )`)
 	// noValue is what a listing shows beside a secret's name other than its value: a time, a file or an id.

@@ -23,8 +23,9 @@ var (
 	field = lazy(`(?i:(?:\b(?:parameter|output|option|key)_?(?:name|key)|\bname|\bkey)(?:\\?["']?\s*(?:=>|[:=>])\s*|" +)|--name +|\bvariable +)\\?["']?([\w./-]+)` +
 		`|((?i:(?:\b(?:parameter|output|string)_?value|\bvalue|\bdefault)\\?["']?\s*(?:=>|[:=>])\s*|--value +|<string>))` +
 		`|\}|/>|^\s*- `)
+	opensValue = lazy(`[:=>{"]$|[:=] [(\[]$`)
 	// endsWithName is a line whose name has its value, or a record with its value, below it.
-	endsWithName = lazy(`([\w.-]+)(?:["']\]?)?\s*(?:=>|[:=]|:=)?\s*(\{)?\s*$`)
+	endsWithName = lazy(`([\w.-]+)(?:["']\]?)?\s*(?:=>|[:=]|:=)?\s*(?:(\{)|[(\[])?\s*$`)
 	// announces is a sentence that may have a secret below it.
 	announces = lazy(`(?i)(?:^| )(?:password|passphrase|secret|token|(?:api|access|private) key) `)
 	// loneValue is what may stand before a value that has a line to itself: indentation, its type or its number.
@@ -46,7 +47,7 @@ func (f *fields) advance(line string, hasName bool) []span {
 	if f.awaited && text != "" {
 		f.awaited = false
 		if value, ok := f.loneValue(line); ok {
-			f.strength = harmless
+			*f = fields{strength: min(f.strength, weak), left: 1, awaited: true} // a list may go on
 			return []span{value}
 		}
 	}
@@ -64,11 +65,11 @@ func (f *fields) advance(line string, hasName bool) []span {
 	if f.strength != harmless || containsAny(strings.ToLower(line), "name", "key", "variable") {
 		secrets = f.record(line)
 	}
-	if text != "" && strings.ContainsAny(text[len(text)-1:], `:=>{"`) {
-		if m := endsWithName().FindStringSubmatch(text[max(len(text)-reach, 0):]); m != nil && f.strength == harmless && len(secrets) == 0 {
+	if f.strength == harmless && len(secrets) == 0 && opensValue().MatchString(text[max(len(text)-len("= ("), 0):]) {
+		if m := endsWithName().FindStringSubmatch(text[max(len(text)-reach, 0):]); m != nil {
 			*f = fields{strength: strengthOf(m[1]), left: fieldReach, awaited: m[2] == ""}
 		}
-		if f.strength == harmless && len(secrets) == 0 && strings.HasSuffix(text, ":") && announces().MatchString(text) {
+		if f.strength == harmless && strings.HasSuffix(text, ":") && announces().MatchString(text) {
 			*f = fields{strength: weak, left: fieldReach, awaited: true}
 		}
 	}
@@ -84,10 +85,7 @@ func (f *fields) loneValue(line string) (span, bool) {
 	}
 	text := line[value.start:value.end]
 	isAlone := (start > 0 || nearbyWord().FindString(text) == text) && strings.Trim(line[value.end:], "\"',;) \r") == ""
-	if !quoted {
-		return value, isAlone && isEvident(min(f.strength, weak), text)
-	}
-	return value, isAlone && isEvident(f.strength, text)
+	return value, isAlone && isEvident(f.strength, text) && (quoted || isEvident(weak, text))
 }
 
 func containsAny(text string, words ...string) bool {

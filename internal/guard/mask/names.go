@@ -22,12 +22,12 @@ const qualifiers = `(?:_(?:base|base64|b64|hex|value|string|plain|old|new|prod|p
 
 // These match a name in snake case.
 var (
-	strongName = lazy(`(?:password|passwd|requirepass|passphrase|pass_phrase|secret|mnemonic|` +
+	strongName = lazy(`(?:passwor[dt]|userpwd|passwd|requirepass|passphrase|pass_phrase|secret|mnemonic|` +
 		`(?:api|secret|secret_access|encryption|signing|master|license)_?key|` +
 		`(?:api|auth|access|refresh|bearer|bot|admin|private)_?token|` +
 		`(?:db|database|mysql|pg|postgres|redis|mongo|rabbitmq|smtp|mail|email|ftp|admin|root|user|auth|proxy|ssh|store|sql|ldap|imap|mq|amqp|vnc|wifi|vpn|sudo|login|app|basic|keystore|default|become|bind)_?(?:pass|pwd|pw))` + qualifiers)
 	weakName = lazy(`(?:token|(?:^|_)(?:pass|pwd|auth|credentials?|salt|pepper|psk)|_pw|(?:github|gh|gitlab|devops|azure|ado|docker|airtable)_pat|(?:passwords|secrets|api_keys)|client_key_data|^key\d|` +
-		`(?:access|private|app|application|auth|client|service|role|account|session|hmac|jwt|admin|shared|subscription|write|deploy|consumer|functions|tls|crypto|cipher|aes|sign|webhook|preshared|unseal|recovery|integration|routing)_?key)` + qualifiers)
+		`(?:access|private|app|application|auth|client|service|role|account|session|hmac|jwt|admin|shared|subscription|write|deploy|consumer|functions|tls|crypto|cipher|decryption|validation|aes|sign|webhook|preshared|unseal|recovery|integration|routing)_?key)` + qualifiers)
 	// weakVariable is for names in capitals, as the environment has them.
 	weakVariable = lazy(`_(?:key|cookie)` + qualifiers + `|(?:^|_)(?:secret|password|token|api_key)_`)
 	// action starts the name of a route, a target or a button that does something with a secret.
@@ -37,7 +37,7 @@ var (
 	harmlessName = lazy(`(?:^|_)(?:public|pub|publishable|site|gpg|cache|idempotency|partition|sort|primary|foreign|object|s3)_key|` +
 		`(?:page|next|continuation|pagination|sync|cancel|cancellation)_token|^(?:old)?pwd$|` +
 		`^(?:is|has|use|no|show|hide|require|allow|skip|ask|forgot|invalid|existing|image_pull)_|nopasswd|` +
-		`_(?:id|name|file|path|dir|url|uri|arn|type|length|size|ttl|endpoint|header|hash|algorithm|version|address|sha|sha256|digest|fingerprint|commit|at|pattern|regex|prefix)$`)
+		`_(?:id|name|file|path|dir|url|uri|arn|type|length|size|ttl|endpoint|header|hash(?:er)?|algorithm|version|address|sha|sha256|digest|fingerprint|commit|at|pattern|regex|prefix)$`)
 	// referenceName mostly says, in Kubernetes and Helm, where a secret is kept.
 	referenceName = lazy(`^secret(?:Key)?$|[a-z]SecretKey$|(?i:tls|key|password|token|credentials?|pull)Secret$`)
 	phraseName    = lazy(`(?i)phrase|mnemonic`)

@@ -1,18 +1,15 @@
 package mask
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 var (
 	// Each of these matches one cell of a row.
 	barCell    = lazy(`[^|│┃\t]*`)
 	commaCell  = lazy(`(?:"[^"]*"|'[^']*'|[^,])*`)
 	spacedCell = lazy(`\S+(?: \S+)*`)
-
 	// header is a row of names. Those that only spaces part must be capitalised, or the output of ls would be one.
 	header = lazy(`^[\w ]*(?:[|│┃\t][A-Za-z_ ]*)+$|^[\w "]+(?:,"?\w[\w "]*)+$|^ *[A-Z][\w-]*(?: [\w-]+)*(?:  +[A-Z][\w-]*(?: [\w-]+)*)+ *$`)
+	ruler  = lazy(`^[-+=─┼├┤ ]+$`)
 	insert = lazy(`\(([^()]+)\) *(?i:values) *\(([^()]+)\)`)
 	// dataEntry is a line of a Kubernetes Secret's data.
 	dataEntry = lazy(`^ +[\w.-]+: +"?([A-Za-z0-9+/]{2,}=*)"?\r?$`)
@@ -27,34 +24,33 @@ type table struct {
 // advance takes the next line, and returns the secrets in it.
 func (t *table) advance(line string, hasName bool) []span {
 	line = strings.TrimSuffix(line, "\r")
-	if t.strengths != nil && (len(t.cells(line, 2)) > 1 || line != "" && strings.Trim(line, "-+=─┼├┤ ") == "") {
-		if secrets := t.row(line, 0); secrets != nil || !hasName {
-			return secrets
-		}
-	} else {
-		t.strengths = nil
+	if t.strengths != nil && (len(t.cells(line, 2)) > 1 || ruler().MatchString(line)) {
+		return t.row(line, 0)
 	}
-	switch {
-	case !hasName:
-	case containsAny(line, "VALUES", "values"):
+	t.strengths = nil
+	if hasName && containsAny(line, "VALUES", "values") {
 		if m := insert().FindStringSubmatchIndex(line); m != nil {
-			values := table{cells: commaCell().FindAllStringIndex}
-			values.readHeader(line[m[2]:m[3]])
+			values := tableUnder(line[m[2]:m[3]])
 			return values.row(line[m[4]:m[5]], m[4])
 		}
-	case t.strengths == nil && len(line) <= reach && !strings.ContainsAny(line, "=:(") && header().MatchString(line):
-		t.cells = spacedCell().FindAllStringIndex
-		if strings.ContainsAny(strings.TrimSpace(line), "|│┃\t") {
-			t.cells = barCell().FindAllStringIndex
-		} else if strings.Contains(line, ",") {
-			t.cells = commaCell().FindAllStringIndex
-		}
-		t.readHeader(line)
+	} else if hasName && mayBeHeader(line) && header().MatchString(line) {
+		*t = tableUnder(line)
 	}
 	return nil
 }
 
-func (t *table) readHeader(line string) {
+// mayBeHeader spares most lines the slower pattern.
+func mayBeHeader(line string) bool {
+	return len(line) <= reach && !strings.ContainsAny(line, "=:(") && containsAny(line, "  ", "\t", ",", "|", "│", "┃")
+}
+
+func tableUnder(line string) table {
+	t := table{cells: spacedCell().FindAllStringIndex}
+	if strings.ContainsAny(strings.TrimSpace(line), "|│┃\t") {
+		t.cells = barCell().FindAllStringIndex
+	} else if strings.Contains(line, ",") {
+		t.cells = commaCell().FindAllStringIndex
+	}
 	first := len(line) - len(strings.TrimLeft(line, "|│┃\t "))
 	for _, at := range t.cells(line, -1) {
 		name := strings.ReplaceAll(strings.Trim(line[at[0]:at[1]], "\"` "), " ", "_")
@@ -66,9 +62,7 @@ func (t *table) readHeader(line string) {
 		}
 		t.strengths = append(t.strengths, s)
 	}
-	if slices.Max(t.strengths) == harmless {
-		t.strengths = nil
-	}
+	return t
 }
 
 // row returns the secrets in text, which starts at an offset in its line.

@@ -3,6 +3,7 @@ package mask
 import (
 	"math/bits"
 	"strings"
+	"unicode"
 )
 
 // A rule finds one family of secrets within a line.
@@ -34,14 +35,14 @@ var rules = [...]rule{
 	{hints: "bedrock-api-key-", pattern: `bedrock-api-key-[A-Za-z0-9+/]{20,}=*`},
 	{hints: "7q~ 8q~", pattern: `[\w~.-]{3}[78]Q~[\w~.-]{30,}[\w~-]`},
 	{hints: "aq. 1//0", pattern: `\b(?:AQ\.|1//0)[\w-]{30,}`, accept: isRandom},
-	{hints: "key=", pattern: `[?&]key=([\w%+/-]{20,}=*)`, accept: isToken},
+	{hints: "key= code=", pattern: `[?&](?:key|code)=([\w%+/-]{20,}=*)`, accept: isToken},
+	{hints: "key", pattern: `(?i:[\w-]*key)["']? *[=:] *["']?([\w+/-]{28,}=*)(?:$|[^\w+/.-])`, unless: `(?i)^[\w-]*(?:pub|site|host|cache|idempotency|partition|sort|object|blob|s3)`, accept: isKey},
 	{hints: "sig= signature=", pattern: `[?&;](?:sig|(?:X-\w+-)?Signature)=([\w%+/~-]{27,}=*)`},
 	{hints: ":aa", pattern: `\d{8}:(AA[\w-]{33})`, accept: isGenerated}, // a Telegram bot's
 	{hints: "::add-mask::", pattern: `::add-mask::([^\s"']+)`, accept: isValue},
 	{hints: `"k": "d":`, pattern: `"[kd]": *"([\w-]{43,})"`, accept: isGenerated},                                            // a JSON web key's private part
 	{hints: "$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", pattern: `\$(?:[156y]|2[aby]|apr1|argon2\w+)\$[\w$=,./+]{28,}`}, // a password's hash, which can be cracked
 	{hints: "secret_id secret-id secretid", pattern: `(?i:secret[_-]?id)\W+([0-9a-f]{8}-[0-9a-f-]{27})`},                     // Vault's; other secrets' ids are no UUIDs
-	{hints: "primary secondary", pattern: `(?i:(?:primary|secondary)\w*key)\W+([A-Za-z0-9+/]{43,}=+)`},                       // Azure's, unlike a table's
 	{hints: "/api/webhooks/", pattern: `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})`},
 	{hints: "akia asia", pattern: `\bA[KS]IA[A-Z0-9]{16}\b`},
 	{ // AWS's and Azure's secret keys have no form of their own, only a name
@@ -49,7 +50,7 @@ var rules = [...]rule{
 		pattern: `(?i:secret_?access_?key|aws_?secret_?key|session_?token|accountkey|sharedaccesskey)` +
 			`[\\"']*[ \t:=]+[\\"']*([A-Za-z0-9/+]{40,}=*)`,
 	},
-	{hints: "authorization", pattern: `(?i:authorization[\\"']*(?:[ \t]*[:=,]| +["'])[ \t\\"']*(?:bearer|basic|token)) +([\w.~+/-]{8,}=*)`, accept: isValue},
+	{hints: "authorization", pattern: `(?i:authorization[\\"']*(?:[ \t]*[:=,]| +["'])[ \t\\"']*(?:bearer|basic|token|bot|ssws|api-?key|negotiate|ntlm)) +([\w.~+/-]{8,}=*)`, accept: isValue},
 	{hints: "cookie:", pattern: `(?i:cookie: .*(?:session|sess|sid)\w*)=([\w%.+/:-]{16,}=*)`, accept: isRandom},
 	{hints: "bearer", pattern: `\b(?i:bearer) +([\w.~+/-]{20,}=*)`, accept: isRandom},
 	{ // a URL's password that holds a slash, which is not a port and a path
@@ -58,23 +59,20 @@ var rules = [...]rule{
 		unless:  urlTemplate + `|@sha\d+:|://.*://|^(?:http|ws|file)\w*://[^:]*:(?:\d*|[$%{<][^/]*)/|:\d+/.*[?=]|://[A-Za-z]:/`,
 	},
 	{hints: "://", pattern: `://[^\s/:"\[]*:([^\s/"]+)@(?:sha\d+:)?`, unless: urlTemplate + `|@sha\d+:|:\d+[?#,'].*[=,]`},
-	{hints: "://", pattern: `://([0-9A-Za-z]{32,})@`, accept: looksRandom}, // a key as the user, as in Sentry's DSN
-	{ // a password that follows the user in a call's arguments
-		hints:   "auth( auth=( login( credential( credentials( connect( connection(",
-		pattern: `(?i:(?:auth=?|login|credentials?)\((?:[^(),]+, *){1,2}|connect(?:ion)?\((?:[^(),]+, *){2})["']([^\s"']*\d[^\s"']*)["']`,
-		accept:  isPasswordLike,
-	},
+	{hints: "://", pattern: `://([0-9A-Za-z]{24,})@`, accept: looksRandom}, // a key as the user, as in Sentry's DSN
+	// a password that follows the user in a call's arguments
+	{hints: "auth( auth=( login( credential( credentials( connect( connection( pdo(", pattern: `(?i:(?:auth=?|login|credentials?)\((?:[^(),]+, *){1,3}|(?:connect(?:ion)?|PDO)\((?:[^(),]+, *){2})["']([^\s"']*\d[^\s"']*)["']`, accept: isPasswordLike},
 	{hints: "jwt.", pattern: `(?i:jwt)\.(?:sign|verify|encode|decode)\((?:\{[^{}]*\}|[^(),]+), *["']([^\s"']+)["']`, accept: isValue},
 	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
-	{hints: "login mongo twine", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
-	{hints: "sqlcmd mosquitto_ zip", pattern: `\b(?:sqlcmd|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue}, //nolint:misspell // the broker's name
+	{hints: "login mongo twine cqlsh -keychain", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|cqlsh|(?:unlock|create)-keychain|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
+	{hints: "sqlcmd ipmitool mosquitto_ zip", pattern: `\b(?:sqlcmd|ipmitool|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue}, //nolint:misspell // the broker's name
 	{hints: "smbclient", pattern: `\bsmbclient (?:[^|;&]* )?-U *['"]?[^\s%]+%([^\s'"]{3,})`, accept: isValue},
 	{hints: "vault", pattern: `\bvault (?:login|operator unseal) +([\w.+/=-]{16,})`, accept: isToken},
 	{hints: "ldap", pattern: `\bldap[a-z]+ (?:[^|;&]* )?-w +['"]?([^\s'"]{3,})`, accept: isValue},
 	{hints: "htpasswd", pattern: `\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}['"]?([^\s'"|>]{3,})['"]?\s*$`, accept: isValue},
 	{hints: "pass", pattern: ` -(?:pass(?:in|out|word)? +['"]?pass:|(?:src|dest)?(?:store|key)pass +['"]?)([^\s'"]{3,})`, accept: isValue},
-	{hints: "-stdin sudo chpasswd", pattern: `\b(?:echo(?: -n)?|printf(?: '?%s'?)?) +['"]?(?:\w+:)?([^\s'"]{3,})['"]? *\| *(?:sudo -S|(?:sudo )?chpasswd|[^|;&]*--password-stdin)`, accept: isValue},
+	{hints: "-stdin sudo chpasswd secret", pattern: `\b(?:echo(?: -n)?|printf(?: '?%s'?)?) +['"]?(?:\w+:)?([^\s'"]{3,})['"]? *\| *(?:sudo -S|(?:sudo )?chpasswd|[^|;&]*(?:--password-stdin| secrets? (?:create|set|put) ))`, accept: isValue},
 	{hints: "-asplaintext", pattern: `(?i:ConvertTo-SecureString +(?:-String +)?)['"]([^'"]{3,})['"]`, accept: isValue},
 	{hints: "@tcp @unix(", pattern: `[\w.-]+:([^\s"'` + "`" + `]+)@(?:tcp[46]?|unix)\(`, unless: urlTemplate, accept: isValue}, // Go's MySQL driver
 	{hints: "sqlplus oracle:", pattern: `(?:\bsqlplus +(?:-\w+ +)*|:oracle:\w+:)\w+/([^\s"']+)@`, accept: isValue},
@@ -155,4 +153,10 @@ func (r *compiledRule) find(line string) (spans []span) {
 func (r *compiledRule) hides(match, secret string) bool {
 	excepted := r.unless != nil && r.unless().MatchString(match)
 	return !excepted && !strings.Contains(secret, Placeholder) && (r.accept == nil || r.accept(secret))
+}
+
+// isKey judges the value of any name that ends in "key". Most such values are paths, ids or digests, which have few capitals.
+func isKey(text string) bool {
+	capitals := len(text) - len(strings.Join(strings.FieldsFunc(text, unicode.IsUpper), ""))
+	return capitals > len(text)/5 && !isCapitals(text) && !isName(text)
 }

@@ -18,13 +18,13 @@ var standIn = lazy(`^(?:` + strings.Join([]string{
 	`(?i:true|false|yes|no|on|off|null|nil|none|undefined|empty|unset|required|optional|enabled|disabled|default|auto|always|never|include|inherit|write|read|options?|flags?|missing|invalid|expired)`,
 	`(?i:string|str|text|bytes|int|integer|number|bool|boolean|any|unknown|object|varchar|authentication|credentials)[?!]?`,
 	// Where a secret is kept, and the version of a package whose name ends in "token".
-	`(?:~|\.\.?)/.*|(?:/[a-z0-9._-]+){2,}/?|[A-Za-z]:\\.*|[a-z+]+://.*|arn:.*|ENC\[.*|[\w/.-]+\.(?:pem|key|json|txt|crt|p12)`,
+	`(?:~|\.\.?)/.*|(?:/[a-z0-9._-]+){2,}/?|[A-Za-z]:\\.*|[a-z+]+://.*|arn:.*|projects/.*/secrets/.*|ENC\[.*|[\w/.-]+\.(?:pem|key|json|txt|crt|p12)`,
 	`[\^~>=<v ]*\d+\.[\dx]+\.[\dx]+(?:[-+ ].*)?|[\^~]\d[\d.]*|(?:workspace|npm|file):.*`,
 }, "|") + `)$`)
 
 var (
 	// expression is the start of a call, an index or a literal.
-	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|(?:[\w.&*$:, >-]|\+\d\b)*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
+	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|(?:[\w.&*$:, >-]|\+\d\b|[a-z]=\w)*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
 	// jumble is a password that only starts like an expression.
 	jumble   = lazy(`^[^"']*(?:[)}]\w|\][A-Z0-9]|[#^~%@]|[(\[{]\d+[A-Za-wyz]|\w[!$]\w)[^"']*$`)
 	wordLike = lazy(`[A-Z]?[a-z]{3,}|[A-Z]{2,}_[A-Z_]+|\*{3,}|\.{3}`)
@@ -33,7 +33,7 @@ var (
 	// identifier has digits only as names in code do.
 	identifier = lazy(`^[&*!@:]?[A-Za-z_]+(?:(?:[1-9]|16|32|64|128|256|384|512)[A-Za-z_]*)?$`)
 	// secretsName is the name of a variable or a type that holds a secret, in snake case.
-	secretsName = lazy(`^[&*a-z]\w*(?:password|passwd|_pass|_pwd|passphrase|secret|token|key|_str|string|type|field|buffer|array|hash|value|input)s?\d*$`)
+	secretsName = lazy(`^[&*a-z]\w*(?:password|passwd|_pass|_pwd|passphrase|secret|token|_key|apikey|_str|string|type|field|buffer|array|hash|value|input)s?\d*$`)
 	// sentence is text for people, as in a table of translations.
 	sentence = lazy(`^\p{Lu}[\pL']* \pL|(?i:password|secret|token|key)\b.* | .*(?i:password|secret|token|key)`)
 	// wordsOnly is words joined by marks, as in a setting's or a header's name, or a number.
