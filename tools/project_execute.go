@@ -135,7 +135,7 @@ func (r *registry) execute(ctx context.Context, a executeArgs) (reply, error) {
 	if err != nil {
 		return r.notExecuted(err), nil
 	}
-	return reply{fitExecution(r.describeExecution(ctx, result, plan, o.StderrFile, wait.View)), result.IsError()}, nil
+	return reply{fitExecution(r.describeExecution(ctx, result, plan, o.StderrFile, wait.Extent)), result.IsError()}, nil
 }
 
 // dir returns the folder that the call means.
@@ -156,7 +156,7 @@ func (r *registry) notExecuted(err error) reply {
 	return reply{encode(e), e.ErrorCode == codeFailed}
 }
 
-func (r *registry) describeExecution(ctx context.Context, res session.Result, plan commands.Plan, stderrFile string, v session.View) execution {
+func (r *registry) describeExecution(ctx context.Context, res session.Result, plan commands.Plan, stderrFile string, v session.Extent) execution {
 	resolved := r.Sessions.Fit(plan.Resolved, echoRoom)
 	e := execution{
 		Stdout: res.Text, ExitCode: res.Exit, ResolvedCommand: resolved.Text,
@@ -188,7 +188,7 @@ func startStderr(path string) error {
 }
 
 // collectStderr reads what the command has sent to the file. The file stays if there is, or may be, more.
-func (r *registry) collectStderr(ctx context.Context, e *execution, path string, v session.View) {
+func (r *registry) collectStderr(ctx context.Context, e *execution, path string, v session.Extent) {
 	cut, _ := textfile.Capped(path).Trim() // a file that cannot be cut is still read
 	text, err := openStderr(path)
 	if err != nil {

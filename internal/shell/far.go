@@ -70,7 +70,7 @@ func farNonce(nonce string) string {
 // farSignature is the far nonce of a session. A pane has no nonce, so its folder's name serves.
 func (h Hook) farSignature() string { return farNonce(cmp.Or(h.Nonce, h.Dir)) }
 
-// ParseFar is ParseOSC for a far hook's reports alone.
+// ParseFar reads a far hook's report from the payload of an OSC sequence.
 func (h Hook) ParseFar(payload string) (Report, bool) {
 	if rest, ok := strings.CutPrefix(payload, oscPrefix); ok {
 		if rest, ok = strings.CutPrefix(rest, h.farSignature()+";"); ok {
@@ -113,7 +113,7 @@ func (r Report) startsLine() bool {
 	return r.Event == EventHistory && len(r.Fields) == 6 && r.Fields[0] == "start"
 }
 
-// applyFar is Apply for a far hook's report, which says nothing of the local shell or of a command that it runs.
+// applyFar adds a far hook's report, which says nothing of the local shell or of a command that it runs.
 func (s *State) applyFar(r Report, now time.Time) {
 	c := &s.Command
 	follows := c.Remote && !c.Marked
@@ -165,7 +165,7 @@ const (
 	farEntries = 40
 )
 
-// KeepFarVariable is KeepFar for those entries of a FarVariable that the history lacks, from an offset
+// KeepFarVariable writes down those entries of a FarVariable that the history lacks, from an offset
 // on. It returns the id of the hook that set it. Callers must take turns.
 func (h Hook) KeepFarVariable(value string, from int64) (id string) {
 	signature, entries, _ := strings.Cut(value, "\n")

@@ -33,7 +33,7 @@ func (k Kind) Relaunches() bool {
 	return ok
 }
 
-// Relaunch is Launch for a shell that takes the place of one which has read none of
+// Relaunch gives the arguments and environment of a shell that takes the place of one which has read none of
 // its user's startup files yet. It reads exactly those that the first would have read.
 func (h Hook) Relaunch(path string, start Start, env []string) (args, newEnv []string, err error) {
 	args, env, err = h.Launch(path, append(slices.Clone(env), RelaunchVariable+"=1"))
@@ -44,7 +44,7 @@ func (h Hook) Relaunch(path string, start Start, env []string) (args, newEnv []s
 	return args, env, err
 }
 
-// LaunchBare is Launch without the user's startup files.
+// LaunchBare gives the arguments and environment of a shell that loads the hook and none of the user's startup files.
 func (h Hook) LaunchBare(path string, env []string) (args, newEnv []string, err error) {
 	d, ok := KindOf(path).dialect().(relauncher)
 	if !ok {

@@ -17,7 +17,7 @@ type Caller struct {
 // ThisCaller returns this process, which has that environment, as a Caller.
 func ThisCaller(env []string) Caller { return CallerOf(os.Getpid(), env) }
 
-// CallerOf is ThisCaller for another process.
+// CallerOf returns the process with this pid and environment as a Caller.
 func CallerOf(pid int, env []string) Caller {
 	return Caller{process: caller.Of(pid), named: environment(env).get(SessionVariable)}
 }
@@ -29,7 +29,7 @@ func (c Caller) In(session Info) bool {
 	return named && session.Agents || c.process.In(caller.Terminal{Device: session.Device, PID: session.Shell, Named: named})
 }
 
-// Under is In on the evidence of processes alone.
+// Under reports whether the caller descends from the job in front in a session, whatever its environment says.
 func (c Caller) Under(session Info) bool {
 	return c.process.In(caller.Terminal{Device: session.Device, PID: session.Shell})
 }

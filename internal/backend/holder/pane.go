@@ -181,7 +181,7 @@ func (p *pane) answer(k kind, body []byte) (any, error) {
 	return nil, errors.New("the pane's holder cannot do that")
 }
 
-// withRecorder is withRequest for a request that changes the recorder.
+// withRecorder decodes a request and handles it under the session's lock.
 func withRecorder[Request, Reply any](p *pane, body []byte, handle func(Request, time.Time) Reply) (any, error) {
 	return withRequest(body, func(request Request) (reply Reply, _ error) {
 		p.Record(func(_ *recorder.Recorder, now time.Time) { reply = handle(request, now) })

@@ -13,7 +13,7 @@ import (
 	"termbridge/internal/shell"
 )
 
-// PaneCommand is Command for a pane's holder, so that ps tells the two apart.
+// PaneCommand is the hidden command of a pane's holder. It has a name of its own so that ps tells the two kinds apart.
 const PaneCommand = "tap"
 
 // ConnectPane returns the holder of the pane whose folder is dir, or terminal.ErrNotFound.
@@ -60,14 +60,14 @@ func RemovePane(dir string) { _ = errors.Join(os.Remove(folder(dir).socket()), o
 // OwnsPTY reports whether the holder owns the shell's pty, as in a pane that termbridge opened.
 func (c *Client) OwnsPTY() bool { return c.info.Hook.Nonce != "" }
 
-// PaneStatus is Status for a pane's holder, but waits for a second at most. It returns terminal.ErrClosed once the holder has gone.
+// PaneStatus returns a pane's status, after waiting a second at most for a change. It returns terminal.ErrClosed once the holder has gone.
 func (c *Client) PaneStatus(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, PaneStatus, error) {
 	var s status
 	err := c.call(ctx, kindStatus, statusRequest{Seen: seen, Wait: min(max(wait, 0), longestWait)}, &s)
 	return s.public(), s.Pane, err
 }
 
-// PaneOutput is Output, and says whether a read of the pane would add to it.
+// PaneOutput returns how far the command's output has come, and whether a read of the pane would add to it.
 func (c *Client) PaneOutput(ctx context.Context) (terminal.Live, recorder.Request, error) {
 	var l live
 	err := c.call(ctx, kindOutput, nil, &l)

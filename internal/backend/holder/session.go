@@ -107,7 +107,7 @@ func (s *session) Record(f func(r *recorder.Recorder, now time.Time)) {
 	s.record(f)
 }
 
-// record is Record with s.mu held.
+// record changes the recorder and wakes those who wait. It needs s.mu.
 func (s *session) record(f func(r *recorder.Recorder, now time.Time)) {
 	if s.hasEnded() {
 		return

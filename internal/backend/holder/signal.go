@@ -50,7 +50,7 @@ func (c *Client) Signal(ctx context.Context, n signals.Notice) error {
 	return c.SignalPane(ctx, n, nil)
 }
 
-// SignalPane is Signal for a pane's holder.
+// SignalPane has a pane's holder show a notice on the user's tab.
 func (c *Client) SignalPane(ctx context.Context, n signals.Notice, tmux *tab.Tmux) error {
 	return c.call(ctx, kindSignal, signalRequest{n, tmux}, new(bool))
 }

@@ -131,7 +131,7 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 	return screen, p.note(err)
 }
 
-// isAlternate is showsAlternate, which need not be asked again while the pane shows the same rows.
+// isAlternate reports whether the alternate screen is showing. The terminal is asked again only when the rows change.
 func (p *pane) isAlternate(ctx context.Context, rows []string) (bool, error) {
 	if last := p.lastAsked.Load(); last != nil && len(rows) > 0 && slices.Equal(last.Rows, rows) {
 		return last.Alternate, nil

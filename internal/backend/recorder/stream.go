@@ -185,7 +185,7 @@ func (r *Recorder) StreamLost(source Source, now time.Time) {
 	}
 }
 
-// TapRevoked is StreamLost for a tap that can no longer be written to, so that what is printed there is lost.
+// TapRevoked says that the tap can no longer be written to, so what is printed there is lost. The pane is read instead.
 func (r *Recorder) TapRevoked(now time.Time) {
 	if s := r.openStream(Tap); s != nil && s.begun {
 		r.StreamLost(Tap, now)

@@ -136,7 +136,7 @@ func DrawingOf(outer terminal.Screen, token string) Drawing {
 	return d
 }
 
-// DrawingIn is DrawingOf for the lines of one pane.
+// DrawingIn finds a command's marks and output in the lines of one pane.
 func DrawingIn(lines []string, token string) (d Drawing) {
 	if end, _, ok := shell.EndIn(lines, token); ok {
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "["+token+" exit") })

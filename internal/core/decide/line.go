@@ -148,7 +148,7 @@ func followsUnfinished(above []string, prompt string) bool {
 // Untouched reports whether nobody can have left anything on the line since it was last known to be empty.
 func (o Observation) Untouched() bool {
 	counted := o.Terminal.CountsKeys && o.Typed == o.Ledger.Last.Typed
-	return !o.Ledger.Loose && (counted || o.Terminal.Agents && o.Starting())
+	return !o.Ledger.LineUnfinished && (counted || o.Terminal.Agents && o.Starting())
 }
 
 // KnownPrompt returns how the empty line of the shell in front looked before, or "".
@@ -159,7 +159,7 @@ func (o Observation) KnownPrompt() string {
 	return strings.TrimSpace(o.Ledger.Bare.Prompt)
 }
 
-// JudgePrompt is JudgeLine with all that is known of who can have typed.
+// JudgePrompt says whether the prompt's line is empty, from its looks and from who can have typed there.
 func (o Observation) JudgePrompt(screen terminal.Screen) LineState {
 	p, known := PromptOf(screen), o.KnownPrompt()
 	if o.Occupant == Bare && o.Cwd() != "" {
@@ -201,7 +201,7 @@ func (o Observation) atOwnPrompt(screen terminal.Screen) bool {
 	return o.Kind.Traits().EchoesPrompts && LastRow(screen) != "" && strings.HasSuffix(joinedRows(screen), o.Shell.Cwd+">")
 }
 
-// showsPrompt is atOwnPrompt for a line that may have been typed at.
+// showsPrompt reports whether the last line starts with the shell's own prompt, whatever has been typed behind it.
 func (o Observation) showsPrompt(screen terminal.Screen) bool {
 	known := o.Ledger.Bare.Prompt
 	return strings.Contains(joinedRows(screen), o.Shell.Cwd+">") || known != "" && strings.HasPrefix(LastRow(screen), known)

@@ -121,7 +121,7 @@ func TestAnyPromptWillDoWhereNobodyHasTyped(t *testing.T) {
 		{Remote, 0, false, "Password: |", Doubtful},
 		{Remote, 0, false, ">>> |", Doubtful},
 	} {
-		o := Observation{Occupant: c.occupant, Status: terminal.Status{Typed: c.typed}, Terminal: terminal.Info{CountsKeys: true}, Ledger: ledger.Ledger{Loose: c.loose}}
+		o := Observation{Occupant: c.occupant, Status: terminal.Status{Typed: c.typed}, Terminal: terminal.Info{CountsKeys: true}, Ledger: ledger.Ledger{LineUnfinished: c.loose}}
 		if got := o.JudgePrompt(screenOf(c.screen)); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}

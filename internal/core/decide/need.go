@@ -31,14 +31,14 @@ func ActivityOf(o Observation, screen terminal.Screen) Activity {
 	case o.Free(), o.Occupant == Bare && o.PromptIsBack(screen), o.Occupant == Settling && o.Shell.AtPrompt:
 		return Activity{State: ledger.Idle}
 	}
-	if need := needOf(o, ledger.Record{}, screenView(o, screen)); need != "" {
+	if need := needOf(o, ledger.Record{}, screenDisplay(o, screen)); need != "" {
 		return Activity{ledger.Waiting, need}
 	}
 	return Activity{State: ledger.Running}
 }
 
 // needOf says what the job seems to be waiting for at this moment. command is zero if the job is not the agent's.
-func needOf(o Observation, command ledger.Record, v View) Need {
+func needOf(o Observation, command ledger.Record, v Display) Need {
 	input, modes := o.Front.Input, o.Front.Modes
 	switch {
 	case command.ID != 0 && command.Started.IsZero(), v.PromptBack:

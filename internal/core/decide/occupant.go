@@ -88,15 +88,15 @@ func (o Observation) Blind() bool {
 	return o.Front.Input == tty.Unknown || o.Occupant == Remote || o.Occupant == Multiplexer
 }
 
-// Line names the prompt that is showing.
-func (o Observation) Line() ledger.Line {
-	return ledger.Line{PID: o.PID(), Prompts: o.Shell.Prompts, Typed: o.Typed}
+// PromptID names the prompt that is showing.
+func (o Observation) PromptID() ledger.PromptID {
+	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts, Typed: o.Typed}
 }
 
 // listening reports whether the hook that last reported can load a command. One that missed
 // its key is given up on, unless the shell cannot be used without it.
 func (o Observation) listening() bool {
-	return o.Shell.Keys && (o.Shell.Hook != o.Ledger.Deaf || o.Shell.Kind.Traits().HookOnly)
+	return o.Shell.Keys && (o.Shell.Hook != o.Ledger.UnresponsiveHook || o.Shell.Kind.Traits().HookOnly)
 }
 
 // AnswerLimit is how long the shell in front may take to answer its hook's key or line. PowerShell reads

@@ -40,7 +40,7 @@ func TestClassify(t *testing.T) {
 		"before its line editor":   {Observation{Status: prompt, Front: front(7, "bash", plain, tty.Working)}, Settling},
 		"fzf under Ctrl-R":         {Observation{Status: prompt, Front: front(8, "fzf", &tty.Modes{Output: true}, "")}, Program},
 		"a theme's program":        {Observation{Status: prompt, Front: front(8, "git status", plain, tty.Working)}, Settling},
-		"a hook that was deaf":     {Observation{Status: prompt, Front: front(7, "bash", editing, ""), Ledger: ledger.Ledger{Deaf: "7.1"}}, Bare},
+		"an unresponsive hook":     {Observation{Status: prompt, Front: front(7, "bash", editing, ""), Ledger: ledger.Ledger{UnresponsiveHook: "7.1"}}, Bare},
 		"a program":                {Observation{Status: running, Front: front(8, "vim", editing, tty.Polling)}, Program},
 		"a script":                 {Observation{Status: running, Front: front(8, "bash script", editing, tty.Reading)}, Program},
 		"a builtin":                {Observation{Status: running, Front: front(7, "bash", plain, tty.Reading), Process: Process{Reporter: true}}, Program},

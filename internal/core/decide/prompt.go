@@ -67,7 +67,9 @@ func withoutNumbers(line string) string {
 }
 
 // Job names the job in front, for as long as it runs.
-func (o Observation) Job() ledger.Line { return ledger.Line{PID: o.PID(), Prompts: o.Shell.Prompts} }
+func (o Observation) Job() ledger.PromptID {
+	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts}
+}
 
 // AsPrompt describes a line for the ledger, unless it looks like no prompt.
 func (o Observation) AsPrompt(line string) (ledger.Prompt, bool) {
@@ -106,7 +108,7 @@ func (o Observation) likeness(line string) likeness {
 	last, answered := o.lastAnswered()
 	text := withoutNumbers(line)
 	isBack := func(p ledger.Prompt) bool {
-		fits := len(text) == p.Length || len(text) > p.Length && o.Ledger.Loose // the agent has half typed a line
+		fits := len(text) == p.Length || len(text) > p.Length && o.Ledger.LineUnfinished // the agent has half typed a line
 		return fits && p.Raw == o.Raw() && p.Digest == ledger.Digest(text[:p.Length])
 	}
 	// Within a REPL, "Result: " is more likely the start of an answer than a question.
@@ -126,7 +128,7 @@ func (o Observation) likeness(line string) likeness {
 func AtLinePrompt(o Observation, s terminal.Screen) bool {
 	_, ok := o.AsPrompt(UnfinishedLine(s))
 	_, answered := o.lastAnswered()
-	halfTyped := answered && o.Ledger.Loose
+	halfTyped := answered && o.Ledger.LineUnfinished
 	return ok && !halfTyped && WorksByLines(o, s)
 }
 

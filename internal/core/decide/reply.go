@@ -29,7 +29,7 @@ type Reply struct {
 func (r Reply) Whole(o Observation, screen terminal.Screen, a Activity) (whole, guess bool) {
 	switch {
 	case a.State == ledger.Running && r.Waits:
-		guess = Watch{Until: r.Until, view: screenView(o, screen)}.mayBeAsking(o, r.Still)
+		guess = Watch{Until: r.Until, display: screenDisplay(o, screen)}.mayBeAsking(o, r.Still)
 		return guess, guess
 	case a.Need == Fullscreen && r.Until && r.WasFullscreen:
 		return false, false

@@ -12,8 +12,8 @@ import (
 	"termbridge/internal/sys/tty"
 )
 
-// A View is what a job is showing. Two are equal when nothing has changed.
-type View struct {
+// A Display is what a job is showing. Two are equal when nothing has changed.
+type Display struct {
 	Digest uint32
 	// Lines stands for all but the last line, so it changes with each new question.
 	Lines      int
@@ -23,7 +23,7 @@ type View struct {
 	Menu      bool
 	Alternate bool
 	Repainted bool
-	// PromptBack is Observation.PromptIsBack, and EmptyPrompt says that nothing is typed at a bare shell's.
+	// PromptBack is set when a shell without the hook shows its prompt again, and EmptyPrompt if nothing is typed there.
 	PromptBack, EmptyPrompt bool
 	// FarPrompt is set when a shell behind ssh or the like is at an empty prompt.
 	FarPrompt bool
@@ -33,13 +33,13 @@ type View struct {
 	Matched bool
 }
 
-func screenView(o Observation, screen terminal.Screen) View {
+func screenDisplay(o Observation, screen terminal.Screen) Display {
 	farPrompt := o.AtFarPrompt(screen)
 	if o.InFarCommand() && o.Ledger.Last.Drawn {
 		screen = InnerScreen(screen)
 	}
 	text := strings.Join(screen.Rows, "\n")
-	return View{
+	return Display{
 		FarPrompt: farPrompt && !o.Ledger.Last.Leaves,
 		Digest:    crc32.ChecksumIEEE([]byte(text)),
 		Lines:     int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
@@ -53,14 +53,14 @@ func awaitsPrompt(o Observation, command ledger.Record) bool {
 	return command.Marked && o.PID() == command.Shell && (o.Occupant == Bare || o.Occupant == Remote)
 }
 
-// ViewNeedsScreen reports whether a command's own output is not enough for a View.
-func ViewNeedsScreen(o Observation, command ledger.Record) bool {
+// DisplayNeedsScreen reports whether a command's own output is not enough for a Display.
+func DisplayNeedsScreen(o Observation, command ledger.Record) bool {
 	return command.ID == 0 || o.Raw() || o.Front.Modes == nil || awaitsPrompt(o, command)
 }
 
-// ViewOf makes a View of the screen.
-func ViewOf(o Observation, command ledger.Record, screen terminal.Screen) View {
-	v := screenView(o, screen)
+// DisplayOf makes a Display of the screen.
+func DisplayOf(o Observation, command ledger.Record, screen terminal.Screen) Display {
+	v := screenDisplay(o, screen)
 	if awaitsPrompt(o, command) {
 		screen = InnerScreen(screen)
 		// Behind ssh, the same prompt may be that of a shell which the command has started.
@@ -76,7 +76,7 @@ type Action int
 // The actions.
 const (
 	LookAgain Action = iota // after Verdict.After, or sooner if the shell reports
-	Read                    // make a View, and Step again with it
+	Read                    // make a Display, and Step again with it
 	AskStatus               // a marked command has ended without its mark
 	Declined                // the user has cleared a marked command off the line
 	Done
@@ -92,7 +92,7 @@ type Verdict struct {
 	Guess bool
 	// InnerShell is set when the command has started a shell, which is at its prompt.
 	InnerShell bool
-	// FarShell is View.FarPrompt.
+	// FarShell is Display.FarPrompt.
 	FarShell bool
 	// Notice names the question that is being reported, so that the next wait does not end on it again.
 	Notice string
@@ -106,11 +106,11 @@ type Watch struct {
 	// Noticed is the Notice of the last result.
 	Noticed string
 
-	view     View
+	display  Display
 	lastRead time.Time
 	raw      bool
 	rawSince time.Time
-	still    time.Time // since when neither the view nor raw has changed
+	still    time.Time // since when neither the display nor raw has changed
 	need     Need
 	since    time.Time // since when the need has held
 	notice   string
@@ -125,26 +125,26 @@ func FirstLook(command ledger.Record) time.Duration {
 }
 
 // Step decides what a wait does after a look. command is zero if the job is not the agent's.
-// view is nil unless the last Verdict was Read.
-func (w Watch) Step(o Observation, command ledger.Record, view *View, now time.Time) (Watch, Verdict) {
+// display is nil unless the last Verdict was Read.
+func (w Watch) Step(o Observation, command ledger.Record, display *Display, now time.Time) (Watch, Verdict) {
 	timeUp := !now.Before(w.Deadline)
 	if command.ID == 0 && o.Free() {
 		return w, Verdict{Action: Done, Activity: Activity{State: ledger.Idle}}
 	}
-	if view == nil && w.dueForRead(o, command, now) {
+	if display == nil && w.dueForRead(o, command, now) {
 		return w, Verdict{Action: Read}
 	}
-	if view != nil {
+	if display != nil {
 		w.lastRead = now
-		if *view != w.view || w.still.IsZero() {
-			w.view, w.still = *view, now
+		if *display != w.display || w.still.IsZero() {
+			w.display, w.still = *display, now
 		}
 	}
 	// The silence of one program says nothing of the next, nor of the shell that is taking the tty back.
 	if o.Raw() != w.raw {
 		w.raw, w.rawSince, w.still = o.Raw(), now, now
 	}
-	if need := needOf(o, command, w.view); need != w.need {
+	if need := needOf(o, command, w.display); need != w.need {
 		w.need, w.since = need, now
 	}
 	v := w.judge(o, command, now)
@@ -162,17 +162,17 @@ func (w Watch) Step(o Observation, command ledger.Record, view *View, now time.T
 }
 
 func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdict {
-	v := Verdict{Activity: Activity{State: ledger.Running}, FarShell: w.view.FarPrompt}
+	v := Verdict{Activity: Activity{State: ledger.Running}, FarShell: w.display.FarPrompt}
 	quiet, held := w.lastRead.Sub(w.still), now.Sub(w.since)
-	question := fmt.Sprint(w.need, o.PID(), w.view.Lines)
+	question := fmt.Sprint(w.need, o.PID(), w.display.Lines)
 	timeUp := !now.Before(w.Deadline)
 	switch {
 	case command.AwaitsApproval():
 		return w.judgeApproval(o, now)
-	case w.view.Matched:
+	case w.display.Matched:
 		v.Action, v.Matched = Done, true
 		return v
-	case w.view.PromptBack && command.Length == nil && quiet >= PromptDelay:
+	case w.display.PromptBack && command.Length == nil && quiet >= PromptDelay:
 		v.Action = AskStatus
 		return v
 	case o.Reported.Blocked() && w.need != "" && (held >= PromptDelay || timeUp): // it need not fall silent
@@ -182,7 +182,7 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.Noticed):
 		v.Notice = question
 	case w.need == "" && w.mayBeAsking(o, quiet):
-		v.Notice = fmt.Sprint("silence", w.view.Lines)
+		v.Notice = fmt.Sprint("silence", w.display.Lines)
 		if v.Notice != w.Noticed {
 			v.Action, v.Guess = Done, true
 		}
@@ -201,7 +201,7 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 
 // patience is how long a need must hold. A server that takes single keys looks like a menu, so it gets time to print.
 func (w Watch) patience(o Observation) time.Duration {
-	if w.Until && o.Front.Input == tty.Polling && !w.view.BehindText {
+	if w.Until && o.Front.Input == tty.Polling && !w.display.BehindText {
 		return silenceLimit
 	}
 	return PromptDelay
@@ -209,27 +209,27 @@ func (w Watch) patience(o Observation) time.Duration {
 
 // mayBeAsking is for where the system cannot tell that a job is reading.
 func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
-	if !o.Blind() || w.view.PromptBack || o.Reported.Working() {
+	if !o.Blind() || w.display.PromptBack || o.Reported.Working() {
 		return false
 	}
-	if o.inREPL() && !strings.Contains(w.view.Line, "?") && !w.view.Secret { // a statement may be silent for long, in mid-line too
-		asks := LooksLikeQuestion(w.view.Line) && !strings.HasSuffix(strings.TrimSpace(w.view.Line), ".")
+	if o.inREPL() && !strings.Contains(w.display.Line, "?") && !w.display.Secret { // a statement may be silent for long, in mid-line too
+		asks := LooksLikeQuestion(w.display.Line) && !strings.HasSuffix(strings.TrimSpace(w.display.Line), ".")
 		return asks && quiet >= statementSilenceLimit
 	}
 	limit := silenceLimit
 	if w.Until && !o.takesKeys() {
 		limit = untilSilenceLimit
-	} else if o.likeness(w.view.Line) == maybePrompt {
+	} else if o.likeness(w.display.Line) == maybePrompt {
 		limit = replSilenceLimit
 	}
-	return (w.view.BehindText || o.takesKeys()) && quiet >= limit
+	return (w.display.BehindText || o.takesKeys()) && quiet >= limit
 }
 
 // judgeApproval waits for the user's Enter for as long as the call may, unless nobody is there to press it.
 func (w Watch) judgeApproval(o Observation, now time.Time) Verdict {
 	v := Verdict{Activity: Activity{ledger.Waiting, Approval}, Notice: string(Approval)}
 	switch {
-	case w.view.EmptyPrompt && w.lastRead.Sub(w.still) >= EchoLimit:
+	case w.display.EmptyPrompt && w.lastRead.Sub(w.still) >= EchoLimit:
 		// Without a hook, this is the only sign. The delay is for a command that has run, with its marks not yet read.
 		v.Action = Declined
 	case o.Unwatched && w.Noticed != v.Notice && now.Sub(w.Began) >= redrawDelay:
@@ -245,13 +245,13 @@ func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) b
 		return command.Marked && now.Sub(w.lastRead) >= max(poll, PromptDelay)
 	case !now.Before(w.Deadline):
 		return true
-	case w.Until, w.need != "" && w.notice == "", w.view.PromptBack:
+	case w.Until, w.need != "" && w.notice == "", w.display.PromptBack:
 		gap = poll
 	case o.Front.Input == tty.Working && !o.Raw():
 		return false
 	case w.notice == "" && w.promptIsNear(o, now):
 		gap = poll
-	case w.need == "" && needOf(o, command, w.view) != "", o.Front.Modes != nil && poll < LookGap:
+	case w.need == "" && needOf(o, command, w.display) != "", o.Front.Modes != nil && poll < LookGap:
 		gap = poll
 	case w.lastRead.IsZero():
 		return now.Sub(w.Began) >= PromptDelay
@@ -261,7 +261,7 @@ func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) b
 
 // promptIsNear reports whether a job has just begun to take single keys, or shows what may be a prompt.
 func (w Watch) promptIsNear(o Observation, now time.Time) bool {
-	return o.takesKeys() && now.Sub(w.rawSince) < silenceLimit || o.likeness(w.view.Line) == maybePrompt
+	return o.takesKeys() && now.Sub(w.rawSince) < silenceLimit || o.likeness(w.display.Line) == maybePrompt
 }
 
 // Incomplete reports whether the shell wants more than it was given, so that the line must be cancelled.

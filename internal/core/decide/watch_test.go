@@ -18,7 +18,7 @@ const ms = time.Millisecond
 type scene struct {
 	front    tty.Front
 	occupant Occupant
-	view     View
+	display  Display
 	printing bool
 	command  ledger.Record
 	until    bool
@@ -45,11 +45,11 @@ func (s scene) play(noticed string) (v Verdict, took time.Duration, reads int) {
 			o.Front.Modes = singleKey
 		}
 		if w, v = w.Step(o, command, nil, epoch.Add(took)); v.Action == Read {
-			view := s.view
+			display := s.display
 			if reads++; s.printing {
-				view.Digest = uint32(reads)
+				display.Digest = uint32(reads)
 			}
-			w, v = w.Step(o, command, &view, epoch.Add(took))
+			w, v = w.Step(o, command, &display, epoch.Add(took))
 		}
 		if v.Action != LookAgain {
 			return v, took, reads
@@ -64,7 +64,7 @@ func (v Verdict) String() string {
 
 func TestWatch(t *testing.T) {
 	job := func(modes *tty.Modes, input tty.Input) tty.Front { return front(8, "job", modes, input) }
-	question, alternate := View{BehindText: true}, View{Alternate: true}
+	question, alternate := Display{BehindText: true}, Display{Alternate: true}
 	marked := ledger.Record{Progress: shell.Progress{Command: shell.Command{Marked: true}}, Shell: 8}
 	blocked, working := signals.Report{State: "blocked"}, signals.Report{State: "working"}
 	offered, markedOffer := ledger.Record{Mode: shell.ModeConfirm}, marked
@@ -74,44 +74,44 @@ func TestWatch(t *testing.T) {
 		want  string
 		after time.Duration // and no more than two looks later
 	}{
-		"work, however silent":        {scene{front: job(plain, tty.Working), view: question}, "running", sceneDeadline},
-		"a question":                  {scene{front: job(plain, tty.Reading), view: question}, "waiting input", PromptDelay},
+		"work, however silent":        {scene{front: job(plain, tty.Working), display: question}, "running", sceneDeadline},
+		"a question":                  {scene{front: job(plain, tty.Reading), display: question}, "waiting input", PromptDelay},
 		"a reader that still prints":  {scene{front: job(plain, tty.Reading), printing: true}, "running", sceneDeadline},
 		"a server that polls":         {scene{front: job(plain, tty.Polling)}, "running", sceneDeadline},
-		"a question from node":        {scene{front: job(plain, tty.Polling), view: question}, "waiting input", PromptDelay},
+		"a question from node":        {scene{front: job(plain, tty.Polling), display: question}, "waiting input", PromptDelay},
 		"a menu":                      {scene{front: job(singleKey, tty.Polling)}, "waiting input", PromptDelay},
 		"a menu, with until":          {scene{front: job(singleKey, tty.Polling), until: true}, "waiting input", silenceLimit},
-		"a question, with until":      {scene{front: job(plain, tty.Reading), view: question, until: true}, "waiting input", PromptDelay},
+		"a question, with until":      {scene{front: job(plain, tty.Reading), display: question, until: true}, "waiting input", PromptDelay},
 		"a password":                  {scene{front: job(noEcho, tty.Reading)}, "waiting password", PromptDelay},
-		"a password on a Mac":         {scene{front: job(noEcho, tty.Unknown), view: question}, "waiting password", PromptDelay},
+		"a password on a Mac":         {scene{front: job(noEcho, tty.Unknown), display: question}, "waiting password", PromptDelay},
 		"echo off, and no prompt":     {scene{front: job(noEcho, tty.Unknown)}, "running", sceneDeadline},
-		"echo off, at work":           {scene{front: job(noEcho, tty.Working), view: question}, "running", sceneDeadline},
-		"a question on a Mac":         {scene{front: job(plain, tty.Unknown), view: question}, "running?", silenceLimit},
-		"the same, with until":        {scene{front: job(plain, tty.Unknown), view: question, until: true}, "running?", untilSilenceLimit},
+		"echo off, at work":           {scene{front: job(noEcho, tty.Working), display: question}, "running", sceneDeadline},
+		"a question on a Mac":         {scene{front: job(plain, tty.Unknown), display: question}, "running?", silenceLimit},
+		"the same, with until":        {scene{front: job(plain, tty.Unknown), display: question, until: true}, "running?", untilSilenceLimit},
 		"a menu on a Mac, with until": {scene{front: job(singleKey, tty.Unknown), until: true}, "running?", silenceLimit},
-		"a REPL on a Mac":             {scene{front: job(editing, tty.Unknown), view: View{BehindText: true, Line: ">>> "}, poll: LookGap}, "waiting input", PromptDelay},
-		"one with no line editor":     {scene{front: job(plain, tty.Unknown), view: View{BehindText: true, Line: "db> "}}, "running?", replSilenceLimit},
-		"a wizard on a Mac":           {scene{front: job(singleKey, tty.Unknown), view: View{Menu: true}}, "waiting input", PromptDelay},
+		"a REPL on a Mac":             {scene{front: job(editing, tty.Unknown), display: Display{BehindText: true, Line: ">>> "}, poll: LookGap}, "waiting input", PromptDelay},
+		"one with no line editor":     {scene{front: job(plain, tty.Unknown), display: Display{BehindText: true, Line: "db> "}}, "running?", replSilenceLimit},
+		"a wizard on a Mac":           {scene{front: job(singleKey, tty.Unknown), display: Display{Menu: true}}, "waiting input", PromptDelay},
 		"a menu after a long silence": {scene{front: job(plain, tty.Unknown), rawAt: 4 * time.Second}, "running?", 4*time.Second + silenceLimit},
 		"a shell reading one key":     {scene{front: front(8, "bash", singleKey, tty.Unknown), reporter: true}, "running?", silenceLimit},
 		"PowerShell at work on a Mac": {scene{front: front(8, "pwsh", editing, tty.Unknown), reporter: true}, "running", sceneDeadline},
-		"and asking":                  {scene{front: front(8, "pwsh", editing, tty.Unknown), reporter: true, view: question}, "running?", silenceLimit},
+		"and asking":                  {scene{front: front(8, "pwsh", editing, tty.Unknown), reporter: true, display: question}, "running?", silenceLimit},
 		"a whole line on a Mac":       {scene{front: job(plain, tty.Unknown)}, "running", sceneDeadline},
 		"a whole line behind ssh":     {scene{front: job(relaying, tty.Polling), occupant: Remote}, "running", sceneDeadline},
-		"an editor":                   {scene{front: job(editing, tty.Unknown), view: alternate}, "waiting fullscreen", PromptDelay},
-		"top":                         {scene{front: job(editing, tty.Unknown), view: View{Repainted: true}, printing: true}, "waiting fullscreen", redrawDelay},
-		"top, with until":             {scene{front: job(editing, tty.Unknown), view: alternate, printing: true, until: true}, "waiting fullscreen", sceneDeadline},
-		"an editor, with until":       {scene{front: job(editing, tty.Unknown), view: alternate, until: true}, "waiting fullscreen", untilSilenceLimit},
+		"an editor":                   {scene{front: job(editing, tty.Unknown), display: alternate}, "waiting fullscreen", PromptDelay},
+		"top":                         {scene{front: job(editing, tty.Unknown), display: Display{Repainted: true}, printing: true}, "waiting fullscreen", redrawDelay},
+		"top, with until":             {scene{front: job(editing, tty.Unknown), display: alternate, printing: true, until: true}, "waiting fullscreen", sceneDeadline},
+		"an editor, with until":       {scene{front: job(editing, tty.Unknown), display: alternate, until: true}, "waiting fullscreen", untilSilenceLimit},
 		"it reports a question":       {scene{front: job(relaying, tty.Polling), occupant: Remote, printing: true, reported: blocked}, "waiting input", PromptDelay},
-		"a TUI reports one":           {scene{front: job(editing, tty.Unknown), view: alternate, printing: true, reported: blocked}, "waiting fullscreen", PromptDelay},
-		"a TUI reports work":          {scene{front: job(editing, tty.Unknown), view: alternate, reported: working}, "running", sceneDeadline},
-		"its child wants a password":  {scene{front: job(noEcho, tty.Unknown), view: question, reported: working}, "waiting password", PromptDelay},
-		"a match":                     {scene{front: job(plain, tty.Working), view: View{Matched: true}, until: true}, "running matched", firstLook},
+		"a TUI reports one":           {scene{front: job(editing, tty.Unknown), display: alternate, printing: true, reported: blocked}, "waiting fullscreen", PromptDelay},
+		"a TUI reports work":          {scene{front: job(editing, tty.Unknown), display: alternate, reported: working}, "running", sceneDeadline},
+		"its child wants a password":  {scene{front: job(noEcho, tty.Unknown), display: question, reported: working}, "waiting password", PromptDelay},
+		"a match":                     {scene{front: job(plain, tty.Working), display: Display{Matched: true}, until: true}, "running matched", firstLook},
 		"a shell in a marked command": {scene{front: front(9, "zsh", editing, tty.Unknown), occupant: Bare, command: marked}, "waiting input", PromptDelay},
-		"a lost end mark":             {scene{front: job(plain, tty.Reading), occupant: Bare, command: marked, view: View{PromptBack: true}}, "ask running", PromptDelay},
+		"a lost end mark":             {scene{front: job(plain, tty.Reading), occupant: Bare, command: marked, display: Display{PromptBack: true}}, "ask running", PromptDelay},
 		"approval":                    {scene{front: job(editing, tty.Polling), command: offered}, "waiting approval", sceneDeadline},
 		"approval by nobody":          {scene{front: job(editing, tty.Polling), command: offered, alone: true}, "waiting approval", redrawDelay},
-		"a marked offer is cleared":   {scene{front: job(plain, tty.Reading), command: markedOffer, view: View{EmptyPrompt: true}}, "declined waiting approval", EchoLimit},
+		"a marked offer is cleared":   {scene{front: job(plain, tty.Reading), command: markedOffer, display: Display{EmptyPrompt: true}}, "declined waiting approval", EchoLimit},
 	} {
 		v, took, _ := c.play("")
 		if v.String() != c.want || took < c.after || took > c.after+2*LookGap {

@@ -64,7 +64,7 @@ func Read(ctx context.Context, m *monitor.Monitor, secrets *mask.Store) (*Histor
 	return ReadLast(ctx, m, secrets, ledger.Kept)
 }
 
-// ReadLast is Read for the commands with the last n ids. Ids can skip, so there may be fewer.
+// ReadLast reads only the commands with the last n ids. Ids can skip, so there may be fewer.
 func ReadLast(ctx context.Context, m *monitor.Monitor, secrets *mask.Store, n int) (*History, error) {
 	st, err := m.Now(ctx)
 	if err != nil {

@@ -66,7 +66,7 @@ type draft struct {
 	rules.Draft
 	reader decide.Reader
 	// line and presses say what it was typed at. If either has changed, so may the line.
-	line    ledger.Line
+	line    ledger.PromptID
 	presses uint64
 	held    bool // it waits for the user's Enter
 }
@@ -78,7 +78,7 @@ func (t *Turn) currentDraft(ctx context.Context) (draft, error) {
 	t.mu.Lock()
 	d := t.draft
 	t.mu.Unlock()
-	current := d.line == o.Line() && d.presses == o.Ledger.Presses && d.Draft != rules.Draft{}
+	current := d.line == o.PromptID() && d.presses == o.Ledger.Presses && d.Draft != rules.Draft{}
 	if o.Free() {
 		keyed := t.keyedLine(ctx)
 		switch {
@@ -113,7 +113,7 @@ func (t *Turn) keepDraft(d draft, err error) {
 	if err != nil {
 		d.Unknown = "only some of the last keys were typed"
 	}
-	d.line, d.presses = t.Seen.Line(), t.Seen.Ledger.Presses
+	d.line, d.presses = t.Seen.PromptID(), t.Seen.Ledger.Presses
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.draft = d

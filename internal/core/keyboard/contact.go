@@ -13,7 +13,7 @@ import (
 
 func (t *Turn) mayLoadHook() bool {
 	o := t.Seen
-	loaded := o.Process.Reporter && o.Shell.Hook != o.Ledger.Deaf
+	loaded := o.Process.Reporter && o.Shell.Hook != o.Ledger.UnresponsiveHook
 	return o.Occupant == decide.Bare && o.Kind.Hookable() && !loaded && o.Ledger.Unhookable != o.PID()
 }
 

@@ -22,7 +22,7 @@ const (
 	pacedGap   = 25 * time.Millisecond
 )
 
-// farLine is EmptyLine for a far shell. It greets the shell unless that is surely the one that it last greeted.
+// farLine makes sure that a far shell's line is empty. It greets the shell unless that is surely the one that it last greeted.
 func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	screen, err := t.awaitFarPrompt(ctx)
 	if greetingHangs(screen, err) {

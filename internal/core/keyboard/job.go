@@ -26,7 +26,7 @@ func (k *Keyboard) Shown(o decide.Observation) {
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.shown = o.Line()
+	k.shown = o.PromptID()
 }
 
 // onlyControls reports whether the input is one control character that neither is text nor enters any.
@@ -46,7 +46,7 @@ func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 		return err
 	}
 	t.mu.Lock()
-	shown := t.shown == o.Line()
+	shown := t.shown == o.PromptID()
 	t.mu.Unlock()
 	switch {
 	case o.UsersJob() && o.AsksPassword(screen):

@@ -51,8 +51,8 @@ type Keyboard struct {
 	opts    Options
 
 	mu    sync.Mutex
-	shown ledger.Line // the job whose screen this server has been given
-	spare spareKey    // kept in memory alone, as it may be part of a password
+	shown ledger.PromptID // the job whose screen this server has been given
+	spare spareKey        // kept in memory alone, as it may be part of a password
 	draft draft
 	own   ownCommand
 	// expected is where the agent believes that its keys go, behind ssh or the like.
@@ -100,7 +100,7 @@ func (k *Keyboard) Acquire(ctx context.Context, deadline time.Time) (*Turn, erro
 	return k.queue(ctx, deadline, deadline)
 }
 
-// Reach is Acquire for single keys. A running program needs no turn, and must not wait
+// Reach gets the right to send single keys. A running program needs no turn, and must not wait
 // for one: the call that holds the turn may be waiting for that very program.
 func (k *Keyboard) Reach(ctx context.Context, deadline time.Time) (*Turn, error) {
 	if err := k.guard(ctx); err != nil {

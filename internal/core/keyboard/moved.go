@@ -76,7 +76,7 @@ func (t *Turn) checkMoved(now destination) error {
 	return refusal
 }
 
-// checkKeysMoved is checkMoved for keys, which go by what can be seen without a greeting.
+// checkKeysMoved refuses keys if the screen shows another host than the one that the agent last worked on.
 func (t *Turn) checkKeysMoved(ctx context.Context, in Input) error {
 	const endOfInput = "\x04"
 	if !t.Seen.Elsewhere() {

@@ -31,14 +31,14 @@ func (t *Turn) noteSpare(keys string) {
 // keyedControlsOnly reports whether the agent has pressed keys at this prompt, none of them a character.
 func (t *Turn) keyedControlsOnly() bool {
 	keyed := t.Seen.Ledger.Keyed
-	return keyed.Line == t.Seen.Line() && !keyed.Text
+	return keyed.PromptID == t.Seen.PromptID() && !keyed.Text
 }
 
 // keyedLine reports whether the agent has been typing at this prompt, and the user has not since.
 func (t *Turn) keyedLine(ctx context.Context) bool {
 	keyed := t.Seen.Ledger.Keyed
-	if keyed.Line != t.Seen.Line() || t.info.CountsKeys {
-		return keyed.Line == t.Seen.Line()
+	if keyed.PromptID != t.Seen.PromptID() || t.info.CountsKeys {
+		return keyed.PromptID == t.Seen.PromptID()
 	}
 	screen, err := t.monitor.Screen(ctx)
 	return err == nil && ledger.Digest(screen.LastLine) == keyed.Shown
@@ -93,7 +93,7 @@ func (t *Turn) explain(ctx context.Context, err error) error {
 // clearUnreadAnswer erases the terminal's answer to a query from the line, if that is all there is. It can be
 // as little as an R, which only the query in the last command's output tells from the user's typing.
 func (t *Turn) clearUnreadAnswer(ctx context.Context) error {
-	if !t.Seen.MayShowAnswer() || t.Seen.Ledger.Keyed.Line == t.Seen.Line() {
+	if !t.Seen.MayShowAnswer() || t.Seen.Ledger.Keyed.PromptID == t.Seen.PromptID() {
 		return nil
 	}
 	_, err := monitor.Poll(ctx, decide.ReadLimit, func() (bool, error) {
@@ -120,7 +120,7 @@ func (t *Turn) clearOwnControls(ctx context.Context) error {
 	if err := t.write(ctx, nil, killLine); err != nil {
 		return err
 	}
-	if err := t.note(func(l *ledger.Ledger) { l.Keyed, l.Loose = ledger.KeyedLine{}, false }); err != nil {
+	if err := t.note(func(l *ledger.Ledger) { l.Keyed, l.LineUnfinished = ledger.KeyedLine{}, false }); err != nil {
 		return err
 	}
 	return monitor.Sleep(ctx, decide.KeyGap)

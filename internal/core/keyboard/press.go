@@ -92,13 +92,13 @@ func mayAccept(key string) bool {
 // noteInput is called before the first key.
 func (t *Turn) noteInput(in Input) error {
 	t.noteSpare(in.all())
-	line, free := t.Seen.Line(), t.Seen.Free()
+	line, free := t.Seen.PromptID(), t.Seen.Free()
 	err := t.note(func(l *ledger.Ledger) {
 		l.Presses++
-		hadText := l.Keyed.Line == line && l.Keyed.Text
-		l.Touched, l.Loose, l.Keyed, l.Last.Noticed = true, !in.endsLine(), ledger.KeyedLine{}, ""
-		if free && l.Loose {
-			l.Keyed = ledger.KeyedLine{Line: line, Text: hadText || in.Text != "" || slices.ContainsFunc(in.Keys, isText)}
+		hadText := l.Keyed.PromptID == line && l.Keyed.Text
+		l.Touched, l.LineUnfinished, l.Keyed, l.Last.Noticed = true, !in.endsLine(), ledger.KeyedLine{}, ""
+		if free && l.LineUnfinished {
+			l.Keyed = ledger.KeyedLine{PromptID: line, Text: hadText || in.Text != "" || slices.ContainsFunc(in.Keys, isText)}
 		}
 		if l.Last.Open() && slices.Contains(in.Keys, interrupt) {
 			l.Last.Interrupted = true

@@ -14,15 +14,15 @@ type Cause string
 
 // The causes.
 const (
-	Paused     Cause = "paused"
-	InMode     Cause = "the user has put the terminal in a mode of its own"
-	TurnTaken  Cause = "another call has the turn"
-	NoPrompt   Cause = "no shell is at its prompt"
-	FullScreen Cause = "the alternate screen is showing"
-	FarProgram Cause = "a program has the far terminal"
-	Moved      Cause = "the far shell is not the one that the agent expects"
-	NotRemote  Cause = "the shell in front is local"
-	Deaf       Cause = "the hook did not answer"
+	Paused           Cause = "paused"
+	InMode           Cause = "the user has put the terminal in a mode of its own"
+	TurnTaken        Cause = "another call has the turn"
+	NoPrompt         Cause = "no shell is at its prompt"
+	FullScreen       Cause = "the alternate screen is showing"
+	FarProgram       Cause = "a program has the far terminal"
+	Moved            Cause = "the far shell is not the one that the agent expects"
+	NotRemote        Cause = "the shell in front is local"
+	UnresponsiveHook Cause = "the hook did not answer"
 
 	Typing   Cause = "the line may hold the user's text"
 	OwnText  Cause = "the line holds text that is not the user's"

@@ -89,7 +89,7 @@ func (k *Keyboard) NoteEnded(ctx context.Context, id int) {
 	}
 }
 
-// NotePassword is NoteRunning for the end of a call. It also rings the bell when the command has come
+// NotePassword updates the tab at the end of a call. It also rings the bell when the command has come
 // to a password prompt, once however many calls and servers see it there.
 func (k *Keyboard) NotePassword(ctx context.Context, id int, asking bool) {
 	st, err := k.monitor.Now(ctx)

@@ -175,7 +175,7 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 	case st.Closed:
 		return st, terminal.ErrClosed
 	case !answered(st) && !overtaken(st):
-		return st, cmp.Or[error](t.note(func(l *ledger.Ledger) { l.Deaf = o.Shell.Hook }), t.refusal(Deaf))
+		return st, cmp.Or[error](t.note(func(l *ledger.Ledger) { l.UnresponsiveHook = o.Shell.Hook }), t.refusal(UnresponsiveHook))
 	case !st.Shell.AtPrompt:
 		return st, cmp.Or[error](t.look(ctx), t.refusal(NoPrompt))
 	}

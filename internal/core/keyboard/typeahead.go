@@ -26,7 +26,7 @@ func (t *Turn) checkTypeAhead(ctx context.Context, in Input, first terminal.Scre
 	if !t.hidesReading() || !t.Seen.Front.Modes.Echo || in.onlyControls() || t.info.CountsKeys && t.Seen.Typed == t.Seen.Ledger.Last.Typed {
 		return nil
 	}
-	if !t.Seen.Ledger.Loose && decide.PromptIsKnown(t.Seen, first) { // nothing stands behind it
+	if !t.Seen.Ledger.LineUnfinished && decide.PromptIsKnown(t.Seen, first) { // nothing stands behind it
 		return nil
 	}
 	if err := monitor.Sleep(ctx, decide.TypingGap); err != nil {

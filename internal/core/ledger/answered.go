@@ -4,8 +4,8 @@ import "slices"
 
 // Answered lists the prompts at which one job has taken the agent's text, the latest last.
 type Answered struct {
-	// Job is the job's Line, without Typed.
-	Job     Line     `json:"job"`
+	// Job is the job's PromptID, without Typed.
+	Job     PromptID `json:"job"`
 	Prompts []Prompt `json:"prompts"`
 }
 
@@ -21,7 +21,7 @@ type Prompt struct {
 const keptPrompts = 4
 
 // With returns the list with p as its latest prompt. Those of any other job are dropped.
-func (a Answered) With(job Line, p Prompt) Answered {
+func (a Answered) With(job PromptID, p Prompt) Answered {
 	var others []Prompt
 	if a.Job == job {
 		others = slices.DeleteFunc(slices.Clone(a.Prompts), func(old Prompt) bool { return old == p })

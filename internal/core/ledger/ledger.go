@@ -21,9 +21,9 @@ type Ledger struct {
 	Next Record `json:"next,omitzero"`
 	// Touched is set once anything was typed, after which no program is part of the start-up.
 	Touched bool `json:"touched,omitempty"`
-	// Deaf is a hook that did not answer its key, and Unhookable the pid of a shell in which none would work.
-	Deaf       string `json:"deaf,omitempty"`
-	Unhookable int    `json:"unhookable,omitempty"`
+	// UnresponsiveHook is a hook that did not answer its key, and Unhookable the pid of a shell in which none would work.
+	UnresponsiveHook string `json:"deaf,omitempty"`
+	Unhookable       int    `json:"unhookable,omitempty"`
 	// Bare is the last shell without a hook that was typed in.
 	Bare BareShell `json:"bare,omitzero"`
 	// Far is the last shell behind ssh or the like that was greeted.
@@ -31,8 +31,8 @@ type Ledger struct {
 	Connection Connection `json:"connection,omitzero"`
 	// Keyed is the line at which the agent has typed key by key, without ending it.
 	Keyed KeyedLine `json:"keyed,omitzero"`
-	// Loose is set while the agent's last keys, wherever they went, have not ended in Enter or Ctrl-C.
-	Loose bool `json:"loose,omitempty"`
+	// LineUnfinished is set while the agent's last keys, wherever they went, have not ended in Enter or Ctrl-C.
+	LineUnfinished bool `json:"loose,omitempty"`
 	// Answered is where the job in front has taken the agent's text.
 	Answered Answered `json:"answered,omitzero"`
 	// Presses counts the calls that typed, so that a server can tell whether another has since it did.
@@ -46,16 +46,16 @@ type BareShell struct {
 	Prompt string     `json:"prompt"` // its row when the line is empty
 }
 
-// A Line names one showing of a prompt, until a person is seen to type at it.
-type Line struct {
+// A PromptID names one showing of a prompt, until a person is seen to type at it.
+type PromptID struct {
 	PID     int    `json:"pid"`
 	Prompts uint64 `json:"prompts"`
 	Typed   uint64 `json:"typed"`
 }
 
-// A KeyedLine is a Line that holds keys of the agent's.
+// A KeyedLine is a prompt whose line holds keys of the agent's.
 type KeyedLine struct {
-	Line
+	PromptID
 	// Text is set if any of them was a character. If not, they can only have left the line editor in mid-sequence.
 	Text bool `json:"text,omitempty"`
 	// Shown is the Digest of the line once the keys had been drawn, or 0.

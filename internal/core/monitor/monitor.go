@@ -70,7 +70,7 @@ func (m *Monitor) Look(ctx context.Context) (decide.Observation, error) {
 	return m.LookAt(ctx, st)
 }
 
-// LookAt is Look, for a status that has just been read.
+// LookAt finds out who has the keyboard, given a status that has just been read.
 func (m *Monitor) LookAt(ctx context.Context, st terminal.Status) (o decide.Observation, err error) {
 	o = decide.Observation{Status: st, Terminal: m.Info(), At: time.Now()}
 	if st.Closed {

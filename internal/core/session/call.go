@@ -27,7 +27,7 @@ const (
 type Wait struct {
 	Timeout *time.Duration // DefaultWait if nil
 	Until   *regexp.Regexp
-	View
+	Extent
 }
 
 // A call is one tool call in its session.

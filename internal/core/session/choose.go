@@ -34,7 +34,7 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 		switch {
 		case err != nil && !lapsed:
 			return held, err
-		case err == nil && st.Closed && held.owesEnd(in, lapsed):
+		case err == nil && st.Closed && held.mustReportEnd(in, lapsed):
 			return held, nil
 		case err == nil && !st.Closed && !lapsed && (st.Shell.AtPrompt || in == toFollow):
 			return held, m.announce(ctx, held, in)
@@ -144,9 +144,9 @@ func (m *Manager) announce(ctx context.Context, s *session, in intent) error {
 	return resultError{r}
 }
 
-// owesEnd reports whether a call must hear that the held session closed, instead of going on in another.
+// mustReportEnd reports whether a call must hear that the held session closed, instead of going on in another.
 // The agent's own session, still in the folder where it began, can be started afresh unannounced.
-func (s *session) owesEnd(in intent, lapsed bool) bool {
+func (s *session) mustReportEnd(in intent, lapsed bool) bool {
 	t := s.knows()
 	replaceable := s.Restarts && t.cwd == t.firstCwd && (t.command == 0 || t.Reported)
 	return !t.end && in != toLocate && (in == toFollow || !replaceable && !lapsed)

@@ -179,7 +179,7 @@ func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.Hi
 	} else {
 		r.hint("The screen follows.")
 	}
-	e := s.m.Excerpt(ctx, transcript.Of(text), 0, View{Room: r.room() - excerpt.Length(r.Text)})
+	e := s.m.Excerpt(ctx, transcript.Of(text), 0, Extent{Room: r.room() - excerpt.Length(r.Text)})
 	if e.Gaps > 0 {
 		r.hint("read_terminal_output shows more of it.")
 	}
@@ -203,7 +203,7 @@ func (s *session) describeUsersEnd(ctx context.Context, r *Result, state shell.S
 	r.untimed = r.Took == 0
 }
 
-// withUserOutput is withOutput for an id that is not of a command of the agent's.
+// withUserOutput opens the output of one of the user's commands, and hands it to use.
 func (c *call) withUserOutput(ctx context.Context, id int, use func(*session, *Result, output) error) (Result, error) {
 	h, err := history.Read(ctx, c.monitor, c.m.secrets)
 	if err != nil {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 )
 
-// read is do for a call that shows a session, which the agent may take for what the user is looking at.
+// read runs a read-only call that shows a session. The agent may take that for what the user is looking at.
 // If the call went to the held session and the user has moved on, the result says where they are.
 func (m *Manager) read(ctx context.Context, name string, in intent, act func(context.Context, *call) (Result, error)) (Result, error) {
 	held := name == "" && m.heldID() != ""

@@ -18,7 +18,7 @@ const farPromptHint = "A far shell's prompt is showing; use run_command with rem
 // locate gives a result its folder and, for a far one, the host that has it.
 func (r *Result) locate(at shell.Location) { r.Host, r.Cwd = at.Host, at.Cwd }
 
-// location is Observation.Location, which reads the screen only if that could tell.
+// location returns the host and folder of the shell in front. It reads the screen only if that could tell.
 func (s *session) location(ctx context.Context, o decide.Observation) shell.Location {
 	var screen terminal.Screen
 	if far, ok := o.FarShell(); ok && !far.Reports() {

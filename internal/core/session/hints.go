@@ -57,7 +57,7 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 		r.Reason, r.Hint = ReasonTyping, m.withAllTools("%s", refusal.Mode)
 	case keyboard.TurnTaken:
 		r.Hint = m.withAllTools("Another call has this session. Try again, or use open_session.")
-	case keyboard.Deaf:
+	case keyboard.UnresponsiveHook:
 		r.Hint = m.withAllTools("The shell did not take the command, and it will not run. Look with read_screen, then try again.")
 	case keyboard.FullScreen:
 		r.Hint = m.withAllTools("A full-screen program is showing, or a tmux whose prompt cannot be found. Use send_keys and read_screen.")

@@ -111,7 +111,7 @@ type told struct {
 	rows     []string
 	answered bool
 	picture  picture
-	// question is Bookmark.Noticed for a job of the user's.
+	// question names the last question of a job of the user's that was reported.
 	question string
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
 	inProgram     bool

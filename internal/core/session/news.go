@@ -213,7 +213,7 @@ func (s *session) scanCommand(ctx context.Context, h *heard, st terminal.Status,
 	return nil
 }
 
-// scanUsersJob is scanCommand for a line of the user's, whose output not every terminal keeps.
+// scanUsersJob looks for new errors in a command of the user's, if the terminal keeps its output.
 func (s *session) scanUsersJob(ctx context.Context, h *heard, st terminal.Status, line shell.UserLine) {
 	source := fmt.Sprint(line.Hook, " ", line.Number)
 	if !h.errors.due(source, st) {

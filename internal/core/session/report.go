@@ -74,7 +74,7 @@ func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.
 		return r, err
 	}
 	defer o.Close()
-	if r.Reason == ReasonFullscreen || r.Matched && w.view.Alternate {
+	if r.Reason == ReasonFullscreen || r.Matched && w.display.Alternate {
 		screen, err := w.monitor.Screen(ctx)
 		w.showSelection(&r, w.seen, screen)
 		w.showScreen(&r, screen)

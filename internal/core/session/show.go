@@ -11,8 +11,8 @@ import (
 	"termbridge/internal/text/transcript"
 )
 
-// A View says how much of a command's output a result is to hold.
-type View struct {
+// An Extent says how much of a command's output a result is to hold.
+type Extent struct {
 	// Tail, if set, is how many of the last lines.
 	Tail *int
 	// Room, if set, is the most characters. With JSON set they are counted as in a JSON string.
@@ -23,7 +23,7 @@ type View struct {
 }
 
 // Excerpt returns the part of a program's output, from an offset on, that a result holds.
-func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v View) excerpt.Excerpt {
+func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v Extent) excerpt.Excerpt {
 	c := m.cutter(v.Room)
 	c.JSON = v.JSON
 	if v.Tail != nil {

@@ -51,7 +51,7 @@ func (m *Manager) Stream(ctx context.Context, run Run, out, notes io.Writer, int
 			advised = string(r.Reason)
 			_, _ = fmt.Fprintf(notes, "termbridge: waiting for you in session %s (%s)\n", name, r.Reason) // only advice
 		}
-		r, err = m.Await(ctx, name, Wait{Timeout: new(streamGap), View: run.View})
+		r, err = m.Await(ctx, name, Wait{Timeout: new(streamGap), Extent: run.Extent})
 	}
 	return r, err
 }

@@ -50,7 +50,7 @@ func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status,
 	case command.Reported:
 		command = ledger.Record{}
 	}
-	return &waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.View}, st, nil
+	return &waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.Extent}, st, nil
 }
 
 // current returns the command that "the last command" means, with this server's bookmark.
@@ -86,10 +86,10 @@ type waiter struct {
 	// command is zero while the job is not the agent's, and there is only the screen to go by.
 	command ledger.Record
 	until   *excerpt.Matcher
-	shows   View
+	shows   Extent
 
 	seen     decide.Observation // the last look
-	view     decide.View        // the last read
+	display  decide.Display     // the last read
 	screen   terminal.Screen    // of that read, if it needed one
 	searched int64              // how far until has been looked for
 	outrun   bool               // the last search for it ran out of time
@@ -196,10 +196,10 @@ func (w *waiter) step(ctx context.Context, watch decide.Watch, st terminal.Statu
 	w.sawJob = w.sawJob || !w.seen.Free() && w.seen.Occupant != decide.Settling
 	watch, verdict := watch.Step(w.seen, w.command, nil, time.Now())
 	if verdict.Action == decide.Read {
-		if w.view, err = w.read(ctx); err != nil {
+		if w.display, err = w.read(ctx); err != nil {
 			return watch, decide.Verdict{}, err
 		}
-		watch, verdict = watch.Step(w.seen, w.command, &w.view, time.Now())
+		watch, verdict = watch.Step(w.seen, w.command, &w.display, time.Now())
 	}
 	switch verdict.Action {
 	case decide.AskStatus:
@@ -211,15 +211,15 @@ func (w *waiter) step(ctx context.Context, watch decide.Watch, st terminal.Statu
 }
 
 // read finds out what the job is showing.
-func (w *waiter) read(ctx context.Context) (v decide.View, err error) {
+func (w *waiter) read(ctx context.Context) (v decide.Display, err error) {
 	searching, cancel := context.WithDeadline(ctx, w.deadline.Add(searchGrace))
 	defer cancel()
-	if decide.ViewNeedsScreen(w.seen, w.command) {
+	if decide.DisplayNeedsScreen(w.seen, w.command) {
 		screen, err := w.monitor.Screen(ctx)
 		if err != nil {
 			return v, err
 		}
-		w.screen, v = screen, decide.ViewOf(w.seen, w.command, screen)
+		w.screen, v = screen, decide.DisplayOf(w.seen, w.command, screen)
 		if w.command.ID == 0 || v.Alternate {
 			if w.until != nil {
 				v.Matched, _ = w.until.Match(searching, []byte(strings.Join(screen.Rows, "\n"))) // out of time is no match

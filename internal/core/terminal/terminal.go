@@ -148,7 +148,7 @@ type Live struct {
 	User *UserLive
 }
 
-// UserLive is Live for the shell.UserLine that Hook and Number name.
+// UserLive is the end of the output of the user's command that Hook and Number name.
 type UserLive struct {
 	Hook    string
 	Number  int
@@ -178,7 +178,7 @@ type Cursor struct{ Row, Column int }
 
 // A KeyCounter is a terminal that sees a person's keys, and so can type only if none has come.
 type KeyCounter interface {
-	// TypeIf is Submit, or Write when cmd is nil. It returns ErrTyped unless Status.Typed is still typed.
+	// TypeIf types keys, which submit cmd unless that is nil. It returns ErrTyped unless Status.Typed is still typed.
 	TypeIf(ctx context.Context, typed uint64, cmd *shell.Command, keys string) error
 }
 

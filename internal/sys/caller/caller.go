@@ -24,7 +24,7 @@ type Caller struct {
 // This returns this process as a Caller. It looks at nothing until it is asked.
 func This() *Caller { return Of(os.Getpid()) }
 
-// Of is This for another process.
+// Of returns the process with this pid as a Caller.
 func Of(pid int) *Caller {
 	ancestors := sync.OnceValue(func() []tty.Ancestor { return tty.Ancestry(pid) })
 	return &Caller{ancestors: ancestors, inspect: tty.Inspect, firstJob: map[string]int{}}

@@ -14,7 +14,7 @@ const (
 	linesBefore, linesAfter = 3, 12
 )
 
-// Around is Output for a caller who waited for a match. Of a long output it returns the lines around the
+// Around cuts output for a caller who waited for a match. Of a long output it returns the lines around the
 // first one, short ends, and a few of the other errors and warnings.
 func (c Cutter) Around(ctx context.Context, t *transcript.Text, from int64, m *Matcher) Excerpt {
 	short := c

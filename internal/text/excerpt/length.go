@@ -14,7 +14,7 @@ func Length(text string) (n int) {
 	return n
 }
 
-// length is Length with the escapes that count.
+// length measures text as it will be sent, with any escapes that JSON adds.
 func (c Cutter) length(text string) int {
 	n := Length(text)
 	if !c.JSON {

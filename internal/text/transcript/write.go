@@ -105,7 +105,7 @@ func Without(text []byte, spans []Span) []byte {
 	return text
 }
 
-// Remove is Without for a transcript that has been closed. It leaves a flood whose middle has been dropped as it is.
+// Remove takes spans out of a transcript that has been closed. It leaves a flood whose middle has been dropped as it is.
 func (w *Writer) Remove(spans []Span) {
 	if len(spans) == 0 || len(w.segments) > 0 {
 		return
