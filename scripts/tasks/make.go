@@ -189,7 +189,7 @@ func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 	case isDirective && word == "define":
 		c.defines = append(c.defines, c.offset)
 	case isDirective && (word == "include" || word == "-include" || word == "sinclude"):
-		return m.include(rest, word != "include")
+		return m.include(c, rest, word != "include")
 	case bare != code || isDirective && slices.Contains([]string{"vpath", "undefine", "load", "-load"}, word):
 	case strings.HasPrefix(line, m.recipePrefix) && len(c.conditions) == 0 && !strings.HasPrefix(code, "$"):
 		return textfile.ErrorAt(c.path, c.text, c.offset, "a recipe with no target above it")
@@ -206,9 +206,18 @@ func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 	return nil
 }
 
+// maxUnreadIncludes is how many are named, so that the tasks are not crowded out.
+const maxUnreadIncludes = 3
+
 // include passes over a missing file, which a rule may make.
-func (m *makefile) include(names string, optional bool) error {
-	for name := range strings.FieldsSeq(m.vars.expand(names, 0)) {
+func (m *makefile) include(c *makeCursor, names string, optional bool) error {
+	expanded := m.vars.expand(names, 0)
+	// An optional one is mostly a compiler's list of headers.
+	mayHaveTargets := !optional || strings.Contains(names+expanded, ".mk")
+	if strings.Contains(expanded, unknown) && mayHaveTargets && len(m.problems) < maxUnreadIncludes {
+		m.problems = append(m.problems, textfile.ErrorAt(c.path, c.text, c.offset, "only make can find this include, so its targets are not listed; run_script still runs them"))
+	}
+	for name := range strings.FieldsSeq(expanded) {
 		if strings.Contains(name, unknown) || len(name) > maxMakeValue {
 			m.addPattern(unknown)
 			continue

@@ -24,6 +24,16 @@ func TestIncludesWithWildcardsInAnyPart(t *testing.T) {
 	}
 }
 
+func TestIncludeThatOnlyMakeCanFindIsNamed(t *testing.T) {
+	project, err := OpenProject(tree(t, files{"Makefile": "a:\n-include $(OBJS:.o=.d)\ninclude $(shell ls mk)\n"}), "")
+	must(t, err)
+	own, _, problems := project.List()
+	if NamesIn(own) != "make [a]" || len(problems) != 1 {
+		t.Fatalf("got %s, %v", NamesIn(own), problems)
+	}
+	wantError(t, problems[0], "Makefile: line 3")
+}
+
 func TestTargetsThatOnlyMakeCanList(t *testing.T) {
 	testenv.Need(t, "make")
 	const recipe = "\n\t@echo made $@\n"
