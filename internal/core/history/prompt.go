@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -50,6 +51,11 @@ func (p prompt) sign() string {
 		return string(runes[n-1]) + " "
 	}
 	return ""
+}
+
+// mayBeIn is a quick look for p or any usual prompt, which spares most lines of a long text a regular expression.
+func (p prompt) mayBeIn(line string) bool {
+	return strings.ContainsAny(line, "❯➤λ»›❱▶➜$%#>") || p != "" && strings.Contains(line+" ", cmp.Or(p.sign(), string(p)))
 }
 
 // starts returns the prompt at the start of a line, if it is p, or p as it might be in another

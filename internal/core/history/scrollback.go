@@ -4,9 +4,10 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/shell"
@@ -25,9 +26,31 @@ type scrollback struct {
 	prompts []prompt
 }
 
-// newScrollback takes the text of a terminal in which a shell of this kind is running.
-func newScrollback(lines []string, kind shell.Kind, atPrompt bool) *scrollback {
-	lines = splitFilled(lines, kind)
+// A setting is the terminal that a text comes from. cols is 0 if its width is not known.
+type setting struct {
+	shell   shell.Kind
+	cols    int
+	entries []ledger.Entry
+}
+
+// cutFullCommand parts a command that exactly fills its last row from its output, which bash then starts as if the row had wrapped.
+func (in setting) cutFullCommand(line string) (command, output string, ok bool) {
+	endsInCommand := func(text string) bool {
+		return slices.ContainsFunc(in.entries, func(e ledger.Entry) bool {
+			before, found := strings.CutSuffix(text, e.Text)
+			return found && e.Text != "" && before != "" && anyPrompt().FindString(text) == before
+		})
+	}
+	for command := range rowEnds(line, in.cols) {
+		if in.cols > 0 && ansi.StringWidth(command)%in.cols == 0 && endsInCommand(command) && !endsInCommand(line) {
+			return command, line[len(command):], true
+		}
+	}
+	return "", "", false
+}
+
+func newScrollback(lines []string, in setting, atPrompt bool) *scrollback {
+	lines = splitFilled(lines, in)
 	s := &scrollback{lines: lines, end: len(lines)}
 	if atPrompt && len(lines) > 0 {
 		s.end--
@@ -36,17 +59,26 @@ func newScrollback(lines []string, kind shell.Kind, atPrompt bool) *scrollback {
 	return s
 }
 
-// gaps yields the text on both sides of each run of spaces that may have filled a row. That is how a shell
-// gets to a new row behind an unfinished line, and a terminal then joins the prompt to that line.
-func gaps(line string) iter.Seq2[string, string] {
+// rowEnds yields the text on both sides of each place where a prompt may have started a row. A shell gets there from
+// an unfinished line with spaces, if the row is not full, and a terminal then joins the two. The width may have changed since.
+func rowEnds(line string, cols int) iter.Seq2[string, string] {
 	return func(yield func(unfinished, rest string) bool) {
-		const most = 8 // a wide table has many, and each costs a search for a prompt
+		const most = 8 // of each kind, since each costs a search for a prompt
 		for n, rest := 0, line; n < most; n++ {
 			at := strings.LastIndex(rest, "  ")
 			if at+len("  ") < narrowest {
-				return
+				break
 			}
 			if rest = strings.TrimRight(line[:at], " "); rest == "" || !yield(rest, line[at+len("  "):]) {
+				return
+			}
+		}
+		if cols == 0 || len(line) <= cols {
+			return
+		}
+		last := (ansi.StringWidth(line) - 1) / cols
+		for row := last; row > max(last-most, 0); row-- {
+			if above := ansi.Truncate(line, row*cols, ""); !yield(strings.TrimRight(above, " "), strings.TrimPrefix(line, above)) {
 				return
 			}
 		}
@@ -61,29 +93,40 @@ func withoutMark(unfinished string, kind shell.Kind) string {
 	return unfinished
 }
 
-// splitFilled gives each prompt behind such a gap a line of its own.
-func splitFilled(lines []string, kind shell.Kind) []string {
-	latest := sync.OnceValue(func() prompt { return latestPrompt(lines) })
+// splitFilled gives each prompt at such a place a line of its own.
+func splitFilled(lines []string, in setting) []string {
+	if len(lines) == 0 {
+		return nil
+	}
+	latest := latestPrompt(lines, in.cols)
 	split := make([]string, 0, len(lines))
 	for _, line := range lines {
-		for unfinished, rest := range gaps(line) {
-			output := withoutMark(unfinished, kind)
-			p, known := latest().starts(rest)
+		line = strings.TrimSuffix(line, "⏎") // tmux keeps the rows apart, and fish's mark on the first
+		if !latest.mayBeIn(line) {
+			split = append(split, line)
+			continue
+		}
+		if command, output, ok := in.cutFullCommand(line); ok {
+			split, line = append(split, command), output
+		}
+		for unfinished, rest := range rowEnds(line, in.cols) {
+			output := withoutMark(unfinished, in.shell)
+			p, known := latest.starts(rest)
 			isAmount := known && len(rest) > len(p) && unicode.IsDigit(rune(rest[len(p)])) // as in a table's "$ 5"
 			if known && !isAmount || output != unfinished && anyPrompt().MatchString(rest+" ") {
 				split, line = append(split, output), rest
 				break
 			}
 		}
-		split = append(split, strings.TrimSuffix(line, "⏎")) // tmux keeps the rows apart, and fish's mark on the first
+		split = append(split, line)
 	}
 	return split
 }
 
 // latestPrompt returns the last prompt in a text that splitFilled has yet to go through.
-func latestPrompt(lines []string) prompt {
+func latestPrompt(lines []string, cols int) prompt {
 	last := lines[len(lines)-1]
-	for _, rest := range gaps(last) {
+	for _, rest := range rowEnds(last, cols) {
 		if slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, rest+" ") }) {
 			return emptyPrompt(rest)
 		}

@@ -30,7 +30,7 @@ func entriesOf(commands []string) (entries []ledger.Entry) {
 
 func TestOutputIsFoundInATerminalsText(t *testing.T) {
 	const gone = "(gone)"
-	pad := strings.Repeat(" ", 77)
+	pad, row := strings.Repeat(" ", 77), strings.Repeat("x", 80)
 	for _, c := range []struct {
 		name, text string
 		commands   []string // the first is asked for, unless another starts with "?"
@@ -66,6 +66,9 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"padded behind a percentage", "$ cov|100%" + pad + "$", []string{"cov"}, "100%\n"},
 		{"padded behind columns", "$ row|a" + pad[:50] + "b" + pad[:28] + "$ ls  -l|a|$", []string{"row", "ls  -l"}, "a" + pad[:50] + "b\n"},
 		{"no final newline in fish", "~> printf abc|abc⏎" + pad + "~> ls|a|~>", []string{"printf abc", "ls"}, "abc\n"},
+		{"a full row", "% a|" + row + "% b|" + row + row + "%", []string{"a", "b"}, row + "\n"},
+		{"two full rows", "% a|" + row + "% b|" + row + row + "%", []string{"a", "?b"}, row + row + "\n"},
+		{"a mark in the last column", "~> a|" + row[1:] + "⏎~>", []string{"a"}, row[1:] + "\n"},
 		{"the same in tmux", "~> printf abc|abc⏎|~>", []string{"printf abc"}, "abc\n"},
 		{"a table of prices", "$ bill|total" + pad + "$ 5|$", []string{"bill"}, "total" + pad + "$ 5\n"},
 		{"a table", "$ df|/dev/a   40%   /mnt/a $ b|$", []string{"df"}, "/dev/a   40%   /mnt/a $ b\n"},
@@ -90,6 +93,8 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"a continued line", `$ \ls \|> -l|a|$`, []string{`\ls -l`}, "a\n"},
 		{"a here-document of tags", "$ cat <<E|> <p>|> <b>|> E|<p>|<b>|$", []string{"cat <<E\n<p>\n<b>\nE"}, "<p>\n<b>\n"},
 		{"a line that the editor broke", "% echo aaa bb|b ccc|aaa bbb ccc|%", []string{"echo aaa bbb ccc"}, "aaa bbb ccc\n"},
+		{"a command that fills its row", "$ " + row[2:] + "  out|$", []string{row[2:]}, "  out\n"},
+		{"the same with more typed", "$ " + row[2:] + "a|$ " + row[2:] + " -v|b|$", []string{row[2:], "?" + row[2:] + " -v"}, "b\n"},
 		{"one moved below its prompt", "me@box ~>|echo aaa bb|b|aaa bbb|me@box ~>", []string{"echo aaa bbb"}, "aaa bbb\n"},
 	} {
 		asked := max(slices.IndexFunc(c.commands, func(text string) bool { return text[0] == '?' }), 0)
@@ -100,7 +105,7 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		if strings.HasPrefix(c.name, "padded") {
 			kind = shell.Bash
 		}
-		s := newScrollback(strings.Split(c.text, "|"), kind, newest == nil || newest.Phase != shell.Running)
+		s := newScrollback(strings.Split(c.text, "|"), setting{kind, 80, entries}, newest == nil || newest.Phase != shell.Running)
 		got := gone
 		if found, ok := s.find(entries, asked); ok && found.cut {
 			got = "…" + s.text(found)
@@ -118,7 +123,7 @@ func TestAPromptThatIsNotDrawnYetIsNoticed(t *testing.T) {
 		"$ make|boom|$": true, "$ make|boom|$ gi": true, "box:make|boom|box:": true,
 		"$ make|boom": false, "$ make|one|$ make": false, "$ make|ok|ok": false,
 	} {
-		if got := newScrollback(strings.Split(text, "|"), shell.Bash, true).endsInPrompt("make"); got != want {
+		if got := newScrollback(strings.Split(text, "|"), setting{}, true).endsInPrompt("make"); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}
@@ -138,7 +143,7 @@ func TestLastCommandIsFoundWithoutAHook(t *testing.T) {
 		{"me@Mac app % npm start|> serve|50% built|a -> b", false, "me@Mac app % npm start"},
 		{"998|999|$", true, ""},
 	} {
-		s := newScrollback(strings.Split(c.text, "|"), shell.Bash, c.atPrompt)
+		s := newScrollback(strings.Split(c.text, "|"), setting{}, c.atPrompt)
 		got := ""
 		if at, ok := s.last(); ok {
 			got = s.lines[at]

@@ -10,6 +10,7 @@ import (
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/tty"
 	"termbridge/internal/text/transcript"
 )
 
@@ -100,7 +101,7 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 		if err != nil {
 			return nil, false, err
 		}
-		s = newScrollback(lines, h.shellInFront(), atPrompt)
+		s = newScrollback(lines, h.setting(), atPrompt)
 		drawn = !atPrompt || s.endsInPrompt(h.entries[len(h.entries)-1].Text)
 		if drawn || pause > longestRedraw {
 			return s, drawn, nil
@@ -111,8 +112,9 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 	}
 }
 
-func (h *History) shellInFront() shell.Kind {
-	return cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind)
+func (h *History) setting() setting {
+	cols, _, _ := tty.Size(h.monitor.Info().TTY)
+	return setting{shell: cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind), cols: cols, entries: h.entries}
 }
 
 // atPrompt goes by the history where it can, since an old bash does not report that a line has started.
@@ -131,7 +133,7 @@ func (h *History) LastOnScreen(ctx context.Context, atPrompt bool) (text string,
 	if err != nil {
 		return "", false, err
 	}
-	s := newScrollback(lines, h.shellInFront(), atPrompt)
+	s := newScrollback(lines, h.setting(), atPrompt)
 	at, found := s.last()
 	return s.text(stretch{from: at, to: len(s.lines)}), found, nil
 }
