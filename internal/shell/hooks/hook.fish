@@ -23,13 +23,22 @@ function __tb_end --argument-names code took
     __tb_bind
 end
 
-function __tb_stopped
-    count (jobs 2>/dev/null | string match -r '\tstopped\t')
+# Tells whether a line's foreground job was suspended. One in the background may stop meanwhile, too.
+function __tb_suspended --argument-names line
+    for job in (jobs 2>/dev/null | string match -er '\tstopped\t')
+        set -l id (string match -r '^\d+\t\S+\t' -- $job)
+        if set -l before (string match -- "$id*" $__tb_jobs_before '')
+            string match -qr '\bfg\b' -- $line; and not string match -qr '\tstopped\t' -- $before; and return 0
+        else if string match -qr '\bfg\b' -- $line; or not string match -qr '&\s*$' -- $job
+            return 0
+        end
+    end
+    return 1
 end
 
 # Prints the status that other shells would give a line, or nothing where that cannot be known.
 function __tb_true_status --argument-names code line
-    if test (__tb_stopped) -gt "$__tb_were_stopped" -a \( $code = 0 -o "$status_generation" = "$__tb_generation" \)
+    if test $code = 0 -o "$status_generation" = "$__tb_generation"; and __tb_suspended $line
         echo 148 # fish has none for a job that was suspended
     else if string match -qr '(^|[;&\n]|\b(and|or))\s*fg(\s[^;&|\n]*)?$' -- $line
         if test $code != 0; echo $code; else; echo $__tb_job_status; end # fg says only that it found the job
@@ -148,7 +157,7 @@ function __tb_start
         __tb_history_entered $argv[1]
         test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
         set -g __tb_begun 1
-        set -g __tb_were_stopped (__tb_stopped)
+        set -g __tb_jobs_before (jobs 2>/dev/null)
         set -g __tb_generation $status_generation
         set -g __tb_line $argv[1]
         test -n "$__tb_tapped"; and set -g __tb_line $__tb_text

@@ -66,6 +66,12 @@ func TestFishStatusIsTheCommandsOwn(t *testing.T) {
 		r.Run("set A (sh -c 'exit 5')").Want(t, "exit=5")
 		r.Run("sh -c 'kill -STOP $$; exit 7'").Want(t, "exit=148")
 		r.Run("fg").Want(t, "state=finished exit=7")
+		const awaitStop = "sh -c 'until ps -o stat= -p $0 | grep -q T; do sleep 0.02; done' $last_pid"
+		r.Run("sh -c 'kill -STOP $$; exec sleep 100' &; "+awaitStop).Want(t, "state=finished exit=0")
+		r.Run("bg").Want(t, "state=finished exit=0")
+		r.Run("kill -STOP $last_pid; "+awaitStop).Want(t, "state=finished exit=0")
+		r.Run("kill -KILL $last_pid; sh -c 'kill -STOP $$'").Want(t, "exit=148")
+		r.Run("fg").Want(t, "state=finished exit=0")
 		r.Run("read -s -P 'Key> ' key; string length $key").Want(t, "state=waiting reason=password")
 		r.answer("hunter2")
 		has(t, r.wait().Want(t, "state=finished exit=0").Text, "7")
