@@ -9,7 +9,8 @@ function __tb_give_back --on-event fish_postexec
     test -z "$aside"; or commandline --replace -- $aside
     builtin history delete --exact --case-sensitive -- $argv[1]
     set -l prompt (string replace -r -- (string escape --style=regex -- "$aside")'$' '' @PROMPT@)
-    test "$TERM" = dumb; or builtin printf '\e[%dA\r\e[J\e[0;2m%s%s\e[0m\n' (math "ceil(@WIDTHS@ / $COLUMNS)") "$prompt" @JOINED@ >/dev/tty
+    # Erasing from the screen's first cell would make tmux save it all to the scrollback, so that starts at the second.
+    test "$TERM" = dumb; or builtin printf '\e[%dA\r\e[K\e[C\e[J\r\e[0;2m%s%s\e[0m\n' (math "ceil(@WIDTHS@ / $COLUMNS)") "$prompt" @JOINED@ >/dev/tty
 end
 
 function __tb_return

@@ -2,7 +2,8 @@
 # PSReadLine's history. See Hook.Contact.
 & ([scriptblock]::Create([IO.File]::ReadAllText(@HOOK@)))
 $escape, $rows = [char]27, [Math]::Ceiling(@WIDTHS@ / [Console]::WindowWidth)
-[Console]::Write("$escape[${rows}A`r$escape[J$escape[0;2m" + @PROMPT@ + @JOINED@ + "$escape[0m`r`n")
+# Erasing from the screen's first cell would make tmux save it all to the scrollback, so that starts at the second.
+[Console]::Write("$escape[${rows}A`r$escape[K$escape[C$escape[J`r$escape[0;2m" + @PROMPT@ + @JOINED@ + "$escape[0m`r`n")
 try {
     # No call removes an entry, but the arrow keys pass over those of other sessions.
     $entry = [Microsoft.PowerShell.PSConsoleReadLine]::GetHistoryItems()[-1]

@@ -19,10 +19,18 @@ __tb_clock() {
 
 __tb_mark_start() { builtin printf %s "${__tb_begin[__tb_begun]-}" >/dev/tty; }
 
+# A command that waited for Enter is timed from there. PS0 runs this in a subshell, hence the file.
+__tb_note_start() {
+  [[ $__tb_token && -z $__tb_since ]] && ((!__tb_begun)) || return 0
+  __tb_clock
+  builtin printf '%s\n' "$__tb_ms" >|"$__tb_dir/since" || :
+}
+
 # It sets its caller's _took, from its caller's _status.
 __tb_mark_end() {
   builtin local _sign='✓'
   __tb_clock
+  [[ $__tb_since ]] || IFS='' builtin read -r __tb_since <"$__tb_dir/since" || __tb_since=$__tb_ms
   _took=$((__tb_ms - __tb_since))
   ((_status == 0)) || _sign='✗'
   builtin printf '\033\\\n\033[0;2m%s %d · %d.%ds · %s\033[0m\n' \
@@ -144,7 +152,7 @@ __tb_strings() {
   if [[ $__tb_nonce ]]; then
     _start='${__tb_noting:+$({ __tb_history_start; } 2>/dev/null)}'$_start
   else
-    _start='$({ __tb_history_start; __tb_report start; __tb_await_key; } 2>/dev/null)'$_start
+    _start='$({ __tb_history_start; __tb_note_start; __tb_report start; __tb_await_key; } 2>/dev/null)'$_start
   fi
   if [[ ${PS0-} != *"$_start" ]]; then
     PS0=${PS0-}
@@ -364,6 +372,7 @@ __tb_take() {
   [[ -z $__tb_nonce ]] || return 0
   __tb_clock
   __tb_since=$__tb_ms __tb_begin=$'\033[0;2m▸ '$_token$'\033[0m\n'
+  [[ $_mode == run ]] || __tb_since=''
   __tb_tap_take "$_token"
   __tb_tap_steady
 }
@@ -442,7 +451,8 @@ __tb_erase_contact() {
     ((_width == 0)) || _rows=$((_rows + _width / COLUMNS + 1))
   done
   [[ ! -o verbose || $# -lt 4 ]] || _rows=$((_rows + 3 + ($4 + COLUMNS - 1) / COLUMNS))
-  builtin printf '\033[%dA\r\033[J\033[0;2m%s%s\033[0m\n' "$_rows" "${1%"$_text"}" "$2" >/dev/tty
+  # Erasing from the screen's first cell would make tmux save it all to the scrollback, so that starts at the second.
+  builtin printf '\033[%dA\r\033[K\033[C\033[J\r\033[0;2m%s%s\033[0m\n' "$_rows" "${1%"$_text"}" "$2" >/dev/tty
 }
 
 # In an iTerm2 pane itself, not in another terminal that inherited its variables.

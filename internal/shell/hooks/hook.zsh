@@ -232,8 +232,9 @@ __tb_contact() {
   builtin unset __tb_aside
   [[ -z $text ]] || builtin print -rz -- $text
   for line in "${(@f)${:-$1$history[$HISTCMD]}}"; do __tb_count_rows "$line"; done
+  # Erasing from the screen's first cell would make tmux save it all to the scrollback, so that starts at the second.
   [[ $TERM == dumb || -o single_line_zle || $history[$HISTCMD] != *contact.zsh* ]] ||
-    builtin printf '\e[%dA\r\e[J\e[0;2m%s%s\e[0m\n' $rows "${1%$text}" $2 >/dev/tty
+    builtin printf '\e[%dA\r\e[K\e[C\e[J\r\e[0;2m%s%s\e[0m\n' $rows "${1%$text}" $2 >/dev/tty
   __tb_history_drop "*source*${(b)__tb_dir:t}/contact.zsh*"
 }
 

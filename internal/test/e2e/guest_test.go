@@ -4,8 +4,10 @@ package e2e
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"termbridge/internal/shell"
 	"termbridge/internal/test/testenv"
@@ -33,6 +35,36 @@ func TestContractFirstContactLeavesOneLine(t *testing.T) {
 		above, prompt := r.text(), promptOf[r.shell]
 		r.ok("echo hi", "hi")
 		r.showsExactly(above + " " + shell.Joined + "\n" + prompt + " echo hi\nhi\n" + prompt)
+	})
+}
+
+// tmux saves a screen to its scrollback when that is erased from the top.
+func TestTmuxFirstContactOnTheTopRow(t *testing.T) {
+	t.Parallel()
+	for _, name := range hookedShells {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := newRig(t, "tmux", name).start()
+			r.atPrompt()
+			r.ok("echo hi", "hi")
+			has(t, r.text(), shell.Joined)
+			lacks(t, r.text(), "source", "contact.")
+		})
+	}
+}
+
+func TestSecondsLeaveOutTheWaitForApproval(t *testing.T) {
+	each(t, bash, func(t *testing.T, r *rig) {
+		r.start("--confirm").offer("sleep 0.1").Want(t, "reason=approval")
+		r.shows("sleep 0.1")
+		approved := time.Now()
+		r.userTypes("\r")
+		res := r.wait().Want(t, "state=finished exit=0")
+		const rounding = 0.01
+		most := time.Since(approved).Seconds() + rounding
+		if seconds, err := strconv.ParseFloat(res.Status["seconds"], 64); err != nil || seconds <= 0 || seconds > most {
+			t.Fatalf("want at most %.2f seconds: %s", most, res.Raw)
+		}
 	})
 }
 
