@@ -22,6 +22,8 @@ const (
 	ownerFarewell = time.Minute
 	// acceptPause keeps a holder that is out of descriptors from spinning.
 	acceptPause = 50 * time.Millisecond
+	// quickCommand is how long news of a command's start is held back, so that one reply can tell of its end too.
+	quickCommand = 5 * time.Millisecond
 	// drainTimeout outlasts the recorder's own wait for the last bytes of a pane's command.
 	drainTimeout = 3500 * time.Millisecond
 )
@@ -173,6 +175,9 @@ func (s *session) awaitStatus(r statusRequest) (status, error) {
 	defer s.mu.Unlock()
 	s.needed = time.Now()
 	s.await(min(r.Wait, longestWait), func() bool { return s.progress.seq != r.Seen || s.progress.wanted == recorder.ReadNow })
+	if submitted, _ := s.recorder.Checkpoint(); r.Wait > 0 {
+		s.await(min(r.Wait, quickCommand-time.Since(submitted.Submitted)), func() bool { return s.recorder.State().Command.Phase.Done() })
+	}
 	return s.status(), nil
 }
 

@@ -109,10 +109,9 @@ func (p *Pipe) mayBeEcho(chunk []byte) bool {
 	if len(chunk) > recorder.MaxEcho {
 		return false
 	}
-	if chunk[len(chunk)-1] == '\n' {
-		unread, _ := tty.Unread(p.spec.TTY) // a closed pane has none
-		return unread > 0
+	if modes := tty.ReadModes(p.spec.TTY); modes == nil || !modes.Echo {
+		return false
 	}
-	modes := tty.ReadModes(p.spec.TTY)
-	return modes != nil && modes.Echo
+	unread, _ := tty.Unread(p.spec.TTY) // a closed pane has none
+	return chunk[len(chunk)-1] != '\n' || unread > 0
 }

@@ -44,7 +44,7 @@ func (d *display) relayPiece(piece []byte) []byte {
 	wasPainting, wasAlternate := d.needsPainting(), d.mirror.Alternate()
 	_, _ = d.mirror.Write(piece)
 	if !wasPainting {
-		return d.show(piece)
+		return d.show(d.refitPadding(piece))
 	}
 	if piece[0] == '\x1b' || len(d.sequence) > maxSequence {
 		d.sequence = d.sequence[:0]
@@ -60,6 +60,13 @@ func (d *display) relayPiece(piece []byte) []byte {
 		return append(out, d.show(d.mirror.Settings(d.model))...)
 	}
 	return d.paintIf(true)
+}
+
+// refitPadding is for the row of spaces with which a shell ends an unfinished line before its prompt.
+// At the session's width, it would leave a blank row at every prompt in a narrower terminal.
+func (d *display) refitPadding(piece []byte) []byte {
+	padding := func(cols int) []byte { return append(bytes.Repeat([]byte{' '}, cols), '\r') }
+	return bytes.ReplaceAll(piece, padding(d.session.Cols), padding(d.size.Cols))
 }
 
 // resizeSession takes the session's new size, and returns what the terminal is to get for it.

@@ -149,6 +149,12 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 	if err == nil && st.Shell.AtPrompt && overtaken(st) {
 		st, err = t.monitor.AwaitStatus(ctx, st, decide.LateAnswer, answered) // the key may have waited for the new prompt
 	}
+	// A hook that has just mended itself shows a second prompt, and the tty drops a key that comes between the two.
+	if redrawn := st.Shell.AtPrompt && overtaken(st) && t.info.CountsKeys && st.Typed == o.Typed; err == nil && redrawn && !answered(st) {
+		if err = t.write(ctx, nil, o.Shell.LoadKeys()); err == nil {
+			st, err = t.monitor.AwaitAnswer(ctx, o, o.AnswerLimit(), answered)
+		}
+	}
 	if !answered(st) {
 		if err == nil && !t.info.CountsKeys && !st.Shell.AtPrompt {
 			err = t.takeBack(ctx, o, o.Shell.LoadKeys())

@@ -98,6 +98,9 @@ func (s *session) activity(ctx context.Context, o decide.Observation) (Result, e
 		screen, err = s.monitor.Screen(ctx)
 	}
 	activity := decide.ActivityOf(o, screen)
+	if !o.Ledger.Last.Open() && o.AtFarPrompt(screen) { // ssh is running, but there is nothing to wait for
+		activity = decide.Activity{State: Idle}
+	}
 	r := Result{State: activity.State, Reason: Reason(activity.Need)}
 	r.locate(o.Location(screen))
 	return r, err

@@ -20,6 +20,8 @@ const surveyLimit = 3 * time.Second
 
 // List describes every session, a line each.
 func (m *Manager) List(ctx context.Context) (string, error) {
+	ctx, stop := context.WithTimeout(ctx, m.opts.MaxWait+reportTime)
+	defer stop()
 	listings, err := m.backend.List(ctx)
 	if err != nil {
 		return "", err
