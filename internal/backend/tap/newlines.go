@@ -52,9 +52,18 @@ const quickWrite = 1 << 10
 // second return, which shows only in a log of the pane. To keep that clean, plain text goes as it was printed if it can go at once.
 func (c *Tap) writeLines(printed, ended []byte) {
 	c.noteBypass()
-	plain := len(printed) <= quickWrite && bytes.IndexByte(printed, '\x1b') < 0
-	if plain && writable(c.real) && c.modes.ofReal().translates {
-		ended = printed
+	if len(printed) <= quickWrite && writable(c.real) && c.modes.ofReal().translates {
+		plain := plainTail(printed)
+		ended = append(bytes.ReplaceAll(printed[:len(printed)-len(plain)], []byte("\n"), []byte("\r\n")), plain...)
 	}
 	c.writeNow(ended)
+}
+
+// plainTail returns the lines after the last that holds an escape sequence. One read often
+// brings a command's start mark and its first lines together.
+func plainTail(p []byte) []byte {
+	if at := bytes.LastIndexByte(p, '\x1b'); at >= 0 {
+		_, p, _ = bytes.Cut(p[at:], []byte("\n"))
+	}
+	return p
 }
