@@ -156,7 +156,7 @@ func TestFarHook(t *testing.T) {
 		r.userLeadsTo("x", `x  \n`+"\n0000002")
 
 		r.userLeadsTo("ls /second-failure", "No such")
-		failed := r.commands(args{"failed": true, "limit": 1})
+		failed := r.commands(args{"failed": true, "limit": 1}).Want(t, "state=idle host=web")
 		has(t, failed.Text, "by=user exit=2", `host=web cwd=/usr command="ls /second-failure"`)
 		id, _ := strconv.Atoi(strings.TrimPrefix(strings.Fields(failed.Text)[0], "command_id="))
 		r.outputOf(id).Want(t, "host=web cwd=/usr").WantText(t, "ls: cannot access '/second-failure': No such file or directory")
