@@ -37,6 +37,8 @@ var (
 	// phrase is several words that fill a line, and prose tells a message or code from them.
 	phrase = lazy(`^([^\s#=(){}[\]<>|,;:"'$` + "`" + `]+(?: [^\s#=(){}[\]<>|,;:"'$` + "`" + `]+){1,9})(?:\s*$|\s+#)`)
 	prose  = lazy(`(?i)\.$|(?:^| )(?:[-+*/%&?\\]+|a|an|the|this|is|are|was|be|not?|of|for|to|in|on|as|or|and|if|with|from|must|should|can|cannot|too|please|new|await|use[ds]?|optional|required|invalid|incorrect|missing|denied|failed|failure|error|unknown|changed|updated|expired|string|str|none)(?: |$)`)
+	// thenCommand is a phrase whose first word is a whole token, or that goes on with a flag, a path or a well-known program.
+	thenCommand = lazy(`^\S{20,} | [-./~\\&]|^\S+ (?:\S*/|\S+\.(?:sh|py|js)\b|(?:psql|pg_\w+|mysql\w*|redis-cli|mongosh|npm|npx|pnpm|yarn|node|bun|deno|python3?|uv|pytest|ruby|rails|bundle|php|java|mvn|gradle|dotnet|go|cargo|make|just|docker|kubectl|helm|terraform|aws|gh|git|curl|sshpass|restic|sudo|env|exec|bash|sh)(?: |$))`)
 	// connection is a field that only a connection string has. A value there ends at the next field, or is in braces.
 	connection      = lazy(`(?i)\b(?:server|data source|host|database|initial catalog|user id|uid|driver|dsn)=[^;]*;|;\s*(?:server|data source|host|database|initial catalog|user id|uid)=`)
 	connectionValue = lazy(`^\{(?:[^}]|\}\})*[ ;](?:[^}]|\}\})*\}|^[\w!@%^*.-]+(?: [\w!@%^*.-]+)+(?:;|$|["'])`)
@@ -158,12 +160,16 @@ func (s *setting) readValue(text string) int {
 	return 0
 }
 
-// spaced returns the value that text starts with, if it holds a space or the like. A shell would
-// end NAME=value at the space, and what follows there is a command, which must stay legible.
+// spaced returns the value that text starts with, if it holds a space or the like. In NAME=two words, env and
+// dotenv mean one value and a shell means a command. It counts as a value unless it looks like a command.
 func (s *setting) spaced(text string) string {
 	near := text[:min(len(text), reach)]
 	switch {
-	case s.strength != strong && !strings.EqualFold(s.name, "pwd") || isCapitals(s.name) && s.separator == "=" && s.name != "PWD":
+	case s.strength != strong && !strings.EqualFold(s.name, "pwd"):
+	case isCapitals(s.name) && s.separator == "=" && s.name != "PWD":
+		if m := phrase().FindStringSubmatch(near); m != nil && s.startsLine() && !thenCommand().MatchString(m[1]) {
+			return m[1]
+		}
 	case s.separator == "=" && (connection().MatchString(s.before[max(len(s.before)-reach, 0):]) || connection().MatchString(near)):
 		return strings.TrimRight(connectionValue().FindString(near), `;"'`)
 	case (s.name == "Password" || s.name == "passwd") && strings.HasPrefix(s.separator, ":"): // a prompt or a program, and then a message
