@@ -43,7 +43,7 @@ func BenchmarkTasksInThreeSessions(b *testing.B) {
 				result := m.call("wait_for_terminal", args{"session": "any"})
 				named = strings.Contains(result, "session="+failing.name) && strings.Contains(result, failing.fact)
 			}
-			holdTo(fmt.Sprintf("From the %s's failure to that result", failing.name), sinceStamp(b, home.Dir+"/failed"), span(mostDelay))
+			holdTo(fmt.Sprintf("From the failure of the %s to that result", failing.name), sinceStamp(b, home.Dir+"/failed"), span(mostDelay))
 			holdTo(fmt.Sprintf("Calls to name the failure, when of three sessions the %s fails", failing.name), events(m.calls), mostCalls)
 		})
 	}
