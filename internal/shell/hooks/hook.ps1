@@ -72,6 +72,7 @@ function global:__tb_status([bool]$succeeded) {
 
 # Ctrl-C ends a program at once, but reaches PowerShell on another thread, so the next statement may start first.
 # While the agent's command runs, a program's status of 130 is therefore slow to store, and the stop catches up.
+# The second sleep lets that thread finish, since PowerShell 7.6 crashes if a pipeline ends while it is being stopped.
 function global:__tb_await_stops {
     if ($__tb.Windows) { return }
     if (-not $__tb.Pause) {
@@ -79,7 +80,9 @@ function global:__tb_await_stops {
             class TermbridgePause : Management.Automation.ArgumentTransformationAttribute {
                 [bool]$Armed
                 [object] Transform([Management.Automation.EngineIntrinsics]$engine, [object]$status) {
-                    if ($this.Armed -and $status -is [int] -and $status -eq 130) { Microsoft.PowerShell.Utility\Start-Sleep -Seconds 1 }
+                    if ($this.Armed -and $status -is [int] -and $status -eq 130) {
+                        try { Microsoft.PowerShell.Utility\Start-Sleep -Seconds 1 } finally { [Threading.Thread]::Sleep(200) }
+                    }
                     return $status
                 }
             }
