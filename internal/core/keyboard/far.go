@@ -27,7 +27,7 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	screen, err := t.awaitFarPrompt(ctx)
 	if greetingHangs(screen, err) {
 		if err = t.write(ctx, nil, interrupt); err == nil {
-			_, err = t.awaitFar(ctx, decide.ShowsShellPrompt)
+			_, err = t.awaitFar(ctx, "", decide.ShowsShellPrompt)
 		}
 		if err == nil {
 			screen, err = t.awaitFarPrompt(ctx)
@@ -87,7 +87,7 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 		return line == decide.FarReady || drawn && time.Since(began) >= echo, err
 	})
 	if err == nil && (t.Seen.PID() != pid || t.Seen.Occupant != decide.Remote) {
-		err = t.connectionGone(ctx)
+		err = t.connectionGone(ctx, "")
 	}
 	switch {
 	case err != nil:
@@ -102,16 +102,6 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 		return screen, t.refusal(FullScreen)
 	}
 	return screen, t.refusal(Typing)
-}
-
-// connectionGone refuses because the ssh that was seen has left the front.
-func (t *Turn) connectionGone(ctx context.Context) (err error) {
-	if t.Seen, err = t.monitor.Settle(ctx, time.Time{}); err != nil {
-		return err
-	} else if t.Seen.Free() {
-		return t.refusal(NotRemote)
-	}
-	return t.refusal(NoPrompt)
 }
 
 // offerToFarHook sends a command behind the hook's key, and waits until the hook has taken it. Over a link
@@ -142,30 +132,10 @@ func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Reco
 	case err != nil:
 	case c.Token == r.Token && c.Phase == shell.Refused:
 		err = t.notTaken(st)
-	case st.Shell.Prompts != r.Prompts:
-		t.clearSpill(ctx, keys)
+	case st.Shell.Prompts != r.Prompts && len(keys) >= ttyQueue:
+		_ = t.clearSpill(ctx, keys) // the status says that the connection has ended
 	}
 	return st, err
-}
-
-// clearSpill is for keys that were on their way when the connection ended. Their Ctrl-U erases what the local
-// shell gets of them, unless they were more than the tty holds: the part that it held by then is out of reach.
-func (t *Turn) clearSpill(ctx context.Context, keys string) {
-	const ttyQueue, sample = 1000, 20
-	if len(keys) < ttyQueue {
-		return
-	}
-	o, err := t.monitor.Settle(ctx, time.Time{})
-	if err != nil || !o.Free() {
-		return
-	}
-	_, ours, _ := t.monitor.AwaitScreen(ctx, decide.PromptDelay, func(screen terminal.Screen) bool {
-		line := screen.LastLine
-		return len(line) > sample && strings.Contains(keys, line[len(line)-sample:])
-	})
-	if ours {
-		_ = t.term.Write(ctx, cutLine) // otherwise the next call finds the line in use
-	}
 }
 
 // sendCommand sends a command's keys. The back end could not follow one that is Drawn, so only the ledger is told of that.

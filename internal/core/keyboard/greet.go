@@ -48,7 +48,7 @@ func (t *Turn) greet(ctx context.Context, prompt string) (far ledger.FarShell, s
 	defer cancel()
 	var kind shell.Kind
 	var row int
-	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
+	screen, err = t.awaitFar(ctx, line, func(inner terminal.Screen) (ok bool) {
 		kind, row, ok = shell.KindIn(inner.Rows, id)
 		return ok
 	})
@@ -63,7 +63,7 @@ func (t *Turn) greet(ctx context.Context, prompt string) (far ledger.FarShell, s
 	if err := t.writePaced(ctx, keys); err != nil {
 		return far, screen, err
 	}
-	screen, err = t.awaitFar(ctx, func(inner terminal.Screen) (ok bool) {
+	screen, err = t.awaitFar(ctx, keys, func(inner terminal.Screen) (ok bool) {
 		next := decide.PromptOf(inner)
 		far.Far, row, ok = shell.FarIn(next.Above, id)
 		return ok && next.Drawn() && !strings.Contains(next.Text, "["+id)
@@ -71,7 +71,6 @@ func (t *Turn) greet(ctx context.Context, prompt string) (far ledger.FarShell, s
 	if errors.Is(err, errNoFarShell) {
 		return far, screen, cmp.Or(t.term.Write(ctx, interrupt), errGreetingLost) // the shell may still be reading
 	} else if err != nil {
-		t.clearSpill(ctx, keys)
 		return far, screen, err
 	}
 	if screen, err = t.meet(ctx, &far, kind, screen); err != nil {
@@ -106,7 +105,8 @@ func (t *Turn) meet(ctx context.Context, far *ledger.FarShell, kind shell.Kind, 
 }
 
 // awaitFar reads the far shell's part of the screen until ok accepts it, as long as its connection is in front.
-func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inner terminal.Screen, err error) {
+// sent is the keys that the shell is to answer.
+func (t *Turn) awaitFar(ctx context.Context, sent string, ok func(terminal.Screen) bool) (inner terminal.Screen, err error) {
 	var gone, answered bool
 	var echoed time.Time
 	_, _, err = t.monitor.AwaitScreen(ctx, decide.SlowAnswerLimit, func(screen terminal.Screen) bool {
@@ -121,7 +121,7 @@ func (t *Turn) awaitFar(ctx context.Context, ok func(terminal.Screen) bool) (inn
 	})
 	switch {
 	case gone:
-		return inner, t.connectionGone(ctx)
+		return inner, t.connectionGone(ctx, sent)
 	case err == nil && !answered:
 		return inner, cmp.Or(t.note(func(l *ledger.Ledger) { l.Far.ID = "" }), errNoFarShell)
 	}

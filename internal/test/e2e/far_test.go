@@ -314,6 +314,22 @@ func TestFarConnectionThatDrops(t *testing.T) {
 	})
 }
 
+// The connection ends with our keys unread, so the local shell gets them all. That shell is slow to its prompt.
+func TestFarKeysThatReachTheLocalShell(t *testing.T) {
+	each(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig) {
+		const connect = `stty raw icrnl -echo; printf 'me@web:~$ '; `
+		const answer = `read -r line; id=${line#*echo }; printf '\r\n%s:bash' "${id::4}"; `
+		const drop = `until read -t0; do sleep 0.02; done; stty sane; echo; exit 255`
+		r.start()
+		for _, script := range []string{connect + drop, connect + answer + drop} {
+			r.home.Write("link", script)
+			r.Run("bash -c 'exec -a ssh bash ~/link'; for ((i = 0; i < 30000; i++)); do :; done").Want(t, "state=waiting")
+			has(t, r.remote("touch ~/wrong").Want(t, "state=rejected").Status["hint"], "the shell in front is local")
+			r.ok("test ! -e wrong", "")
+		}
+	})
+}
+
 func TestFarApproval(t *testing.T) {
 	eachFar(t, []string{"bash", "zsh"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
 		r.start("--confirm").userConnects(web, far)
