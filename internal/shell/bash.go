@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"termbridge/internal/sys/tty"
+	"termbridge/internal/text/lazy"
 )
 
 type bash struct{ posix }
@@ -99,7 +99,7 @@ func (b bash) marked(h Hook, c Typed) string {
 	return betweenMarks(h, c, prelude+";", c.eval(), " ${__tb_note-:} $2;")
 }
 
-var hookEcho = regexp.MustCompile(`(?:\{ __tb_[^\n]*/dev/null\n?)+$`)
+var hookEcho = lazy.MustCompile(`(?:\{ __tb_[^\n]*/dev/null\n?)+$`)
 
 // HookEcho returns how many bytes at the end of a command's output are the hook's. After set -v, bash
 // echoes the hook's first line as it reads it, which is before the hook can report the end.

@@ -5,9 +5,10 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // cmd has no hooks and no key bindings. Its prompt carries a mark, and the agent's
@@ -71,8 +72,8 @@ func (cmd) loadKey() string             { return "" }
 
 // cmdExit finds an exit that is not another cmd's, and cmdEcho the text in which that is only a word.
 var (
-	cmdExit = regexp.MustCompile(`(?i)(?:^|[\s&|(@])exit(?:[\s&|)]|$)`)
-	cmdEcho = regexp.MustCompile(`(?i)(?:\b(?:echo|rem|set)\b|::|/c\s)(?:"[^"\n]*"|[^&|\n])*|"[^"\n]*"`)
+	cmdExit = lazy.MustCompile(`(?i)(?:^|[\s&|(@])exit(?:[\s&|)]|$)`)
+	cmdEcho = lazy.MustCompile(`(?i)(?:\b(?:echo|rem|set)\b|::|/c\s)(?:"[^"\n]*"|[^&|\n])*|"[^"\n]*"`)
 )
 
 // check also refuses an exit among other commands, as cmd has no way to contain one.

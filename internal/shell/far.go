@@ -7,11 +7,12 @@ import (
 	"net/url"
 	"os"
 	"path"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A far shell is one behind ssh, docker exec or the like. It runs the same hook as a local one, and its
@@ -210,10 +211,10 @@ var connectors = []string{
 func Connector(name string) bool { return slices.Contains(connectors, name) }
 
 var (
-	containerTool   = regexp.MustCompile(`^(?:docker.*|podman|nerdctl|kubectl|oc)$`)
-	entersContainer = regexp.MustCompile(` (?:exec|run|attach|debug|rsh) `)
+	containerTool   = lazy.MustCompile(`^(?:docker.*|podman|nerdctl|kubectl|oc)$`)
+	entersContainer = lazy.MustCompile(` (?:exec|run|attach|debug|rsh) `)
 	// switchesShell matches the other usual ways to get a new prompt.
-	switchesShell = regexp.MustCompile(`(?:\b(?:su|mosh|byobu|chroot|nsenter|newgrp|runuser|script|fg|exec|\w*shell)|\$SHELL"?|\b(?:sudo|doas)\b.* -\w*[is]\w*)(?:\s|$)`)
+	switchesShell = lazy.MustCompile(`(?:\b(?:su|mosh|byobu|chroot|nsenter|newgrp|runuser|script|fg|exec|\w*shell)|\$SHELL"?|\b(?:sudo|doas)\b.* -\w*[is]\w*)(?:\s|$)`)
 )
 
 // StaysOnHost reports whether a command only starts a shell or a multiplexer where it is.

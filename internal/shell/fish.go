@@ -4,8 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 type fish struct{}
@@ -62,9 +63,9 @@ func (fish) check(ctx context.Context, program func() string, command string) er
 }
 
 var (
-	fishExit = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else|builtin))\s*exit\b`)
-	fishTrap = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*(?:trap\s+[^-\s]|function\s[^;\n]*\bfish_exit\b)`)
-	fishExec = regexp.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*exec\s+([^;&|\n]*)`)
+	fishExit = lazy.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else|builtin))\s*exit\b`)
+	fishTrap = lazy.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*(?:trap\s+[^-\s]|function\s[^;\n]*\bfish_exit\b)`)
+	fishExec = lazy.MustCompile(`(?:^|[;&|\n]|\b(?:and|or|not|begin|else))\s*exec\s+([^;&|\n]*)`)
 )
 
 // fit sources a command that holds an exit, which then ends only the file. fish has no subshells,

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"termbridge/internal/text/lazy"
 )
 
 // lineLimit is the longest command that goes on the line. Line editors redraw and highlight
@@ -88,7 +89,7 @@ func describe(command string) string {
 	return fmt.Sprintf(" # %s (%s)", string(shown), size)
 }
 
-var bareExit = regexp.MustCompile(`^\s*exit(?:[ \t]+-?\d+)?[ \t]*;?\s*$`)
+var bareExit = lazy.MustCompile(`^\s*exit(?:[ \t]+-?\d+)?[ \t]*;?\s*$`)
 
 func isBareExit(command string) bool { return bareExit.MatchString(command) }
 

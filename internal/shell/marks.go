@@ -1,8 +1,9 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A Mark is a line that a shell printed around a command, where the terminal shows us text only.
@@ -20,9 +21,9 @@ type Mark struct {
 }
 
 var (
-	startMark = regexp.MustCompile(`^(?:▸ ([0-9a-f]{4})|\[([0-9a-f]{4})\])$`)
-	hookEnd   = regexp.MustCompile(`^[✓✗] (-?\d+) · [\d.]+s · ([0-9a-f]{4})(?:\s|$)`)
-	typedEnd  = regexp.MustCompile(`^\[([0-9a-f]{4}) exit (-?\d+) in (.*)\]$`)
+	startMark = lazy.MustCompile(`^(?:▸ ([0-9a-f]{4})|\[([0-9a-f]{4})\])$`)
+	hookEnd   = lazy.MustCompile(`^[✓✗] (-?\d+) · [\d.]+s · ([0-9a-f]{4})(?:\s|$)`)
+	typedEnd  = lazy.MustCompile(`^\[([0-9a-f]{4}) exit (-?\d+) in (.*)\]$`)
 )
 
 // ParseMark reads one line of a terminal's text.

@@ -5,11 +5,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"unicode"
+
+	"termbridge/internal/text/lazy"
 )
 
 // powerShell is Windows PowerShell 5.1 and PowerShell 7.
@@ -132,7 +133,7 @@ func (powerShell) check(_ context.Context, _ func() string, command string) erro
 	return nil
 }
 
-var powerShellExit = regexp.MustCompile(`(?i)(?:^|[;{\n]|&&|\|\|)\s*exit(?:[\s;}(]|$)`)
+var powerShellExit = lazy.MustCompile(`(?i)(?:^|[;{\n]|&&|\|\|)\s*exit(?:[\s;}(]|$)`)
 
 // fit runs a command that holds an exit as a script, which is all that the exit then ends.
 // A long command needs no file, since the hook keeps it off the line.

@@ -3,10 +3,11 @@ package shell
 import (
 	"fmt"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
+
+	"termbridge/internal/text/lazy"
 )
 
 // This file makes what is typed at a far shell. A connection can drop at any moment, and the local shell then
@@ -45,7 +46,7 @@ func KindIn(rows []string, id string) (kind Kind, row int, ok bool) {
 	return "", 0, false
 }
 
-var greetingAnswer = regexp.MustCompile(`^[0-9a-f]{4}:(?:bash|zsh|sh)$`)
+var greetingAnswer = lazy.MustCompile(`^[0-9a-f]{4}:(?:bash|zsh|sh)$`)
 
 // AwaitsIntroduction reports whether the cursor's line is a shell's answer to some Greeting.
 func AwaitsIntroduction(line string) bool { return greetingAnswer.MatchString(line) }
@@ -134,8 +135,8 @@ func FarIn(rows []string, id string) (far Far, last int, ok bool) {
 }
 
 var (
-	nameLine   = regexp.MustCompile(`^ ?([^$/]*@[^$/]*/[0-9a-f]*-[\d:]*) ?in ?(/.*)\]$`)
-	wrappedEnd = regexp.MustCompile(`^ ?exit ?(\d+) ?in ?(.*)\]$`)
+	nameLine   = lazy.MustCompile(`^ ?([^$/]*@[^$/]*/[0-9a-f]*-[\d:]*) ?in ?(/.*)\]$`)
+	wrappedEnd = lazy.MustCompile(`^ ?exit ?(\d+) ?in ?(.*)\]$`)
 )
 
 // EndIn finds a far command's end mark, which may have wrapped, and returns the row on which it ends.
@@ -148,7 +149,7 @@ func EndIn(rows []string, token string) (end Mark, last int, ok bool) {
 }
 
 // findWrapped matches rest against what follows the last start, joined with as few rows as it takes.
-func findWrapped(rows []string, start string, rest *regexp.Regexp) (match []string, last int) {
+func findWrapped(rows []string, start string, rest lazy.Regexp) (match []string, last int) {
 	const reach = 8
 	for first := len(rows) - 1; first >= 0; first-- {
 		_, text, found := strings.Cut(rows[first], start)

@@ -1,11 +1,12 @@
 package shell
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"termbridge/internal/text/lazy"
 )
 
 // needsSubshell reports whether a command could end a Bourne shell, or leave a trap in it.
@@ -42,7 +43,7 @@ type effects struct {
 	functions map[string]*syntax.Stmt // defined, and not yet called
 }
 
-var looseEnd = regexp.MustCompile(`(?:^|[;&|{\s])(?:exit\b|trap\s|set\s+-[a-z]*[eu])`)
+var looseEnd = lazy.MustCompile(`(?:^|[;&|{\s])(?:exit\b|trap\s|set\s+-[a-z]*[eu])`)
 
 func effectsOf(command string) effects {
 	file, err := Parse(command, syntax.LangBash)

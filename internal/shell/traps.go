@@ -4,9 +4,10 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A script's traps end with it, and so must a command's. One that plainly sets a trap runs in a subshell, and
@@ -19,11 +20,11 @@ const (
 )
 
 var (
-	errTrap  = regexp.MustCompile(`\btrap\s+(?:--\s+)?(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+[ \t][\w \t]*\bERR\b`)
-	exitTrap = regexp.MustCompile(`\btrap\s.*\bEXIT\b`)
+	errTrap  = lazy.MustCompile(`\btrap\s+(?:--\s+)?(?:'[^']*'|"(?:[^"\\]|\\.)*"|[^\s'"])+[ \t][\w \t]*\bERR\b`)
+	exitTrap = lazy.MustCompile(`\btrap\s.*\bEXIT\b`)
 	// A startup file's traps are the user's, and are meant for the end of their shell.
-	startupFile = regexp.MustCompile(`^\.(?:z|bash|profile)`)
-	homePrefix  = regexp.MustCompile(`^(?:~|\$HOME)/`)
+	startupFile = lazy.MustCompile(`^\.(?:z|bash|profile)`)
+	homePrefix  = lazy.MustCompile(`^(?:~|\$HOME)/`)
 )
 
 // setsTrap reports whether these arguments of the trap builtin set or remove a trap, and do not list them.

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 	"termbridge/scripts/internal/folder"
 	"termbridge/scripts/tasks"
 )
@@ -27,17 +26,16 @@ const (
 	exitNotFoundInCmd = 9009
 )
 
-// symptoms are compiled on first use, to keep them out of the server's start-up.
-var symptoms = sync.OnceValue(func() (s struct{ python, node, program, absent, refused, refusedFile *regexp.Regexp }) {
-	s.python = regexp.MustCompile(`No module named '?([A-Za-z_]\w*(?:\.\w+)*)`)
-	s.node = regexp.MustCompile(`Cannot find (?:module|package) ['"]([^'"\n]+)['"]`)
-	s.program = regexp.MustCompile(`(?m)(?:command not found|fish: Unknown command): (\S+)|([^\s:]+): command not found$|` +
+// What a failure prints.
+var (
+	noPythonModule = lazy.MustCompile(`No module named '?([A-Za-z_]\w*(?:\.\w+)*)`)
+	noNodeModule   = lazy.MustCompile(`Cannot find (?:module|package) ['"]([^'"\n]+)['"]`)
+	noProgram      = lazy.MustCompile(`(?m)(?:command not found|fish: Unknown command): (\S+)|([^\s:]+): command not found$|` +
 		`sh: (?:\d+: )?([^\s:]+): not found$|'([^'\n]+)' is not recognized as`)
-	s.absent = regexp.MustCompile(`(?m)no such file or directory: (.+)|[‘']?([^\s:‘’']+)[’']?: No such file or directory$`)
-	s.refused = regexp.MustCompile(`(?i:permission denied|access is denied|operation not permitted)|\bE(?:ACCES|PERM)\b|not an executable file|is not executable`)
-	s.refusedFile = regexp.MustCompile(`(?m)permission denied: (.+)|([^\s:][^:\n]*): Permission denied$`)
-	return s
-})
+	noFile      = lazy.MustCompile(`(?m)no such file or directory: (.+)|[‘']?([^\s:‘’']+)[’']?: No such file or directory$`)
+	refusal     = lazy.MustCompile(`(?i:permission denied|access is denied|operation not permitted)|\bE(?:ACCES|PERM)\b|not an executable file|is not executable`)
+	refusedFile = lazy.MustCompile(`(?m)permission denied: (.+)|([^\s:][^:\n]*): Permission denied$`)
+)
 
 // A failure is a plan that ran, with what came of it.
 type failure struct {
@@ -93,7 +91,7 @@ func (f failure) line(why string, s shell.Source, edits ...shell.Word) Suggestio
 }
 
 // captured returns the text of whichever group of the pattern matched.
-func (f failure) captured(pattern *regexp.Regexp) string {
+func (f failure) captured(pattern lazy.Regexp) string {
 	if match := pattern.FindStringSubmatch(f.output); match != nil {
 		return cmp.Or(match[1:]...)
 	}
@@ -103,14 +101,14 @@ func (f failure) captured(pattern *regexp.Regexp) string {
 func (f failure) refusal() Suggestion {
 	const why = "Permission was refused."
 	switch {
-	case f.exit != exitNotExecutable && !symptoms().refused.MatchString(f.output):
+	case f.exit != exitNotExecutable && !refusal.MatchString(f.output):
 		return Suggestion{}
 	case strings.Contains(f.output, "Permission denied (publickey"):
 		return Suggestion{"Ask the user to load an ssh key that the host accepts.", why}
 	}
 	var programs []string
 	if f.exit == exitNotExecutable { // else the file that the output names is not one that was run
-		programs = append(programs, f.captured(symptoms().refusedFile))
+		programs = append(programs, f.captured(refusedFile))
 	}
 	for _, words := range f.src.Calls() {
 		programs = append(programs, unquoted(words[0].Text))
@@ -132,9 +130,9 @@ func (f failure) refusal() Suggestion {
 
 // absentProgram returns the name of the program that a shell could not find, if the output gives one.
 func (f failure) absentProgram() string {
-	name := f.captured(symptoms().program)
+	name := f.captured(noProgram)
 	if name == "" && f.exit == exitNotFound {
-		return f.captured(symptoms().absent)
+		return f.captured(noFile)
 	}
 	return name
 }

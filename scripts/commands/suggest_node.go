@@ -111,7 +111,7 @@ func (f failure) noPackage() Suggestion {
 }
 
 func (f failure) nodeModule() Suggestion {
-	name := f.captured(symptoms().node)
+	name := f.captured(noNodeModule)
 	if name == "" {
 		return Suggestion{}
 	}

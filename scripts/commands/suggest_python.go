@@ -15,7 +15,7 @@ import (
 
 // absentModule returns the module that Python lacks, or that of one of its tools that the shell lacks.
 func (f failure) absentModule() string {
-	return cmp.Or(f.captured(symptoms().python), map[string]string{
+	return cmp.Or(f.captured(noPythonModule), map[string]string{
 		"pytest": "pytest", "uvicorn": "uvicorn", "flask": "flask", "django-admin": "django",
 	}[f.absentProgram()])
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/files/textfile"
+	"termbridge/internal/text/lazy"
 	"termbridge/scripts/internal/folder"
 )
 
@@ -171,7 +171,7 @@ func (c *makeCursor) conditional(code string) bool {
 }
 
 // onlyPrints matches the functions that often stand on a line of their own, and make no rule.
-var onlyPrints = regexp.MustCompile(`^\$[({](?:info|warning|error)\s`)
+var onlyPrints = lazy.MustCompile(`^\$[({](?:info|warning|error)\s`)
 
 func (m *makefile) statement(c *makeCursor, line, code, comment string) error {
 	bare := withoutModifiers(code)

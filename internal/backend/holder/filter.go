@@ -2,9 +2,9 @@ package holder
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
-	"sync"
+
+	"termbridge/internal/text/lazy"
 )
 
 const (
@@ -15,23 +15,17 @@ const (
 	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
 )
 
-// These are compiled on first use, since only a holder needs them.
 var (
 	// Device attributes and status, mode and window reports, key options, and the kitty keyboard's flags.
-	csiReply = pattern(`^\x1b\[(?:[?>=][\d;]*c|\??[\d;]+n|\??[\d;]+\$y|\d+(?:;\d+)*t|\?[\d;]*[uRS]|>[\d;]+m|[23];[\d;]+x)$`)
+	csiReply = lazy.MustCompile(`^\x1b\[(?:[?>=][\d;]*c|\??[\d;]+n|\??[\d;]+\$y|\d+(?:;\d+)*t|\?[\d;]*[uRS]|>[\d;]+m|[23];[\d;]+x)$`).Match
 	// Focus and the mouse are passed on, but a person who only looks has not typed.
-	csiPointing  = pattern(`^\x1b\[(?:[IO]|<[\d;-]+[Mm]|\d+;\d+;\d+M|(?s:M.*))$`)
-	cursorReport = pattern(`^\x1b\[\d+;\d+R$`)
+	csiPointing  = lazy.MustCompile(`^\x1b\[(?:[IO]|<[\d;-]+[Mm]|\d+;\d+;\d+M|(?s:M.*))$`).Match
+	cursorReport = lazy.MustCompile(`^\x1b\[\d+;\d+R$`).Match
 	// F3 with a modifier is sent exactly as a cursor in the first row is reported.
-	modifiedF3 = pattern(`^\x1b\[1;(?:[2-9]|1[0-6])R$`)
+	modifiedF3 = lazy.MustCompile(`^\x1b\[1;(?:[2-9]|1[0-6])R$`).Match
 	// The starts of OSC, DCS and APC replies. Anything else after ESC ], ESC P or ESC _ is a key with Alt.
-	stringReply = pattern(`^\x1b(?:\][\dlL]|P[\d>!]|_G)`)
+	stringReply = lazy.MustCompile(`^\x1b(?:\][\dlL]|P[\d>!]|_G)`).Match
 )
-
-func pattern(expr string) func([]byte) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
-	return func(p []byte) bool { return compiled().Match(p) }
-}
 
 // An inputFilter tells a terminal's replies from its person's keys. Every viewer's terminal
 // sees a program's queries, but the program must get one answer.

@@ -1,8 +1,12 @@
 package holder
 
-import "bytes"
+import (
+	"bytes"
 
-var colourReply = pattern(`^\x1b\]1[01];rgba?:[[:xdigit:]/]{5,19}(?:\a|\x1b\\)$`)
+	"termbridge/internal/text/lazy"
+)
+
+var colourReply = lazy.MustCompile(`^\x1b\]1[01];rgba?:[[:xdigit:]/]{5,19}(?:\a|\x1b\\)$`).Match
 
 // colourStart is the length of a colour reply up to its value.
 const colourStart = len("\x1b]10;")

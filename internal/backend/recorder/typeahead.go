@@ -3,13 +3,13 @@ package recorder
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"termbridge/internal/text/lazy"
 	"termbridge/internal/text/screen"
 	"termbridge/internal/text/transcript"
 )
@@ -120,7 +120,7 @@ func (r *Recorder) judgeEchoes(now bool) (wait time.Duration) {
 }
 
 // cursorKey matches the tty's echo of arrows, Home and the like.
-var cursorKey = regexp.MustCompile(`^(?:\^\[[\[O][\d;]*[A-H~])+\n?$`)
+var cursorKey = lazy.MustCompile(`^(?:\^\[[\[O][\d;]*[A-H~])+\n?$`)
 
 // cursorKeys returns their echoes, which the shell never shows again. If it has run a line, that includes the Enter behind one.
 func cursorKeys(echoes []transcript.Span, entered bool) (keys []transcript.Span) {

@@ -4,7 +4,8 @@ package tap
 
 import (
 	"bytes"
-	"regexp"
+
+	"termbridge/internal/text/lazy"
 )
 
 // The tap does no output processing, and text is copied a moment after it was printed. By then a program may have
@@ -13,7 +14,7 @@ import (
 
 // drawsRaw matches what only such a program prints: a carriage return of its own before a line feed, a move to a
 // given row and column, or a switch to the alternate screen.
-var drawsRaw = regexp.MustCompile(`\r\n|\x1b\[(?:\d+;\d+[Hr]|\?(?:1049|1047|47)h)`)
+var drawsRaw = lazy.MustCompile(`\r\n|\x1b\[(?:\d+;\d+[Hr]|\?(?:1049|1047|47)h)`)
 
 // A lineEnder adds those carriage returns.
 type lineEnder struct {
@@ -29,7 +30,7 @@ func (e *lineEnder) endLines(p []byte, translates bool) []byte {
 	}
 	cooked := len(p)
 	if !translates {
-		if at := drawsRaw.FindIndex(p); at != nil {
+		if at := drawsRaw().FindIndex(p); at != nil {
 			cooked, e.bare = at[0], true
 		}
 	}

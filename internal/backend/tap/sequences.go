@@ -4,12 +4,13 @@ package tap
 
 import (
 	"bytes"
-	"regexp"
+
+	"termbridge/internal/text/lazy"
 )
 
 // query matches the sequences that a terminal answers on its input: status, cursor position,
 // attributes, version, modes, sizes, keyboard flags, colours, settings and capabilities.
-var query = regexp.MustCompile(`^\x1b(?:\[(?:\??\d+n|[>=]?0?c|>0?q|\??\d+\$p|(?:1[13-9]|2[01])(?:;2)?t|\?u)` +
+var query = lazy.MustCompile(`^\x1b(?:\[(?:\??\d+n|[>=]?0?c|>0?q|\??\d+\$p|(?:1[13-9]|2[01])(?:;2)?t|\?u)` +
 	`|\][\d;]+;\?(?:\a|\x1b\\)|P[$+]q[^\x1b]*\x1b\\)`)
 
 // maxQuery bounds the look at one sequence.
@@ -36,7 +37,7 @@ func nextQuery(p []byte) (at, length int) {
 	for at, final := range sequences(p) {
 		// The pattern is slow, and nearly all sequences are colours and erasures.
 		if final != 'm' && final != 'K' {
-			if found := query.Find(p[at:min(len(p), at+maxQuery)]); found != nil {
+			if found := query().Find(p[at:min(len(p), at+maxQuery)]); found != nil {
 				return at, len(found)
 			}
 		}

@@ -2,13 +2,13 @@ package tap
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 var (
@@ -36,13 +36,13 @@ var (
 		"and", "or", "not", "if", "else", "while", "begin",
 	}
 
-	plainName  = regexp.MustCompile(`^[\w.+:-]+$`)
-	assignment = regexp.MustCompile(`^\w+=`)
-	separators = regexp.MustCompile("[;&|(){}\n`]")
+	plainName  = lazy.MustCompile(`^[\w.+:-]+$`)
+	assignment = lazy.MustCompile(`^\w+=`)
+	separators = lazy.MustCompile("[;&|(){}\n`]")
 	// These of fish's builtins behave differently inside the line that redirects them.
-	seesRedirection = regexp.MustCompile(`(^|[;&|\n(]|\b(if|and|or|not))\s*((test|\[) (! )?-t|jobs|history)\b`)
-	bareExit        = regexp.MustCompile(`^\s*(exit|logout)( \d+)?\s*$`)
-	toTTY           = regexp.MustCompile(`>[>|]?\s*["']?/dev/tty\b`)
+	seesRedirection = lazy.MustCompile(`(^|[;&|\n(]|\b(if|and|or|not))\s*((test|\[) (! )?-t|jobs|history)\b`)
+	bareExit        = lazy.MustCompile(`^\s*(exit|logout)( \d+)?\s*$`)
+	toTTY           = lazy.MustCompile(`>[>|]?\s*["']?/dev/tty\b`)
 )
 
 // maxNames bounds the hook's look at its aliases and functions.

@@ -8,12 +8,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 // Each request starts tmux, as a script would. A client in control mode would be a few milliseconds
@@ -119,7 +119,7 @@ var fence = rand.Text()
 // dollarProbe shows whether tmux has put a backslash before what looks like a variable, as 3.4 does.
 const dollarProbe = "$_"
 
-var escapedDollar = regexp.MustCompile(`\\(\$[A-Za-z_{])`)
+var escapedDollar = lazy.MustCompile(`\\(\$[A-Za-z_{])`)
 
 // fenced returns a format whose expansions splitFenced can find.
 func fenced(format string) string { return fence + dollarProbe + format + fence }

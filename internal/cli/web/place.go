@@ -4,18 +4,18 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"termbridge/internal/core/history"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 var (
 	// leadingCd matches a line that starts by going to a folder whose name needs no expansion.
-	leadingCd = regexp.MustCompile(`^\(? *(?:builtin )?cd +(?:'([^']+)'|"([^"$\\` + "`" + `]+)"|([\pL\d_./~][\pL\d_./@+-]*)) *&&`)
-	anotherCd = regexp.MustCompile(`\b(?:cd|pushd|popd)\b`)
+	leadingCd = lazy.MustCompile(`^\(? *(?:builtin )?cd +(?:'([^']+)'|"([^"$\\` + "`" + `]+)"|([\pL\d_./~][\pL\d_./@+-]*)) *&&`)
+	anotherCd = lazy.MustCompile(`\b(?:cd|pushd|popd)\b`)
 )
 
 // folderOf returns where a command does its work. Only its text can tell that on macOS, which hides a process's folder.

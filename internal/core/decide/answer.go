@@ -1,15 +1,15 @@
 package decide
 
 import (
-	"regexp"
 	"strings"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 // answerRemains matches what a line editor leaves of a terminal's answers, having taken the start of each for a key.
 // Of the cursor's place in row 1 or 3, readline leaves only the R.
-var answerRemains = regexp.MustCompile(` ((?:R|[\[?;]*[0-9][0-9;$]*[Rcnty]|\]?1?[01];rgb:[0-9a-f/]+\\?)+)$`)
+var answerRemains = lazy.MustCompile(` ((?:R|[\[?;]*[0-9][0-9;$]*[Rcnty]|\]?1?[01];rgb:[0-9a-f/]+\\?)+)$`)
 
 // MayShowAnswer reports whether the prompt follows a command that asked the terminal something, and may not have read the answer.
 func (o Observation) MayShowAnswer() bool {

@@ -2,13 +2,13 @@ package decide
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // This file judges what is behind ssh or the like, where the system shows us no process and no modes.
@@ -26,13 +26,13 @@ const (
 
 var (
 	// notShell matches the prompts of REPLs that end as a shell's may, and a percentage.
-	notShell = regexp.MustCompile(`(?i)^(?:sqlite|mysql|mariadb.*|irb.*|.*pry\(.*|s?ftp|lftp.*|ghci|prelude|scala|julia|php |redis.*|\S+:\d+\S*|` +
+	notShell = lazy.MustCompile(`(?i)^(?:sqlite|mysql|mariadb.*|irb.*|.*pry\(.*|s?ftp|lftp.*|ghci|prelude|scala|julia|php |redis.*|\S+:\d+\S*|` +
 		`.*mongo.*|iex.*|gnuplot|cqlsh.*|duckdb|lua|sql)>$|^\w+[=(-][*!]?[#>]$|(?:^|[\s\[(])[\d.]+%$`)
 	// namesAccount matches a prompt that only a shell would show.
-	namesAccount = regexp.MustCompile(`\w@\w.*[$#%>❯]$|sh-[\d.]+[$#]$`)
-	account      = regexp.MustCompile(`[\w.-]+@[\w.-]+`)
+	namesAccount = lazy.MustCompile(`\w@\w.*[$#%>❯]$|sh-[\d.]+[$#]$`)
+	account      = lazy.MustCompile(`[\w.-]+@[\w.-]+`)
 	// farewell matches what is printed as a shell or a connection ends, which no hook reports.
-	farewell = regexp.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
+	farewell = lazy.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
 )
 
 // FarShell returns what is known of the far shell that was last greeted, if its connection is still in front.

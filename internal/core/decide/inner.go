@@ -1,7 +1,6 @@
 package decide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 	"termbridge/internal/text/screen"
 )
 
@@ -21,9 +21,9 @@ const (
 )
 
 var (
-	horizontalBorder = regexp.MustCompile(`^[─┬┴┼]{4,}$`)
+	horizontalBorder = lazy.MustCompile(`^[─┬┴┼]{4,}$`)
 	// statusRow matches the default of tmux, and a long row with a gap before its right end.
-	statusRow = regexp.MustCompile(`^\[[^\]]+\] ?\d+:|^.{20,}\S {3,}\S.{20,}$`)
+	statusRow = lazy.MustCompile(`^\[[^\]]+\] ?\d+:|^.{20,}\S {3,}\S.{20,}$`)
 )
 
 // InnerScreen returns the pane that has the cursor, as if it were a terminal of its own. If the

@@ -2,7 +2,6 @@ package decide
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // This file judges a prompt's line by looking at it, for shells that have no hook to ask.
@@ -41,7 +41,7 @@ type Prompt struct {
 const promptGap = "      "
 
 // rightPrompt is text that stands apart at the end of a row.
-var rightPrompt = regexp.MustCompile(promptGap + ` *\S.*$`)
+var rightPrompt = lazy.MustCompile(promptGap + ` *\S.*$`)
 
 // PromptOf finds the line that keys would be typed on.
 func PromptOf(screen terminal.Screen) Prompt {
@@ -116,14 +116,14 @@ func asks(line string) bool {
 	return strings.HasSuffix(line, ":") || strings.HasSuffix(line, "?") || line == "read>"
 }
 
-var readCommand = regexp.MustCompile(`\b(?:read|vared)\s.*`)
+var readCommand = lazy.MustCompile(`\b(?:read|vared)\s.*`)
 
 // answersRead reports whether the line is a prompt that the command above it asked for.
 func answersRead(above []string, line string) bool {
 	return len(above) > 0 && strings.Contains(readCommand.FindString(above[len(above)-1]), line)
 }
 
-var commandRow = regexp.MustCompile(`(?s)^[^\n]*?[$%#>❯λ] (.*)`)
+var commandRow = lazy.MustCompile(`(?s)^[^\n]*?[$%#>❯λ] (.*)`)
 
 // followsUnfinished spots a continuation prompt of the user's own making, by the unfinished command above it.
 func followsUnfinished(above []string, prompt string) bool {

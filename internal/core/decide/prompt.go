@@ -1,12 +1,12 @@
 package decide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 	"termbridge/internal/text/screen"
 )
 
@@ -25,12 +25,12 @@ const (
 
 var (
 	// replPrompt matches ">>> ", "db=# ", "(Pdb) ", "In [2]: " and "... ", and not the head of a progress bar.
-	replPrompt = regexp.MustCompile(`(?:(?:^|[^=-])[=-]?[>❯›»]|[^#\d][#$%]|^\(+[\w .-]+\)+|\[\d+\]:|^ *\.\.\.:?|:\d+\*) +$`)
+	replPrompt = lazy.MustCompile(`(?:(?:^|[^=-])[=-]?[>❯›»]|[^#\d][#$%]|^\(+[\w .-]+\)+|\[\d+\]:|^ *\.\.\.:?|:\d+\*) +$`)
 	// questionPrompt matches "Name: ", "Sure? " and "Go on? [y/N] ".
-	questionPrompt = regexp.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
+	questionPrompt = lazy.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
 	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
-	openQuestion = regexp.MustCompile(`^(?:\? |◆  )\S`)
-	number       = regexp.MustCompile(`\d+`)
+	openQuestion = lazy.MustCompile(`^(?:\? |◆  )\S`)
+	number       = lazy.MustCompile(`\d+`)
 )
 
 // UnfinishedLine returns the line that the cursor stands behind, with a space if there is one before the cursor.

@@ -1,10 +1,10 @@
 package decide
 
 import (
-	"regexp"
 	"strings"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 // A Reader says how likely it is that a shell would run a line that is typed into a job.
@@ -24,8 +24,8 @@ func (o Observation) MayHideShell() bool { return o.Occupant != Program || len(o
 
 var (
 	// shellSign and afterShellSign leave out the > of REPLs, unless it ends a path of Windows.
-	shellSign      = regexp.MustCompile(`(?:[$#%❯➜λ»\x{e0b0}]|[\\/~][^>]*>) *$|` + ohMyZshPrompt + ` *$`)
-	afterShellSign = regexp.MustCompile(`(?:[$#%❯λ»\x{e0b0}] +|[\\/~][^>]*> *|➜ +)\S`)
+	shellSign      = lazy.MustCompile(`(?:[$#%❯➜λ»\x{e0b0}]|[\\/~][^>]*>) *$|` + ohMyZshPrompt + ` *$`)
+	afterShellSign = lazy.MustCompile(`(?:[$#%❯λ»\x{e0b0}] +|[\\/~][^>]*> *|➜ +)\S`)
 )
 
 // ReaderOf goes by the line that the cursor is on, since nothing else can be seen behind ssh or tmux.

@@ -1,11 +1,11 @@
 package decide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 // LastRow returns the row of the cursor, or where that is unknown the last one with text.
@@ -36,8 +36,8 @@ func BehindText(screen terminal.Screen) bool {
 
 var (
 	// searchRow matches the search of emacs's keys, and zsh's of vi's keys. bash has the latter behind its prompt.
-	searchRow    = regexp.MustCompile(`^(?:\((?:failed )?(?:reverse-)?i-search\)|(?:failing )?(?:bck|fwd)-i-search:|[/?].*_$)`)
-	bashViSearch = regexp.MustCompile(`[$#] [/?][\w.-]*$`)
+	searchRow    = lazy.MustCompile(`^(?:\((?:failed )?(?:reverse-)?i-search\)|(?:failing )?(?:bck|fwd)-i-search:|[/?].*_$)`)
+	bashViSearch = lazy.MustCompile(`[$#] [/?][\w.-]*$`)
 )
 
 // Searching reports whether the history search of bash, zsh or PowerShell is showing.
@@ -49,13 +49,13 @@ func Searching(screen terminal.Screen) bool {
 }
 
 // silentRead is fish's way to ask for a password, which it does in its line editor.
-var silentRead = regexp.MustCompile(`\bread\s(?:[^;|]*\s)?(?:-[a-zA-Z]*s[a-zA-Z]*|--silent)\s`)
+var silentRead = lazy.MustCompile(`\bread\s(?:[^;|]*\s)?(?:-[a-zA-Z]*s[a-zA-Z]*|--silent)\s`)
 
-var passwordRow = regexp.MustCompile(`(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b.*[:?›][ *•●]*$`)
+var passwordRow = lazy.MustCompile(`(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b.*[:?›][ *•●]*$`)
 
 var (
-	pinentryField   = regexp.MustCompile(`(?i)\b(?:pass(?:word|phrase)|pin)\b.* [*_]{8,} *[│|x]$`)
-	pinentryButtons = regexp.MustCompile(`<\w+> +<\w+> +[│|x]$`)
+	pinentryField   = lazy.MustCompile(`(?i)\b(?:pass(?:word|phrase)|pin)\b.* [*_]{8,} *[│|x]$`)
+	pinentryButtons = lazy.MustCompile(`<\w+> +<\w+> +[│|x]$`)
 )
 
 // showsPinentry spots the box in which gpg asks for a passphrase. Its process is the agent's child, and not in the job.

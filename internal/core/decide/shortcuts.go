@@ -1,17 +1,17 @@
 package decide
 
 import (
-	"regexp"
 	"strings"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 var (
 	// shortcutRow matches how a watcher or a dev server offers its keys: "Press w to show more", "press h + enter to show help".
-	shortcutRow = regexp.MustCompile(`(?i)\bpress \S+(?: \+ enter)? (?:to|for) (?:show|quit|exit|stop|trigger|re-?run|restart|reload|help)\b`)
+	shortcutRow = lazy.MustCompile(`(?i)\bpress \S+(?: \+ enter)? (?:to|for) (?:show|quit|exit|stop|trigger|re-?run|restart|reload|help)\b`)
 	// holdsUp matches a row that asks for a key before the work goes on.
-	holdsUp = regexp.MustCompile(`(?i)\?|\b(?:any key|continue|confirm|proceed|accept)\b`)
+	holdsUp = lazy.MustCompile(`(?i)\?|\b(?:any key|continue|confirm|proceed|accept)\b`)
 )
 
 // OffersShortcuts reports whether a screen ends in a list of keys that nobody has to press, as that of jest --watch does.

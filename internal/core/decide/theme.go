@@ -1,11 +1,12 @@
 package decide
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"termbridge/internal/text/lazy"
 )
 
 // This file knows what shell prompts look like. Each line here is without its trailing spaces.
@@ -19,18 +20,18 @@ const (
 )
 
 var (
-	ohMyZsh = regexp.MustCompile(ohMyZshPrompt + `$`)
+	ohMyZsh = lazy.MustCompile(ohMyZshPrompt + `$`)
 	// textAfterSign finds something behind what may be the end of a prompt.
-	textAfterSign      = regexp.MustCompile(sign + ` +\S`)
-	textAfterShellSign = regexp.MustCompile(shellOnlySign + ` `)
+	textAfterSign      = lazy.MustCompile(sign + ` +\S`)
+	textAfterShellSign = lazy.MustCompile(shellOnlySign + ` `)
 	// onlyEndsPrompt matches a line that ends in a sign which nobody types, or in a shell's sign with no earlier one but a colon.
-	onlyEndsPrompt = regexp.MustCompile(`[❯❱›\p{Co}]$|^[^$%#>❯➜λ»\p{Co}]*(?:[$#]| %)$`)
+	onlyEndsPrompt = lazy.MustCompile(`[❯❱›\p{Co}]$|^[^$%#>❯➜λ»\p{Co}]*(?:[$#]| %)$`)
 	// folderAndArrow matches "me@box ~/src (main) >", which has no word that could be a command.
-	folderAndArrow = regexp.MustCompile(`^(?:(?:\S+@\S+|\(\S+\)|\[\S+\]) +)*(?:\S+:)?[~/][^\s$%#>]*(?: +[(\[]\S+)* +>$`)
+	folderAndArrow = lazy.MustCompile(`^(?:(?:\S+@\S+|\(\S+\)|\[\S+\]) +)*(?:\S+:)?[~/][^\s$%#>]*(?: +[(\[]\S+)* +>$`)
 	// afterFolder matches what themes put behind the folder: a branch, and symbols.
-	afterFolder = regexp.MustCompile(`^[^\w\s]*(?: +(?:on|main|master|\S*[(\[]\S*|[^\w\s]+))*$`)
+	afterFolder = lazy.MustCompile(`^[^\w\s]*(?: +(?:on|main|master|\S*[(\[]\S*|[^\w\s]+))*$`)
 	// signs finds the parts of a prompt that stay the same from one folder to the next.
-	signs = regexp.MustCompile(sign + `(?: |$)`)
+	signs = lazy.MustCompile(sign + `(?: |$)`)
 )
 
 // endsInSign reports whether a line ends the way shell prompts do, and questions do not.

@@ -2,10 +2,10 @@ package history
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 	"unicode"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A terminal's text does not say where its prompts are. They are told by their likeness to one that is known.
@@ -13,10 +13,7 @@ import (
 // anyPrompt matches the start of a line that is a prompt in most themes: it ends in one of the usual signs
 // and a space, or starts with the arrow of Oh My Zsh. It leaves out a bare "> " or "# ", with which
 // npm and many others start lines of output.
-// It is compiled on first use, since that would otherwise add a twentieth to every start of termbridge.
-var anyPrompt = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:\S.{0,200}?)??[❯➤λ»›❱▶$] |[^\s>#].{0,200}?[^\d\s=<>-] ?[%#>] |[%] |➜ +\S+ (?:git:\(\S*\) (?:✗ )?)?)`)
-})
+var anyPrompt = lazy.MustCompile(`^(?:(?:\S.{0,200}?)??[❯➤λ»›❱▶$] |[^\s>#].{0,200}?[^\d\s=<>-] ?[%#>] |[%] |➜ +\S+ (?:git:\(\S*\) (?:✗ )?)?)`)
 
 // A prompt is the last line of one that is known to have been shown, with the space behind it.
 type prompt string
@@ -35,7 +32,7 @@ func withoutRight(line string) string {
 // emptyPrompt reads a line on which nothing has been typed yet, or only the start of a command.
 func emptyPrompt(line string) prompt {
 	line = withoutRight(line) + " "
-	if start := anyPrompt().FindString(line); start != "" {
+	if start := anyPrompt.FindString(line); start != "" {
 		return prompt(start)
 	}
 	return prompt(line)
@@ -68,7 +65,7 @@ func (p prompt) starts(line string) (prompt, bool) {
 	if strings.HasPrefix(line, string(p)) {
 		return p, true
 	}
-	found := anyPrompt().FindString(line)
+	found := anyPrompt.FindString(line)
 	if sign := p.sign(); sign != "" && !strings.HasSuffix(found, sign) && !strings.HasPrefix(found, "➜") {
 		before, _, ok := strings.Cut(line, sign)
 		if !ok {
@@ -80,9 +77,9 @@ func (p prompt) starts(line string) (prompt, bool) {
 }
 
 var (
-	digits = regexp.MustCompile(`\d+`)
+	digits = lazy.MustCompile(`\d+`)
 	// Python and conda put the name of their environment in front of any prompt.
-	environment = regexp.MustCompile(`^\([\w.-]+\) `)
+	environment = lazy.MustCompile(`^\([\w.-]+\) `)
 )
 
 // alike reports whether two lines could come from one template. A theme starts with fixed text, or with a path.

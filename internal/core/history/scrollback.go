@@ -38,7 +38,7 @@ func (in setting) cutFullCommand(line string) (command, output string, ok bool) 
 	endsInCommand := func(text string) bool {
 		return slices.ContainsFunc(in.entries, func(e ledger.Entry) bool {
 			before, found := strings.CutSuffix(text, e.Text)
-			return found && e.Text != "" && before != "" && anyPrompt().FindString(text) == before
+			return found && e.Text != "" && before != "" && anyPrompt.FindString(text) == before
 		})
 	}
 	for command := range rowEnds(line, in.cols) {
@@ -113,7 +113,7 @@ func splitFilled(lines []string, in setting) []string {
 			output := withoutMark(unfinished, in.shell)
 			p, known := latest.starts(rest)
 			isAmount := known && len(rest) > len(p) && unicode.IsDigit(rune(rest[len(p)])) // as in a table's "$ 5"
-			if known && !isAmount || output != unfinished && anyPrompt().MatchString(rest+" ") {
+			if known && !isAmount || output != unfinished && anyPrompt.MatchString(rest+" ") {
 				split, line = append(split, output), rest
 				break
 			}
@@ -135,7 +135,7 @@ func latestPrompt(lines []string, cols int) prompt {
 		return p
 	}
 	for _, line := range slices.Backward(lines) {
-		if start := anyPrompt().FindString(line + " "); start != "" && !strings.Contains(start, rightGap) {
+		if start := anyPrompt.FindString(line + " "); start != "" && !strings.Contains(start, rightGap) {
 			return prompt(start)
 		}
 	}
@@ -160,7 +160,7 @@ func (s *scrollback) endsInPrompt(newest string) bool {
 	if s.end == len(s.lines) || newest != "" && strings.HasSuffix(withoutRight(s.lines[s.end]), newest) {
 		return false
 	}
-	return anyPrompt().MatchString(s.lines[s.end]+" ") || slices.ContainsFunc(s.lines[:s.end], func(line string) bool {
+	return anyPrompt.MatchString(s.lines[s.end]+" ") || slices.ContainsFunc(s.lines[:s.end], func(line string) bool {
 		return s.prompts[0].sign() != "" && strings.HasPrefix(line, strings.TrimSpace(string(s.prompts[0])))
 	})
 }
@@ -379,7 +379,7 @@ func (s *scrollback) last() (at int, ok bool) {
 	for i := s.end - 1; i >= 0; i-- {
 		_, typed, ok := s.promptOf(s.lines[i])
 		if len(s.prompts) == 0 {
-			start := anyPrompt().FindString(s.lines[i])
+			start := anyPrompt.FindString(s.lines[i])
 			typed, ok = s.lines[i][len(start):], start != ""
 		}
 		script := i > 0 && strings.HasPrefix(s.lines[i-1], "yarn run v") // yarn shows it behind "$ "

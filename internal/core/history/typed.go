@@ -1,8 +1,9 @@
 package history
 
 import (
-	"regexp"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A command is often not on the screen as the shell has recorded it. A line editor breaks a long line and
@@ -15,7 +16,7 @@ type rows struct{ first, last int }
 const layout = " \t\n;\\"
 
 // continuation matches the usual prompts for a command's later lines, such as "> " and zsh's "for> ".
-var continuation = regexp.MustCompile(`^(?:[a-z -]*>+|[∙·…→]|\.\.\.)(?: |$)`)
+var continuation = lazy.MustCompile(`^(?:[a-z -]*>+|[∙·…→]|\.\.\.)(?: |$)`)
 
 // typedAt returns the nearest rows above a line that show text behind a prompt.
 func (s *scrollback) typedAt(text string, below int) (rows, bool) {
@@ -80,7 +81,7 @@ func cutCommonEnd(row, text string) (before, rest string) {
 // zsh print there what history expansion has made of it, and fish may move one there that is too long.
 func (s *scrollback) continuesBelow(line string, long bool) bool {
 	_, typed, ok := s.promptOf(line)
-	if start := anyPrompt().FindString(line); !ok && start != "" {
+	if start := anyPrompt.FindString(line); !ok && start != "" {
 		typed, ok = line[len(start):], true
 	}
 	return ok && (strings.Contains(typed, "!") || strings.HasPrefix(typed, "^") || long && typed == "")
@@ -96,5 +97,5 @@ func (s *scrollback) isPromptOf(line, before string) bool {
 	if p, _, known := s.promptOf(line); known && string(p) == before {
 		return true
 	}
-	return anyPrompt().FindString(line) == before || s.endsInText(before)
+	return anyPrompt.FindString(line) == before || s.endsInText(before)
 }

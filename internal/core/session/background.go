@@ -2,11 +2,11 @@ package session
 
 import (
 	"context"
-	"regexp"
 	"slices"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/sys/tty"
+	"termbridge/internal/text/lazy"
 )
 
 // A shell announces the end of a background job at its prompt, which is in no command's output.
@@ -20,7 +20,7 @@ type background struct {
 	expected bool
 }
 
-var startsJob = regexp.MustCompile(`(?:^|[^&>|<])&(?:[^&>]|$)|\bbg\b`)
+var startsJob = lazy.MustCompile(`(?:^|[^&>|<])&(?:[^&>]|$)|\bbg\b`)
 
 func (s *session) expectJobs(o decide.Observation, command string) {
 	if o.Occupant != decide.Remote && startsJob.MatchString(command) {

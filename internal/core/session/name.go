@@ -5,16 +5,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/text/lazy"
 )
 
 // uuid matches the ids of iTerm2's panes, and shortUUID the start that stands for one.
 var (
-	uuid      = regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
-	shortUUID = regexp.MustCompile(`^[[:xdigit:]]{8}$`)
+	uuid      = lazy.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`)
+	shortUUID = lazy.MustCompile(`^[[:xdigit:]]{8}$`)
 )
 
 // label is what results call a session: its name, or else its id, cut short if that is a UUID.

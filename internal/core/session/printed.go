@@ -1,15 +1,16 @@
 package session
 
 import (
-	"regexp"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 var (
-	printer = regexp.MustCompile(`(?i)^(?:sudo +)?(?:cat|bat|nl|head|tail|sed|jq|yq|diff|type|get-content|git(?: +-\S+(?: +[^-\s]\S*)?)* +(?:diff|show|blame))(?: |$)`)
+	printer = lazy.MustCompile(`(?i)^(?:sudo +)?(?:cat|bat|nl|head|tail|sed|jq|yq|diff|type|get-content|git(?: +-\S+(?: +[^-\s]\S*)?)* +(?:diff|show|blame))(?: |$)`)
 	// framing matches what is often written around a file: a change of folder, or a title.
-	framing      = regexp.MustCompile(`^(?:cd|echo|printf)(?: |$)|^$`)
-	statementEnd = regexp.MustCompile(`&&|\|\||[;\n]`)
+	framing      = lazy.MustCompile(`^(?:cd|echo|printf)(?: |$)|^$`)
+	statementEnd = lazy.MustCompile(`&&|\|\||[;\n]`)
 )
 
 // printsFile guesses whether a command only prints files or diffs. Those are read from the top, and their

@@ -2,10 +2,11 @@ package home
 
 import (
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // PrivacyAdvice is the way out when macOS keeps termbridge out of a folder.
@@ -14,7 +15,7 @@ const PrivacyAdvice = "macOS guards Documents, Desktop and Downloads. The user c
 
 var (
 	guardedFolders = []string{"Documents", "Desktop", "Downloads"}
-	deniedLine     = regexp.MustCompile(`(?m)^.*([Oo]peration not permitted|EPERM).*$`)
+	deniedLine     = lazy.MustCompile(`(?m)^.*([Oo]peration not permitted|EPERM).*$`)
 )
 
 // PrivacyDenied reports whether text, printed in the folder cwd, shows macOS refusing access to a folder that it

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // readBourne reads text as bash, zsh or sh.
@@ -41,14 +41,14 @@ func readBourne(r *reading, kind shell.Kind, text string) {
 }
 
 var (
-	commentBeforeBackslash = regexp.MustCompile(`(#.*\\)\n`)
-	joinedOperator         = regexp.MustCompile(`[$<>(=\\]\\\n`)
-	flagWithoutName        = regexp.MustCompile(`\$[=~^]+(?:[^\w=~^]|$)`)
+	commentBeforeBackslash = lazy.MustCompile(`(#.*\\)\n`)
+	joinedOperator         = lazy.MustCompile(`[$<>(=\\]\\\n`)
+	flagWithoutName        = lazy.MustCompile(`\$[=~^]+(?:[^\w=~^]|$)`)
 	// hiddenSubstitution is quoted text that bash still runs where it takes it for an array's index.
-	hiddenSubstitution = regexp.MustCompile("\\w\\[[^\\]]*(?:\\$\\(|`)")
+	hiddenSubstitution = lazy.MustCompile("\\w\\[[^\\]]*(?:\\$\\(|`)")
 	// qualifierWithCode is zsh's *(e:code:) or *(+name).
-	qualifierWithCode = regexp.MustCompile(`\([^()|]*(?:e[^\w\s)|]|\+\w)`)
-	descriptor        = regexp.MustCompile(`^(?:\d+-?|-)$`)
+	qualifierWithCode = lazy.MustCompile(`\([^()|]*(?:e[^\w\s)|]|\+\w)`)
+	descriptor        = lazy.MustCompile(`^(?:\d+-?|-)$`)
 )
 
 func readDialect(r *reading, kind shell.Kind, text string, dialect syntax.LangVariant) {
@@ -316,7 +316,7 @@ func (b bourne) addParts(w *wordBuilder, parts []syntax.WordPart, quoted bool) {
 
 var (
 	inDoubleQuotes = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\$`, `$`, "\\`", "`", "\\\n", "")
-	tilde          = regexp.MustCompile(`^~[^/\\]*`)
+	tilde          = lazy.MustCompile(`^~[^/\\]*`)
 )
 
 func (b bourne) addUnquoted(w *wordBuilder, text string) {

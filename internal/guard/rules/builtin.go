@@ -3,11 +3,11 @@ package rules
 import (
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // The built-in rules ask about what cannot be undone. They apply only where that is certain, so
@@ -19,12 +19,12 @@ const (
 )
 
 var (
-	diskDevice = regexp.MustCompile(`(?i)^/dev/(?:(?:[shv]|xv)d[a-z]+\d*$|nvme\d|mmcblk\d|r?disk\d|md\d|dm-\d|(?:disk|mapper|md)/.|[a-z]*d[a-z]?[*?\[])` +
+	diskDevice = lazy.MustCompile(`(?i)^/dev/(?:(?:[shv]|xv)d[a-z]+\d*$|nvme\d|mmcblk\d|r?disk\d|md\d|dm-\d|(?:disk|mapper|md)/.|[a-z]*d[a-z]?[*?\[])` +
 		`|^/\./(?:physicaldrive\d|[a-z]:$)`)
-	formatter = regexp.MustCompile(`^(?:mkfs(?:\..+)?|newfs(?:_.+)?|mke2fs|mkdosfs|mkntfs|mkexfatfs)$`)
+	formatter = lazy.MustCompile(`^(?:mkfs(?:\..+)?|newfs(?:_.+)?|mke2fs|mkdosfs|mkntfs|mkexfatfs)$`)
 	// diskutilErases holds the verbs of macOS's diskutil that destroy what a disk or a volume holds.
-	diskutilErases = regexp.MustCompile(`(?i)^(?:erase(?:disk|volume)|reformat|partitiondisk|zerodisk|randomdisk|secureerase)$`)
-	drive          = regexp.MustCompile(`^[A-Za-z]:`)
+	diskutilErases = lazy.MustCompile(`(?i)^(?:erase(?:disk|volume)|reformat|partitiondisk|zerodisk|randomdisk|secureerase)$`)
+	drive          = lazy.MustCompile(`^[A-Za-z]:`)
 )
 
 func isDisk(text string) bool {
@@ -115,7 +115,7 @@ func (j *judge) deletesEverything(args arguments, words []word) bool {
 }
 
 func formats(args arguments) bool {
-	has := func(form *regexp.Regexp) bool {
+	has := func(form lazy.Regexp) bool {
 		return slices.ContainsFunc(args.operands, func(o operand) bool { return form.MatchString(o.text) })
 	}
 	switch args.program {

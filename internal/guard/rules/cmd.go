@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // readCmd follows cmd's own help. cmd has no grammar to check it against, so an allow rule covers
@@ -16,11 +17,11 @@ func readCmd(r *reading, text string) {
 type cmd struct{ *scanner }
 
 var (
-	cmdRedirect = regexp.MustCompile(`^\d?(?:>>?|<)(?:&\d)?`)
-	cmdVariable = regexp.MustCompile(`^(?:%[^%\s]+%|![^!\s]+!|%~?[A-Za-z]+\b)`)
-	cmdHome     = regexp.MustCompile(`(?i)^(?:%userprofile%|%homedrive%%homepath%|%homepath%)`)
+	cmdRedirect = lazy.MustCompile(`^\d?(?:>>?|<)(?:&\d)?`)
+	cmdVariable = lazy.MustCompile(`^(?:%[^%\s]+%|![^!\s]+!|%~?[A-Za-z]+\b)`)
+	cmdHome     = lazy.MustCompile(`(?i)^(?:%userprofile%|%homedrive%%homepath%|%homepath%)`)
 	// cmdGlued is a built-in command with its switch or argument right behind it, as in rd/s or cd..
-	cmdGlued = regexp.MustCompile(`(?i)^(?:(\w+)(/.*)|(cd|echo|del|rd)([.\\].*))$`)
+	cmdGlued = lazy.MustCompile(`(?i)^(?:(\w+)(/.*)|(cd|echo|del|rd)([.\\].*))$`)
 )
 
 func (c cmd) list() {

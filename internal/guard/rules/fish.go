@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // readFish follows fish-language(1).
@@ -15,9 +16,9 @@ func readFish(r *reading, text string) {
 type fish struct{ *scanner }
 
 var (
-	fishPipe     = regexp.MustCompile(`^(?:&\||\d*>>?\||\|)`)
-	fishRedirect = regexp.MustCompile(`^(?:\d*|&)(?:>>?|<)[&?]?`)
-	fishVariable = regexp.MustCompile(`^\$+\w*`)
+	fishPipe     = lazy.MustCompile(`^(?:&\||\d*>>?\||\|)`)
+	fishRedirect = lazy.MustCompile(`^(?:\d*|&)(?:>>?|<)[&?]?`)
+	fishVariable = lazy.MustCompile(`^\$+\w*`)
 	// fishPrefixes are the keywords that a command follows.
 	fishPrefixes = []string{"and", "or", "not", "!", "begin", "if", "else", "while", "time", "end", "{", "}"}
 )

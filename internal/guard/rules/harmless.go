@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // This file has the parts of a line that need no allow rule, since they can neither run nor change anything.
@@ -76,11 +76,11 @@ func isPlainTest(args []word) bool {
 
 var (
 	// loopVariable leaves out the names that programs read, as PATH and http_proxy are. A loop's variable outlasts it.
-	loopVariable = regexp.MustCompile(`^(?:[a-z][a-z0-9]*|[A-Z])$`)
+	loopVariable = lazy.MustCompile(`^(?:[a-z][a-z0-9]*|[A-Z])$`)
 	// specialVariables are the names of that form that mean something to bash, zsh or fish.
 	specialVariables = strings.Fields(`path cdpath fpath manpath mailpath fignore prompt psvar watch argv histchars umask
 		options functions commands aliases galiases saliases nameddirs dirstack mapfile`)
-	plainItem = regexp.MustCompile(`^[\pL\d_.,:+@/-]+$`)
+	plainItem = lazy.MustCompile(`^[\pL\d_.,:+@/-]+$`)
 )
 
 // isPlainLoop reports whether a for loop gives an ordinary variable words or file names.

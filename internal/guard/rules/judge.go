@@ -3,12 +3,12 @@ package rules
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 const (
@@ -40,7 +40,7 @@ func newJudge(s *Set, line Line) *judge {
 }
 
 // historyReference matches !! and ^old^new, whatever quotes are around them.
-var historyReference = regexp.MustCompile(`![^\s=]|^\s*\^`)
+var historyReference = lazy.MustCompile(`![^\s=]|^\s*\^`)
 
 func (j *judge) line(line Line) {
 	j.unclear = line.Unknown

@@ -2,11 +2,11 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // onlyRead holds the programs that take their arguments for text, files or targets, and never run them.
@@ -65,7 +65,7 @@ func (j *judge) mayStartCommand(words []word, kind shell.Kind) bool {
 }
 
 // release is what may follow a program's name to choose one version of it: prisma@latest, ruff==0.4, pip3.12.
-var release = regexp.MustCompile(`^(?:npm:)?(?:(pip|python)[\d.]*|([^@=]+)(?:@|==).*)$`)
+var release = lazy.MustCompile(`^(?:npm:)?(?:(pip|python)[\d.]*|([^@=]+)(?:@|==).*)$`)
 
 func withoutRelease(name string) string {
 	if !strings.ContainsAny(name, "@=") && !strings.HasPrefix(name, "p") {

@@ -5,13 +5,13 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
 	"termbridge/internal/files/jsonfile"
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // A rule is the first words of a command.
@@ -77,10 +77,10 @@ func (s *Set) read(root jsonfile.Value) error {
 
 var (
 	// ruleWord is a word with its quotes. A backslash is plain, for the paths of Windows.
-	ruleWord   = regexp.MustCompile(`(?:[^ '"]|'[^']*'|"[^"]*")+`)
-	quotedPart = regexp.MustCompile(`'[^']*'|"[^"]*"`)
-	assignment = regexp.MustCompile(`^[A-Za-z_]\w*\+?=`)
-	homePrefix = regexp.MustCompile(`^(?:~|\$HOME|\$\{HOME\})(/|$)`)
+	ruleWord   = lazy.MustCompile(`(?:[^ '"]|'[^']*'|"[^"]*")+`)
+	quotedPart = lazy.MustCompile(`'[^']*'|"[^"]*"`)
+	assignment = lazy.MustCompile(`^[A-Za-z_]\w*\+?=`)
+	homePrefix = lazy.MustCompile(`^(?:~|\$HOME|\$\{HOME\})(/|$)`)
 )
 
 func newRule(action Action, text string) (rule, error) {
@@ -102,7 +102,7 @@ func newRule(action Action, text string) (rule, error) {
 		return r, errors.New("starts with an assignment; start with the command's name")
 	}
 	for _, w := range ruleWord.FindAllString(text, -1) {
-		w = quotedPart.ReplaceAllStringFunc(w, func(part string) string { return part[1 : len(part)-1] })
+		w = quotedPart().ReplaceAllStringFunc(w, func(part string) string { return part[1 : len(part)-1] })
 		r.words = append(r.words, homePrefix.ReplaceAllString(w, homeMark+"$1"))
 	}
 	return r, nil

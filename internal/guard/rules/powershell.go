@@ -1,10 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"termbridge/internal/text/lazy"
 )
 
 // readPowerShell follows about_Parsing and about_Quoting_Rules. It does not parse expressions, but
@@ -37,16 +38,16 @@ func powerShellCharacters(text string) string {
 }
 
 var (
-	powerShellRedirect = regexp.MustCompile(`^[1-6*]?>(?:&[12]|>)?`)
-	powerShellVariable = regexp.MustCompile(`^\$(?:\{[^{}]*\}|[\pL\d_?]+(?::[\pL\d_]+)?)`)
-	powerShellHome     = regexp.MustCompile(`(?i)^\$\{?(?:home|env:home|env:userprofile)\}?$`)
+	powerShellRedirect = lazy.MustCompile(`^[1-6*]?>(?:&[12]|>)?`)
+	powerShellVariable = lazy.MustCompile(`^\$(?:\{[^{}]*\}|[\pL\d_?]+(?::[\pL\d_]+)?)`)
+	powerShellHome     = lazy.MustCompile(`(?i)^\$\{?(?:home|env:home|env:userprofile)\}?$`)
 	// expressionStart is how a statement starts that is no command.
-	expressionStart = regexp.MustCompile(`^(?:[$@('"\[{!,+-]|[\d.]*\d(?:[^\w.]|$))`)
+	expressionStart = lazy.MustCompile(`^(?:[$@('"\[{!,+-]|[\d.]*\d(?:[^\w.]|$))`)
 	// A command may follow assignedTo, the left side of an assignment, and hashKey.
-	assignedTo   = regexp.MustCompile(`^(?:\[[\w.\[\]]+\] *)*\$[\w:.\[\]]+ *[-+*/%?]{0,2}=`)
-	hashKey      = regexp.MustCompile(`^(?:\w+|'[^']*'|"[\w -]*") *=`)
-	methodCall   = regexp.MustCompile(`(?:\.|::)[\w\x00]+$`)
-	hereString   = regexp.MustCompile(`^@['"][ \t]*\n`)
+	assignedTo   = lazy.MustCompile(`^(?:\[[\w.\[\]]+\] *)*\$[\w:.\[\]]+ *[-+*/%?]{0,2}=`)
+	hashKey      = lazy.MustCompile(`^(?:\w+|'[^']*'|"[\w -]*") *=`)
+	methodCall   = lazy.MustCompile(`(?:\.|::)[\w\x00]+$`)
+	hereString   = lazy.MustCompile(`^@['"][ \t]*\n`)
 	blockKeyword = []string{"if", "elseif", "else", "for", "foreach", "while", "do", "until", "switch", "try", "catch", "finally",
 		"function", "filter", "param", "begin", "process", "end", "trap"}
 	// pipelineKeyword holds the keywords that a command may follow.

@@ -1,11 +1,11 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"termbridge/internal/shell"
+	"termbridge/internal/text/lazy"
 )
 
 // A scanner is what the readers of fish, PowerShell and cmd share. They go on past any fault,
@@ -28,7 +28,7 @@ func (s *scanner) take(prefixes ...string) bool {
 }
 
 // takeMatch consumes what a pattern that starts with ^ matches, and returns it.
-func (s *scanner) takeMatch(pattern *regexp.Regexp) string {
+func (s *scanner) takeMatch(pattern lazy.Regexp) string {
 	return s.advance(len(pattern.FindString(s.rest)))
 }
 

@@ -1,9 +1,10 @@
 package rules
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // These stand in a word's text for what only the shell can fill in. Both are taken out of a line before it is read.
@@ -117,8 +118,8 @@ func (b *wordBuilder) word() word {
 }
 
 var (
-	braceList  = regexp.MustCompile(`\{[^{}]*,[^{}]*\}`)
-	braceRange = regexp.MustCompile(`\{[^{}]+\.\.[^{}]+\}`)
+	braceList  = lazy.MustCompile(`\{[^{}]*,[^{}]*\}`)
+	braceRange = lazy.MustCompile(`\{[^{}]+\.\.[^{}]+\}`)
 )
 
 // words returns the word, or those that its braces make. These are marked as patterns, since a

@@ -2,7 +2,8 @@ package excerpt
 
 import (
 	"bytes"
-	"regexp"
+
+	"termbridge/internal/text/lazy"
 )
 
 // severity is how much a line of output looks like a problem.
@@ -137,7 +138,7 @@ func insideName(before, after []byte) bool {
 }
 
 // nothing matches the value in "errors: 0", "failed=0" or `"error": null`.
-var nothing = regexp.MustCompile(`^"?[:=] *(0|null|nil|<nil>|[Nn]one|false|"")([ ,;})]*$|[,;})]| +\w+[:=])`)
+var nothing = lazy.MustCompile(`^"?[:=] *(0|null|nil|<nil>|[Nn]one|false|"")([ ,;})]*$|[,;})]| +\w+[:=])`)
 
 // countsNone reports whether a word only says that there were none, as in "0 failed".
 func countsNone(before, after []byte) bool {
@@ -150,7 +151,7 @@ func countsNone(before, after []byte) bool {
 }
 
 // code matches what follows the word in "error TS2322" and make's "Error 2".
-var code = regexp.MustCompile(`^ [A-Z]*[0-9]+(:|$)`)
+var code = lazy.MustCompile(`^ [A-Z]*[0-9]+(:|$)`)
 
 // isLabel reports whether a word is set off as in "error:", "[warn]", "error[E0308]" or "level=error".
 func isLabel(before, after []byte) bool {

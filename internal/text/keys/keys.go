@@ -4,10 +4,11 @@ package keys
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"termbridge/internal/text/lazy"
 )
 
 const esc = "\x1b"
@@ -88,8 +89,8 @@ func Encode(names []string, appCursor bool) (encoded []string, _ error) {
 }
 
 var (
-	textPiece = regexp.MustCompile(`\P{Cc}+|\p{Cc}`)
-	nameLike  = regexp.MustCompile(`^[\w+ -]*$`)
+	textPiece = lazy.MustCompile(`\P{Cc}+|\p{Cc}`)
+	nameLike  = lazy.MustCompile(`^[\w+ -]*$`)
 )
 
 // isText reports whether an item that names no key holds a character that no name has.

@@ -2,8 +2,9 @@ package screen
 
 import (
 	"bytes"
-	"regexp"
 	"unicode/utf8"
+
+	"termbridge/internal/text/lazy"
 )
 
 const (
@@ -210,7 +211,7 @@ func (s *Screen) advanceString(b byte) {
 
 // bulkData matches the start of the strings that may be long and have line breaks:
 // the clipboard, iTerm2's images and sixels.
-var bulkData = regexp.MustCompile(`^\x1b(\](52|1337);|P[0-9;]*q\s*["#])`)
+var bulkData = lazy.MustCompile(`^\x1b(\](52|1337);|P[0-9;]*q\s*["#])`)
 
 // swallowedText reports whether the string in progress has a line break. If it then never ends,
 // its program was cut short, and what looks like its payload is the output that followed.

@@ -1,9 +1,10 @@
 package screen
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A bar is a stretch of one row whose background sets it off from the rows above and below.
@@ -60,9 +61,9 @@ func (m menu) barsIn(y int) (bars []bar) {
 }
 
 var (
-	button = regexp.MustCompile(`^(?:<([^<>]+)>|\[ ([^\[\]]+) \])$`)
+	button = lazy.MustCompile(`^(?:<([^<>]+)>|\[ ([^\[\]]+) \])$`)
 	// heading matches the titles of a table's columns, as top has them.
-	heading = regexp.MustCompile(`^(?:[^\sa-z0-9]+ ){3}\D*$`)
+	heading = lazy.MustCompile(`^(?:[^\sa-z0-9]+ ){3}\D*$`)
 )
 
 // byBar returns the selection of a program that marks it with a background or in reverse video.
