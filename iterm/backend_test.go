@@ -44,7 +44,7 @@ func TestOnlyOpeningOpens(t *testing.T) {
 	var servers sync.WaitGroup
 	for _, b := range []terminal.Backend{r.b, r.server()} {
 		servers.Go(func() {
-			if term, err := b.Active(t.Context(), true); err != nil || !term.Info().Agents || term.Info().Born.IsZero() {
+			if term, err := b.Active(t.Context(), true); err != nil || !term.Info().ForAgent || term.Info().Born.IsZero() {
 				t.Errorf("%v, %v", term, err)
 			}
 		})
@@ -73,7 +73,7 @@ func TestPaneIsFollowedWhenItsTabMoves(t *testing.T) {
 	r.user.Close()
 	r.ok(term.Write(t.Context(), "echo he''re\r"))
 	testenv.WaitFor(t, second.Text, "here\n")
-	if strings.Contains(third.Text(), "echo") || term.Info().Agents {
+	if strings.Contains(third.Text(), "echo") || term.Info().ForAgent {
 		t.Fatalf("%+v; the other tab has %q", term.Info(), third.Text())
 	}
 	r.app.NewWindow().Close() // which leaves no current window
@@ -140,7 +140,7 @@ func TestOpenNameListAndPrune(t *testing.T) {
 	r := newRig(t, "bash").opened()
 	for _, placement := range []string{"tab", "split", "window"} {
 		opened := must(r.b.Open(t.Context(), terminal.OpenOptions{Name: "my " + placement, Placement: placement}))(t).Info()
-		if found := must(r.server().Find(t.Context(), "my "+placement))(t).Info(); found.ID != opened.ID || !found.Agents || !found.Born.Equal(opened.Born) {
+		if found := must(r.server().Find(t.Context(), "my "+placement))(t).Info(); found.ID != opened.ID || !found.ForAgent || !found.Born.Equal(opened.Born) {
 			t.Fatalf("opened %+v, found %+v", opened, found)
 		}
 		if id := r.activeID(r.b); id != r.user.ID {

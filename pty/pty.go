@@ -138,7 +138,7 @@ func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
 	listings := make([]terminal.Listing, len(sessions))
 	for i, s := range sessions {
 		listings[i] = terminal.Listing{
-			ID: s.Name, Title: s.Title, Cwd: s.Cwd, Program: s.Sight.Program, TTY: s.Device,
+			ID: s.Name, Title: s.Title, Cwd: s.Cwd, Program: s.Inspection.Program, TTY: s.Device,
 			Active: s.Name == active, Caller: b.caller.In(s.Info),
 		}
 		if s.Unresponsive {
@@ -158,7 +158,7 @@ func (b *backend) Open(ctx context.Context, opts terminal.OpenOptions) (terminal
 
 func (b *backend) start(ctx context.Context, spec holder.Spec) (terminal.Terminal, error) {
 	spec.Dirs, spec.Shell, spec.Executable, spec.Env = b.config.Dirs, b.config.Shell, b.config.Executable, desktop.Complete(ctx, b.config.Env)
-	spec.Agents = true
+	spec.ForAgent = true
 	c, err := startUsable(ctx, spec)
 	if err != nil {
 		return nil, err

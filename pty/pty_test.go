@@ -40,7 +40,7 @@ func TestEachFolderHasItsOwnSession(t *testing.T) {
 	h, b, main := active(t, in("/"))
 	equal(t, "the root's session", main.Info().ID, "main")
 	equal(t, "its folder", run(t, main, "pwd"), h.Dir)
-	equal(t, "Agents", main.Info().Agents, true)
+	equal(t, "ForAgent", main.Info().ForAgent, true)
 	equal(t, "the same session again", must(b.Find(t.Context(), "main"))(t), main)
 	equal(t, "the home's session", must(server(t, h).Active(t.Context(), false))(t).Info().Hook, main.Info().Hook)
 

@@ -33,7 +33,7 @@ func startUsable(ctx context.Context, spec holder.Spec) (*holder.Client, error) 
 	if err := c.Kill(ctx); err != nil {
 		return nil, err
 	}
-	spec.Name, spec.Numbered, spec.Bare = c.Session().Name, false, true
+	spec.Name, spec.Numbered, spec.NoStartupFiles = c.Session().Name, false, true
 	spec.Notice = fmt.Sprintf("The user's startup files start %s, so this session runs without their aliases and functions.", program)
 	return holder.Start(ctx, spec)
 }

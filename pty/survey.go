@@ -12,10 +12,10 @@ import (
 	"termbridge/internal/files/home"
 )
 
-// A Session is a live session, and what it is doing. Sight is zero if it is Unresponsive.
+// A Session is a live session, and what it is doing. Inspection is zero if it is Unresponsive.
 type Session struct {
 	holder.Summary
-	Sight monitor.Sight
+	Inspection monitor.Inspection
 }
 
 // Survey looks at every live session, and returns them in order of name.
@@ -39,7 +39,7 @@ func look(ctx context.Context, dirs home.Dirs, sum holder.Summary) Session {
 	c, err := holder.Connect(ctx, dirs, sum.Name)
 	if err == nil {
 		defer c.Release()
-		s.Sight, err = monitor.Onlooker(c, dirs).Sight(ctx)
+		s.Inspection, err = monitor.Open(c, dirs).Inspect(ctx)
 	}
 	if errors.Is(err, terminal.ErrNotFound) || errors.Is(err, terminal.ErrClosed) {
 		return Session{}

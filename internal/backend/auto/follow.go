@@ -61,7 +61,7 @@ func (b *backend) hop(ctx context.Context, at place) (_ place, moved bool, err e
 	}
 	device := at.term.Info().TTY
 	if name, attachment, ok := holder.ShownOn(holder.Joined(ctx, b.Dirs), device); ok {
-		at.untouched = attachment.Typed.IsZero()
+		at.untouched = attachment.TypedAt.IsZero()
 		at.term, err = b.Sessions.Find(ctx, name)
 		if errors.Is(err, terminal.ErrCaller) {
 			at.callerShown, err = true, nil
@@ -116,7 +116,7 @@ func mayShowAnother(front tty.Front) bool {
 // runByAgent reports whether the agent has started the program in front, in a session of
 // its own. It then goes on working there with keys, and can close the session.
 func runByAgent(ctx context.Context, t terminal.Terminal) bool {
-	if !t.Info().Agents {
+	if !t.Info().ForAgent {
 		return false
 	}
 	status, err := t.Status(ctx, 0, 0)

@@ -61,7 +61,7 @@ func (b *backend) laterThan(ctx context.Context, focused terminal.Terminal, shar
 	if t, ok := focused.(terminal.Attended); ok && len(shared) > 0 {
 		last = slices.MaxFunc([]time.Time{last, t.LastTyped()}, time.Time.Compare)
 	}
-	later := slices.DeleteFunc(shared, func(s holder.Summary) bool { return !s.Typed.After(last) })
+	later := slices.DeleteFunc(shared, func(s holder.Summary) bool { return !s.TypedAt.After(last) })
 	if len(later) == 0 || typedOn(later[0], focused.Info().TTY) {
 		return nil
 	}
@@ -78,7 +78,7 @@ func (b *backend) laterThan(ctx context.Context, focused terminal.Terminal, shar
 // typedOn reports whether the person's last key in a session came from this terminal device.
 func typedOn(s holder.Summary, device string) bool {
 	return slices.ContainsFunc(s.Attachments, func(attachment holder.Attachment) bool {
-		return attachment.Device == device && attachment.Typed.Equal(s.Typed)
+		return attachment.Device == device && attachment.TypedAt.Equal(s.TypedAt)
 	})
 }
 

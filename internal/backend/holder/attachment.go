@@ -30,8 +30,8 @@ const (
 // An attachment is the holder's side of one viewer. It is guarded by the session's lock.
 type attachment struct {
 	JoinOptions
-	filter inputFilter
-	typed  time.Time
+	filter  inputFilter
+	typedAt time.Time
 
 	frames  []queuedFrame // to be sent
 	backlog int           // their size
@@ -101,7 +101,7 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	v.ReadOnly = v.ReadOnly || s.pane != nil // its keyboard is its terminal's
 	v.Size, v.Owner = usable(v.Size), v.Owner && !v.ReadOnly
 	if !v.Unasked {
-		v.typed = time.Now()
+		v.typedAt = time.Now()
 	}
 	s.mu.Lock()
 	s.attachments = append(s.attachments, v)
@@ -219,10 +219,10 @@ func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 	v.filter.answering = v == s.answerer()
 	keys, typing := v.filter.pass(input)
 	if typing {
-		v.typed = time.Now()
-		s.typed, s.used = s.typed+1, v.typed
+		v.typedAt = time.Now()
+		s.userKeys, s.used = s.userKeys+1, v.typedAt
 		if modes := s.console.Modes(); modes == nil || modes.Echo { // otherwise all that follows is output
-			s.recorder.Keyed(v.typed)
+			s.recorder.Keyed(v.typedAt)
 		}
 		s.fitTypist()
 	}
@@ -266,7 +266,7 @@ func (s *session) viewers() (n int) {
 // lastTypist returns the viewer with a keyboard who last typed or joined, or nil. It needs s.mu.
 func (s *session) lastTypist() (last *attachment) {
 	for _, v := range s.attachments {
-		if !v.ReadOnly && (last == nil || v.typed.After(last.typed)) {
+		if !v.ReadOnly && (last == nil || v.typedAt.After(last.typedAt)) {
 			last = v
 		}
 	}
@@ -323,7 +323,7 @@ func (s *session) fitTypist() {
 	var size ptyproc.Size
 	if v := s.lastTypist(); v != nil {
 		size = v.Size
-	} else if s.spec.Agents {
+	} else if s.spec.ForAgent {
 		size = s.spec.Size
 	}
 	if size == (ptyproc.Size{}) || size == s.size || s.hasEnded() {

@@ -26,7 +26,7 @@ func CallerOf(pid int, env []string) Caller {
 // session the environment is proof enough, since another costs nobody anything.
 func (c Caller) In(session Info) bool {
 	named := c.Names(session.Name)
-	return named && session.Agents || c.process.In(caller.Terminal{Device: session.Device, PID: session.Shell, Named: named})
+	return named && session.ForAgent || c.process.In(caller.Terminal{Device: session.Device, PID: session.Shell, Named: named})
 }
 
 // Under reports whether the caller descends from the job in front in a session, whatever its environment says.

@@ -182,8 +182,8 @@ func (c *Client) broken(ctx context.Context, body []byte, err error) error {
 // Info implements terminal.Terminal.
 func (c *Client) Info() terminal.Info {
 	return terminal.Info{
-		ID: c.info.Name, Dir: string(c.folder), TTY: c.info.Device, Hook: c.info.Hook, Born: c.info.Born, Agents: c.info.Agents, Poll: poll,
-		CountsKeys: true, Restarts: c.info.Agents, Notice: strings.TrimSpace(c.info.Notice + " " + c.notice),
+		ID: c.info.Name, Dir: string(c.folder), TTY: c.info.Device, Hook: c.info.Hook, Born: c.info.Born, ForAgent: c.info.ForAgent, Poll: poll,
+		OwnsPTY: true, Restarts: c.info.ForAgent, Notice: strings.TrimSpace(c.info.Notice + " " + c.notice),
 	}
 }
 
@@ -232,7 +232,7 @@ func (c *Client) Submit(ctx context.Context, cmd shell.Command, keys string) err
 
 // TypeIf implements terminal.KeyCounter. The holder of an earlier release types regardless.
 func (c *Client) TypeIf(ctx context.Context, typed uint64, cmd *shell.Command, keys string) error {
-	return c.typeKeys(ctx, typeRequest{Command: cmd, IfTyped: &typed}, keys)
+	return c.typeKeys(ctx, typeRequest{Command: cmd, IfUserKeys: &typed}, keys)
 }
 
 func (c *Client) typeKeys(ctx context.Context, request typeRequest, keys string) error {

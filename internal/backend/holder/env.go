@@ -48,7 +48,7 @@ func (e environment) with(name, value string) environment {
 
 // forShell returns the environment of the shell of session name.
 func (e environment) forShell(name string, spec Spec) environment {
-	if spec.Agents {
+	if spec.ForAgent {
 		e = e.without(otherTerminal...).with(NoShareVariable, "1")
 	}
 	e = e.without("COLUMNS", "LINES").with(SessionVariable, name)

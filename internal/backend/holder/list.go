@@ -27,8 +27,8 @@ func List(ctx context.Context, dirs home.Dirs) []Summary { return describeAll(ct
 // Attended describes the sessions in which a person has a keyboard, the one last typed in first.
 // It is cheap when there are none.
 func Attended(ctx context.Context, dirs home.Dirs) []Summary {
-	sessions := slices.DeleteFunc(Joined(ctx, dirs), func(s Summary) bool { return s.Typed.IsZero() })
-	slices.SortFunc(sessions, func(a, b Summary) int { return b.Typed.Compare(a.Typed) })
+	sessions := slices.DeleteFunc(Joined(ctx, dirs), func(s Summary) bool { return s.TypedAt.IsZero() })
+	slices.SortFunc(sessions, func(a, b Summary) int { return b.TypedAt.Compare(a.TypedAt) })
 	return sessions
 }
 
@@ -96,7 +96,7 @@ func Pick(ctx context.Context, dirs home.Dirs, caller Caller) (string, error) {
 		sessions = others
 	}
 	return slices.MaxFunc(sessions, func(a, b Summary) int {
-		if order := a.Typed.Compare(b.Typed); order != 0 {
+		if order := a.TypedAt.Compare(b.TypedAt); order != 0 {
 			return order
 		}
 		return a.Used.Compare(b.Used)

@@ -70,7 +70,7 @@ func newPTYSession(spec Spec, f folder) *session {
 
 func (s *session) shellCommand() (args, env []string, err error) {
 	env = environment(s.spec.Env).forShell(s.info.Name, s.spec)
-	if s.spec.Bare {
+	if s.spec.NoStartupFiles {
 		return s.info.Hook.LaunchBare(s.spec.Shell, env)
 	}
 	if s.spec.Replaces != nil {
@@ -145,7 +145,7 @@ func (s *session) atPrompt() bool {
 
 // observe finds out who has the keyboard, as a server's Monitor would but for the ledger.
 func (s *session) observe(st terminal.Status) decide.Observation {
-	o := decide.Observation{Status: st, Terminal: terminal.Info{Born: s.info.Born, CountsKeys: s.pane == nil}, At: time.Now()}
+	o := decide.Observation{Status: st, Terminal: terminal.Info{Born: s.info.Born, OwnsPTY: s.pane == nil}, At: time.Now()}
 	if s.pane != nil {
 		o.Front = tty.Inspect(s.pane.spec.TTY, s.pane.spec.PID)
 	} else {

@@ -202,7 +202,7 @@ func (s *session) typeKeys(r typeRequest) (typeReply, error) {
 	if now.After(r.Expires) {
 		return typeReply{}, errors.New("the session was too slow to answer, so nothing was typed; try again")
 	}
-	if r.IfTyped != nil && *r.IfTyped != s.typed {
+	if r.IfUserKeys != nil && *r.IfUserKeys != s.userKeys {
 		return typeReply{Overtaken: true}, nil
 	}
 	var run cmdRun
@@ -255,11 +255,11 @@ func (s *session) summary() Summary {
 		Size: s.size, Viewers: s.viewers(), Used: s.used,
 	}
 	if typist := s.lastTypist(); typist != nil {
-		sum.Typed = typist.typed
+		sum.TypedAt = typist.typedAt
 	}
 	for _, v := range s.attachments {
 		if v.Device != "" {
-			sum.Attachments = append(sum.Attachments, Attachment{Device: v.Device, Typed: v.typed})
+			sum.Attachments = append(sum.Attachments, Attachment{Device: v.Device, TypedAt: v.typedAt})
 		}
 	}
 	return sum

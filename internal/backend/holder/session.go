@@ -63,7 +63,7 @@ type session struct {
 	conns       map[net.Conn]time.Duration // how long each may stall, once the session has ended
 	killed      bool
 	attachments []*attachment
-	typed       uint64
+	userKeys    uint64
 	used        time.Time // when anyone last typed
 	needed      time.Time // when it last had a client or a job
 }
@@ -74,7 +74,7 @@ func newSession(spec Spec, f folder) *session {
 	s := &session{
 		info: Info{
 			Name: f.name(), Hook: shell.Hook{Dir: string(f)},
-			Born: now, Agents: spec.Agents, Holder: os.Getpid(), Notice: spec.Notice,
+			Born: now, ForAgent: spec.ForAgent, Holder: os.Getpid(), Notice: spec.Notice,
 		},
 		spec: spec, folder: f, size: spec.Size, used: now, needed: now,
 		ended: make(chan struct{}), changed: make(chan struct{}), conns: map[net.Conn]time.Duration{},
@@ -180,7 +180,7 @@ func (s *session) hasEnded() bool {
 
 // status needs s.mu.
 func (s *session) status() status {
-	st := status{Shell: s.recorder.State(), Typed: s.typed, Printed: s.recorder.Printed(), Reported: s.recorder.Reported()}
+	st := status{Shell: s.recorder.State(), UserKeys: s.userKeys, PrintedAt: s.recorder.PrintedAt(), ProgramStatus: s.recorder.ProgramStatus()}
 	if s.pane != nil {
 		st.Pane = s.pane.status()
 		return st

@@ -61,7 +61,7 @@ func awaitEnd(t *testing.T, c *Client) {
 
 func TestLastTypistSetsTheSize(t *testing.T) {
 	t.Parallel()
-	c := startIn(t, testenv.NewHome(t), Spec{Name: "s", Agents: true})
+	c := startIn(t, testenv.NewHome(t), Spec{Name: "s", ForAgent: true})
 	sized := func(size ptyproc.Size) {
 		t.Helper()
 		awaitSummary(t, c, "the size", func(s Summary) bool { return s.Size == size })
@@ -107,7 +107,7 @@ func TestOnlyKeysCountAsTyping(t *testing.T) {
 	awaitText(t, c, "^[[I^[")
 	status, err := c.Status(t.Context(), 0, 0)
 	check(t, err)
-	if status.Typed != 1 || status.Unwatched {
+	if status.UserKeys != 1 || status.Unwatched {
 		t.Errorf("the status is %+v", status)
 	}
 }
@@ -221,7 +221,7 @@ func TestPickAndList(t *testing.T) {
 		}
 	}
 	pick("")
-	a, b := startIn(t, h, Spec{Name: "a"}), startIn(t, h, Spec{Name: "b", Agents: true})
+	a, b := startIn(t, h, Spec{Name: "a"}), startIn(t, h, Spec{Name: "b", ForAgent: true})
 	pick("b")
 	check(t, a.Write(t.Context(), "sleep 100\r"))
 	pick("a")

@@ -192,7 +192,7 @@ func (s *session) checkForPassword(last passwordCheck, unseen bool) passwordChec
 	s.mu.Lock()
 	st := s.status().public()
 	s.mu.Unlock()
-	check := passwordCheck{printed: st.Printed, asking: st.Reported.Password()}
+	check := passwordCheck{printed: st.PrintedAt, asking: st.ProgramStatus.Password()}
 	modes := s.modes()
 	if modes == nil || check.asking {
 		return check

@@ -46,14 +46,14 @@ type Spec struct {
 	Size     ptyproc.Size `json:"size"` // default: 120x40
 	// Settings are those of the starter's terminal, if the session is to have them.
 	Settings *ptyproc.Settings `json:"settings,omitempty"`
-	// Agents is set for the agent's session, whose shell is told nothing of its starter's terminal.
-	Agents bool `json:"agents,omitempty"`
+	// ForAgent is set for the agent's session, whose shell is told nothing of its starter's terminal.
+	ForAgent bool `json:"agents,omitempty"`
 	// Owned is set when the starter's terminal is about to join as the Owner. If none does, the session ends.
 	Owned bool `json:"owned,omitempty"`
 	// Replaces is the shell whose place this one takes in its terminal, if it does.
 	Replaces *shell.Start `json:"replaces,omitempty"`
-	// Bare starts the shell without its user's startup files.
-	Bare bool `json:"bare,omitempty"`
+	// NoStartupFiles starts the shell without its user's startup files.
+	NoStartupFiles bool `json:"bare,omitempty"`
 	// Notice becomes the session's Info.Notice.
 	Notice string `json:"notice,omitempty"`
 	// Idle is how long it lasts with no client, viewer or job. The default is a day.
@@ -106,7 +106,7 @@ func (s *Spec) complete() (err error) {
 		return err
 	}
 	// A program that the user named, and that we do not know, may well start a shell that we do.
-	if s.Agents && (!named || shell.Foreign(filepath.Base(s.Shell))) {
+	if s.ForAgent && (!named || shell.Foreign(filepath.Base(s.Shell))) {
 		var notice string
 		s.Shell, notice = drivable(s.Shell)
 		s.Notice = strings.TrimSpace(notice + " " + s.Notice)

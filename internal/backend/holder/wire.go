@@ -70,13 +70,13 @@ type hello struct {
 
 // Info is what never changes about a session.
 type Info struct {
-	Name   string     `json:"name"`
-	Hook   shell.Hook `json:"hook"` // its Dir is the session's folder
-	Born   time.Time  `json:"born"`
-	Agents bool       `json:"agents,omitempty"`
-	Holder int        `json:"holder"` // process ids
-	Shell  int        `json:"shell"`
-	Device string     `json:"device,omitempty"`
+	Name     string     `json:"name"`
+	Hook     shell.Hook `json:"hook"` // its Dir is the session's folder
+	Born     time.Time  `json:"born"`
+	ForAgent bool       `json:"agents,omitempty"`
+	Holder   int        `json:"holder"` // process ids
+	Shell    int        `json:"shell"`
+	Device   string     `json:"device,omitempty"`
 	// Notice is what the agent should know about how the session was started.
 	Notice string `json:"notice,omitempty"`
 }
@@ -92,8 +92,8 @@ type typeRequest struct {
 	Command *shell.Command `json:"command,omitempty"`
 	// Expires is when the client gives up. A holder that was stopped until then types nothing.
 	Expires time.Time `json:"expires"`
-	// IfTyped, if set, is what status.Typed must still be.
-	IfTyped *uint64 `json:"ifTyped,omitempty"`
+	// IfUserKeys, if set, is what status.UserKeys must still be.
+	IfUserKeys *uint64 `json:"ifTyped,omitempty"`
 }
 
 type expectRequest struct {
@@ -123,15 +123,15 @@ type typeReply struct {
 // here so that a change there cannot silently change the wire.
 type (
 	status struct {
-		Shell     shell.State    `json:"shell"`
-		Editing   bool           `json:"editing,omitempty"`
-		Closed    bool           `json:"closed,omitempty"`
-		Exit      *int           `json:"exit,omitempty"`
-		Unwatched bool           `json:"unwatched,omitempty"`
-		Typed     uint64         `json:"typed,omitempty"`
-		Printed   time.Time      `json:"printed,omitzero"`
-		Reported  signals.Report `json:"reported,omitzero"`
-		Pane      PaneStatus     `json:"pane,omitzero"`
+		Shell         shell.State           `json:"shell"`
+		Editing       bool                  `json:"editing,omitempty"`
+		Closed        bool                  `json:"closed,omitempty"`
+		Exit          *int                  `json:"exit,omitempty"`
+		Unwatched     bool                  `json:"unwatched,omitempty"`
+		UserKeys      uint64                `json:"typed,omitempty"`
+		PrintedAt     time.Time             `json:"printed,omitzero"`
+		ProgramStatus signals.ProgramStatus `json:"reported,omitzero"`
+		Pane          PaneStatus            `json:"pane,omitzero"`
 	}
 	live struct {
 		Settled int64            `json:"settled"`
@@ -161,7 +161,7 @@ type (
 
 func (s status) public() terminal.Status {
 	return terminal.Status{
-		Shell: s.Shell, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, Typed: s.Typed, Printed: s.Printed, Reported: s.Reported,
+		Shell: s.Shell, Closed: s.Closed, Exit: s.Exit, Unwatched: s.Unwatched, UserKeys: s.UserKeys, PrintedAt: s.PrintedAt, ProgramStatus: s.ProgramStatus,
 	}
 }
 
@@ -180,8 +180,8 @@ type Summary struct {
 	Title   string       `json:"title,omitempty"`
 	Size    ptyproc.Size `json:"size"`
 	Viewers int          `json:"viewers,omitempty"`
-	// Typed is when a person last typed or joined. It is zero unless one is there with a keyboard.
-	Typed time.Time `json:"typed,omitzero"`
+	// TypedAt is when a person last typed or joined. It is zero unless one is there with a keyboard.
+	TypedAt time.Time `json:"typed,omitzero"`
 	// Attachments are the viewers that said which terminal they are on.
 	Attachments []Attachment `json:"attachments,omitempty"`
 	// Used is when anyone last typed, the agent included.
@@ -194,8 +194,8 @@ type Summary struct {
 // An Attachment is one viewer's terminal.
 type Attachment struct {
 	Device string `json:"device"`
-	// Typed is when its person last typed or joined. It is zero in a window that they have not touched.
-	Typed time.Time `json:"typed,omitzero"`
+	// TypedAt is when its person last typed or joined. It is zero in a window that they have not touched.
+	TypedAt time.Time `json:"typed,omitzero"`
 }
 
 func frame(k kind, body []byte) []byte {

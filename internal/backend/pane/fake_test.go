@@ -102,7 +102,7 @@ func TestFolderOfVersion1(t *testing.T) {
 	}
 	f := &fake{lines: []string{"% make", "▸ a3f1", "one", "two", "", "✗ 3 · 0.0s · a3f1", "% "}}
 	term := f.terminal(t, root)
-	if st := statusOf(t, term); !term.Info().Agents || st.Cwd != "/src" || st.Command.Exit == nil || *st.Command.Exit != 3 {
+	if st := statusOf(t, term); !term.Info().ForAgent || st.Cwd != "/src" || st.Command.Exit == nil || *st.Command.Exit != 3 {
 		t.Fatalf("%+v, %+v", term.Info(), st)
 	}
 	if text, lost := outputOf(t, term, 4); text != "one\ntwo\n" || lost {

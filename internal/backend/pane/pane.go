@@ -120,7 +120,7 @@ func (p *pane) ended(ctx context.Context) bool {
 }
 
 func (p *pane) Info() terminal.Info {
-	return terminal.Info{ID: p.id, Name: p.name, Dir: string(p.folder), TTY: p.tty, Notice: p.handle.Info().Notice, Hook: p.folder.hook(), Born: p.born, Agents: !p.born.IsZero(), Poll: p.backend.Poll}
+	return terminal.Info{ID: p.id, Name: p.name, Dir: string(p.folder), TTY: p.tty, Notice: p.handle.Info().Notice, Hook: p.folder.hook(), Born: p.born, ForAgent: !p.born.IsZero(), Poll: p.backend.Poll}
 }
 
 func (p *pane) Front(ctx context.Context) (tty.Front, error) {

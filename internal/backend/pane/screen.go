@@ -101,7 +101,7 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 	if err != nil || (drawn.Alternate || drawn.Repainted) && !held.Bypassed {
 		return drawn, err
 	}
-	if modes := p.modes(); terminal.IsGlance(ctx) && (modes == nil || !modes.Password()) { // whose prompt goes round the tap
+	if modes := p.modes(); terminal.IsRecordedOnly(ctx) && (modes == nil || !modes.Password()) { // whose prompt goes round the tap
 		return drawn, nil
 	}
 	// A caller must not see the next prompt on the screen, and still be told that the command runs.

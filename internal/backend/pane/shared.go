@@ -68,7 +68,7 @@ func (p *pane) terminal() terminal.Terminal {
 
 func (s *sharedPane) Info() terminal.Info {
 	info, outer := s.Client.Info(), s.pane.Info()
-	info.ID, info.Name, info.Agents = outer.ID, outer.Name, true
+	info.ID, info.Name, info.ForAgent = outer.ID, outer.Name, true
 	return info
 }
 
@@ -90,7 +90,7 @@ func (s *sharedPane) Typeable(ctx context.Context) error {
 // LastTyped implements terminal.Attended.
 func (s *sharedPane) LastTyped() time.Time {
 	sum, _ := s.Summary(context.Background()) // it has a limit of its own, and then the time is not known
-	return sum.Typed
+	return sum.TypedAt
 }
 
 func (s *sharedPane) Kill(ctx context.Context) error {

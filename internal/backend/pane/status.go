@@ -59,7 +59,7 @@ func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (ter
 
 // worthReading spares a glance the read of a pane that has printed nothing since the last.
 func (p *pane) worthReading(ctx context.Context) bool {
-	if !terminal.IsGlance(ctx) {
+	if !terminal.IsRecordedOnly(ctx) {
 		return true
 	}
 	p.mu.Lock()
@@ -82,7 +82,7 @@ func (p *pane) untilMarksDue(held holder.PaneStatus) time.Duration {
 
 func (p *pane) Output(ctx context.Context) (terminal.Live, error) {
 	live, wanted, err := p.output(ctx)
-	if err == nil && wanted != "" && !terminal.IsGlance(ctx) {
+	if err == nil && wanted != "" && !terminal.IsRecordedOnly(ctx) {
 		if err = p.supply(ctx, ""); err == nil {
 			live, _, err = p.output(ctx)
 		}

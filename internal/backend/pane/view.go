@@ -15,7 +15,7 @@ type Viewer interface {
 	View(ctx context.Context, id string) (Shown, error)
 }
 
-// A Shown is a session whose screen can be followed. Unless it CountsKeys, its viewers get only the output of the agent's commands.
+// A Shown is a session whose screen can be followed. Unless termbridge owns its pty, its viewers get only the output of the agent's commands.
 type Shown interface {
 	terminal.View
 	Join(ctx context.Context, opts holder.JoinOptions) (*holder.Viewer, error)

@@ -117,8 +117,8 @@ func (r *Recorder) State() shell.State { return r.state }
 // Screen is the Recorder's own, for reading and resizing.
 func (r *Recorder) Screen() *screen.Screen { return r.screen }
 
-// Printed returns when bytes last came. It is zero while the command's text can only be read from its pane.
-func (r *Recorder) Printed() time.Time {
+// PrintedAt returns when bytes last came. It is zero while the command's text can only be read from its pane.
+func (r *Recorder) PrintedAt() time.Time {
 	if o := r.output; o.scrape != nil && !o.complete {
 		return time.Time{}
 	}
@@ -173,8 +173,8 @@ func (r *Recorder) takeOSC(payload []byte) {
 	}
 }
 
-// Reported returns what the running programs say of themselves.
-func (r *Recorder) Reported() signals.Report { return r.records.Report() }
+// ProgramStatus returns what the running programs say of themselves.
+func (r *Recorder) ProgramStatus() signals.ProgramStatus { return r.records.Status() }
 
 // dropRecordsAt forgets what programs have said, at a report that shows them to have ended.
 func (r *Recorder) dropRecordsAt(report shell.Report) {

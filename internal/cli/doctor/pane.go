@@ -48,7 +48,7 @@ func checkTap(ctx context.Context, m *session.Manager, term terminal.Terminal) [
 // checkShared sees whether iTerm2 ran the command that a new pane was given, in place of its profile's shell.
 func checkShared(_ context.Context, _ *session.Manager, term terminal.Terminal) []finding {
 	const subject = "Output in a pane of the agent's"
-	if !term.Info().CountsKeys {
+	if !term.Info().OwnsPTY {
 		return []finding{{warned, subject, "it is no shared shell, so text to /dev/tty can be lost there too", pleaseReport}}
 	}
 	return []finding{{verdict: passed, subject: subject, detail: "it is a shared shell, which keeps all"}}

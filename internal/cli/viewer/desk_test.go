@@ -64,7 +64,7 @@ func (d scripted) signal(signal os.Signal) {
 func agent(t *testing.T, h *testenv.Home) *holder.Client {
 	t.Helper()
 	c, err := holder.Start(t.Context(), holder.Spec{
-		Dirs: h.Dirs, Name: "main", Shell: "bash", Cwd: h.Dir, Agents: true, Executable: testenv.Variant{Checked: true}.Binary(t), Env: h.Env,
+		Dirs: h.Dirs, Name: "main", Shell: "bash", Cwd: h.Dir, ForAgent: true, Executable: testenv.Variant{Checked: true}.Binary(t), Env: h.Env,
 	})
 	check(t, err)
 	t.Cleanup(c.Release)

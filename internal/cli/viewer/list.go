@@ -27,13 +27,13 @@ func WriteList(w io.Writer, sessions []pty.Session) error {
 }
 
 func activity(s pty.Session) string {
-	text := strings.TrimSpace(string(s.Sight.State) + " " + s.Sight.Program)
+	text := strings.TrimSpace(string(s.Inspection.State) + " " + s.Inspection.Program)
 	switch {
 	case s.Unresponsive:
 		text = "unresponsive"
-	case s.Sight.Need == decide.Approval:
+	case s.Inspection.Need == decide.Approval:
 		text += " for approval"
-	case s.Sight.Need == decide.Password:
+	case s.Inspection.Need == decide.Password:
 		text += " (password)"
 	}
 	if s.Paused {

@@ -256,12 +256,12 @@ func TestHiddenInputIsInNoFile(t *testing.T) {
 }
 
 func TestListKeepsTextAsText(t *testing.T) {
-	idle := monitor.Sight{Activity: decide.Activity{State: ledger.Idle}}
-	running := monitor.Sight{Activity: decide.Activity{State: ledger.Running}, Program: "vim"}
+	idle := monitor.Inspection{Activity: decide.Activity{State: ledger.Idle}}
+	running := monitor.Inspection{Activity: decide.Activity{State: ledger.Running}, Program: "vim"}
 	var out strings.Builder
 	check(t, WriteList(&out, []pty.Session{
-		{Summary: holder.Summary{Info: holder.Info{Name: "a"}, Cwd: "/x\n\x1b[2J", Paused: true}, Sight: idle},
-		{Summary: holder.Summary{Info: holder.Info{Name: "long"}, Cwd: "/", Viewers: 2}, Sight: running},
+		{Summary: holder.Summary{Info: holder.Info{Name: "a"}, Cwd: "/x\n\x1b[2J", Paused: true}, Inspection: idle},
+		{Summary: holder.Summary{Info: holder.Info{Name: "long"}, Cwd: "/", Viewers: 2}, Inspection: running},
 	}))
 	if want := "a     idle, paused  unwatched  /x??[2J\nlong  running vim   2 viewers  /\n"; out.String() != want {
 		t.Errorf("got\n%swant\n%s", &out, want)

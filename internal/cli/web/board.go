@@ -213,7 +213,7 @@ func (b *board) isShown(id string) bool {
 	return time.Since(b.shown[id]) < pageGap
 }
 
-func (b *board) monitor(view terminal.View) *monitor.Monitor { return monitor.Onlooker(view, b.Dirs) }
+func (b *board) monitor(view terminal.View) *monitor.Monitor { return monitor.Open(view, b.Dirs) }
 
 func (b *board) mask(text string) string {
 	if text != "" {

@@ -75,7 +75,7 @@ func (c *canvas) startCommand(command string) {
 
 // takeText takes a pane's history and screen, which were read while the stream was silent.
 func (c *canvas) takeText(lines []string, shown terminal.Screen) {
-	text := &paneText{streamed: c.model.Styled(false, false), open: decide.BehindText(shown)}
+	text := &paneText{streamed: c.model.Styled(false, false), open: decide.CursorAfterText(shown)}
 	text.lines = colourLike(lines, c.flow(false), text.streamed, c.text == nil && c.before == nil)
 	text.spaces = shown.LastLine[len(strings.TrimRight(shown.LastLine, " ")):]
 	c.text, c.overlay, c.current = text, nil, true

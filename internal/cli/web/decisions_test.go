@@ -102,14 +102,14 @@ func TestEveryPairOfColoursIsLegible(t *testing.T) {
 
 func TestStatus(t *testing.T) {
 	asking := terminal.Screen{Rows: []string{"Sure?"}, LastLine: "Sure? "}
-	sight := func(state ledger.State, need decide.Need, input tty.Input) monitor.Sight {
+	sight := func(state ledger.State, need decide.Need, input tty.Input) monitor.Inspection {
 		seen := decide.Observation{Front: tty.Front{Input: input}}
-		return monitor.Sight{Activity: decide.Activity{State: state, Need: need}, Program: "job", Seen: seen, Screen: asking}
+		return monitor.Inspection{Activity: decide.Activity{State: state, Need: need}, Program: "job", Seen: seen, Screen: asking}
 	}
 	behindSSH := sight(ledger.Running, "", tty.Unknown)
 	behindSSH.Seen.Occupant = decide.Remote
 	for _, c := range []struct {
-		sight              monitor.Sight
+		sight              monitor.Inspection
 		commands           []command
 		first, soon, later string
 	}{
@@ -183,7 +183,7 @@ func TestOnlyAQuestionCallsForThePerson(t *testing.T) {
 		"Name: ":                                       true,
 	} {
 		for input, need := range map[tty.Input]decide.Need{tty.Polling: decide.Input, tty.Unknown: ""} {
-			sight := monitor.Sight{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: []string{line}, LastLine: line}}
+			sight := monitor.Inspection{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: []string{line}, LastLine: line}}
 			sight.Seen.Occupant, sight.Seen.Front, sight.Seen.Ledger.Last.ID = decide.Program, tty.Front{Input: input, Modes: &tty.Modes{}}, 1
 			var j judge
 			j.status(sight, nil, time.Unix(1, 0))

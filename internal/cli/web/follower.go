@@ -81,7 +81,7 @@ func (f *follower) join(ctx context.Context, view pane.Shown) (terminal.Status, 
 
 // draw takes the stream until it ends.
 func (f *follower) draw(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
-	isPane := !m.Info().CountsKeys
+	isPane := !m.Info().OwnsPTY
 	for event := viewer.Next(); event.Kind != holder.Ended; event = viewer.Next() {
 		if event.Kind == holder.Signalled {
 			continue // the page has a status of its own
@@ -135,8 +135,8 @@ func (f *follower) paint(apply func(*canvas, *picture)) {
 // keepLooking keeps the session's state up to date, and tells its holder whether a page is showing it.
 // It returns early only for a pane that has closed, since a pty's stream tells of its own end.
 func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
-	whole := m.Info().CountsKeys // the stream is all that the session shows
-	select {                     // a pane's text is of no use until the snapshot has come
+	whole := m.Info().OwnsPTY // the stream is all that the session shows
+	select {                  // a pane's text is of no use until the snapshot has come
 	case <-f.printed:
 	case <-time.After(lookGap):
 	}
@@ -145,11 +145,11 @@ func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *
 			hidden = wanted
 			viewer.Hide(hidden)
 		}
-		var sight monitor.Sight
+		var sight monitor.Inspection
 		var err error
 		switch {
 		case whole:
-			sight, err = m.Sight(ctx)
+			sight, err = m.Inspect(ctx)
 		case !f.board.isOpen():
 			continue
 		default:
@@ -175,7 +175,7 @@ func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *
 }
 
 // noteRepainting is for a program such as top, which draws all of the primary screen.
-func (f *follower) noteRepainting(sight monitor.Sight) {
+func (f *follower) noteRepainting(sight monitor.Inspection) {
 	var known bool
 	repainted := sight.Need == decide.Fullscreen && sight.Screen.Repainted
 	if f.locked(func() { known = f.canvas.repainted }); repainted != known {

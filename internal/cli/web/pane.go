@@ -60,11 +60,11 @@ func (s *session) paneConnector(backend pane.Viewer, alive bool) func(context.Co
 
 func withReloadHint(err error) error { return fmt.Errorf("%w. Reload this page to try again", err) }
 
-func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monitor.Sight, err error) {
+func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monitor.Inspection, err error) {
 	r, now := &f.reader, time.Now()
 	present, err := f.fingerprint(ctx, m)
 	if err != nil {
-		return monitor.Sight{}, err
+		return monitor.Inspection{}, err
 	}
 	drawn, streaming := f.streamedScreen(now)
 	// A snapshot does not tell whether a program is repainting the screen, so the first read waits for no silence.
@@ -73,7 +73,7 @@ func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monito
 	// While a command is between marks, Look may read the pane too, so it must wait until a read is due.
 	if command := r.seen.Shell.Command; due || streaming || !command.Marked || command.Phase.Done() {
 		if r.seen, err = m.Look(ctx); err != nil {
-			return monitor.Sight{}, err
+			return monitor.Inspection{}, err
 		}
 	}
 	if due {
@@ -83,11 +83,11 @@ func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monito
 	}
 	switch {
 	case r.err != nil:
-		return monitor.Sight{}, withReloadHint(r.err)
+		return monitor.Inspection{}, withReloadHint(r.err)
 	case streaming && !due:
-		return monitor.SightOf(r.seen, drawn), nil
+		return monitor.InspectionOf(r.seen, drawn), nil
 	}
-	return monitor.SightOf(r.seen, r.screen), nil
+	return monitor.InspectionOf(r.seen, r.screen), nil
 }
 
 // streamedScreen returns the stream's screen while the agent's command is drawing it: printing, or with the whole screen to itself.
@@ -176,7 +176,7 @@ func (f *follower) read(ctx context.Context, m *monitor.Monitor, streamed time.T
 			c.takeGrid(shown, p.rows)
 		default:
 			c.takeText(lines, shown)
-			if r.seen.Free() && decide.BehindText(shown) {
+			if r.seen.Free() && decide.CursorAfterText(shown) {
 				c.prompt = shown.LastLine
 			}
 		}

@@ -44,7 +44,7 @@ func folderOf(c history.Command) string {
 }
 
 // locationOf returns where a session is at work: in its running command's folder, or else in its shell's.
-func locationOf(sight monitor.Sight, commands []command) shell.Location {
+func locationOf(sight monitor.Inspection, commands []command) shell.Location {
 	seen := sight.Seen
 	at := seen.Location(sight.Screen)
 	if seen.Free() {

@@ -81,7 +81,7 @@ func (s *session) reach(view terminal.View) *monitor.Monitor {
 }
 
 // show publishes the status, the folder and the commands that follow from one look at the session.
-func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.Sight) error {
+func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.Inspection) error {
 	// A hook may record a command of the user's just after its report, so the list is read at two looks.
 	now := progress{sight.Seen.Shell.Seq, sight.Seen.Ledger.Last.ID, sight.Seen.Ledger.Last.Phase}
 	if now != s.listedAt[0] || now != s.listedAt[1] {

@@ -48,7 +48,7 @@ type judge struct {
 }
 
 // status takes each sight in turn. commands are the session's own.
-func (j *judge) status(s monitor.Sight, commands []command, now time.Time) status {
+func (j *judge) status(s monitor.Inspection, commands []command, now time.Time) status {
 	if shows := fmt.Sprint(s.Seen.PID(), s.Screen.Rows); shows != j.shows {
 		j.shows, j.still = shows, now
 	}

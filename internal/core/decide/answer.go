@@ -13,7 +13,7 @@ var answerRemains = lazy.MustCompile(` ((?:R|[\[?;]*[0-9][0-9;$]*[Rcnty]|\]?1?[0
 
 // MayShowAnswer reports whether the prompt follows a command that asked the terminal something, and may not have read the answer.
 func (o Observation) MayShowAnswer() bool {
-	personTyped := o.Terminal.CountsKeys && o.Typed != o.Ledger.Last.Typed
+	personTyped := o.Terminal.OwnsPTY && o.UserKeys != o.Ledger.Last.UserKeys
 	return o.Shell.AtPrompt && o.Shell.Prompts > 0 && o.Shell.QueriedBefore == o.Shell.Prompts && !personTyped
 }
 
@@ -25,7 +25,7 @@ func (o Observation) UnreadAnswer(screen terminal.Screen) string {
 		return ""
 	}
 	p.Text = strings.TrimSuffix(p.Text, found[1])
-	if !o.Terminal.CountsKeys && JudgeLine(p, o.Kind, o.KnownPrompt()) != Empty {
+	if !o.Terminal.OwnsPTY && JudgeLine(p, o.Kind, o.KnownPrompt()) != Empty {
 		return ""
 	}
 	return found[1]

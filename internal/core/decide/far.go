@@ -107,7 +107,7 @@ func ShowsShellPrompt(screen terminal.Screen) bool {
 // AtFarPrompt reports whether a shell is plainly at its empty prompt behind a connection, even without the agent's word for it.
 func (o Observation) AtFarPrompt(screen terminal.Screen) bool {
 	_, greeted := o.FarShell()
-	return (greeted || o.Elsewhere()) && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
+	return (greeted || o.KnownRemote()) && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
 }
 
 // JudgeFar says what keys would reach. While a far command runs, a prompt counts only if that
@@ -137,7 +137,7 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 		return FarTyped
 	case running:
 		return FarProgram
-	case far.Reports() && prompt.Drawn() && (state == Unfamiliar || o.Untouched()):
+	case far.Reports() && prompt.Visible() && (state == Unfamiliar || o.NobodyTyped()):
 		return FarReady
 	case !far.Reports() && (startedByProgram(prompt, o.KnownPrompt()) || notShell.MatchString(line) || o.AsksPassword(screen)):
 		return FarProgram
@@ -173,7 +173,7 @@ func (o Observation) StillThere(screen terminal.Screen) bool {
 		return false
 	}
 	if far.Reports() {
-		leftByItself := last.Remote && !last.Disconnected && last.Leaves && o.Untouched()
+		leftByItself := last.Remote && !last.Disconnected && last.Leaves && o.NobodyTyped()
 		gone := slices.ContainsFunc(above[max(len(above)-far.PromptRows-1, 0):], farewell.MatchString) && !leftByItself
 		return far.AtPrompt && far.Keys && !gone
 	}

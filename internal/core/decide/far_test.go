@@ -113,7 +113,7 @@ func TestDrawingOf(t *testing.T) {
 		"!$ ▮ │[b2c4]\n    │one\n    │\n    │[b2c4 exit 0\n    │ in /]\n[0] 0:bash*": {"one", ""},
 		"!log\n──────\n99\n\n[b2c4 exit 0 in /]\n$ ▮\n[0] 0:bash*":                   {"99", ""},
 	} {
-		if got := DrawingOf(drawn(screen), "b2c4"); !slices.Equal(got.Lines, want) || got.MayLack != (want[0] == "99") {
+		if got := CommandOnScreen(drawn(screen), "b2c4"); !slices.Equal(got.Lines, want) || got.MayLack != (want[0] == "99") {
 			t.Errorf("%q: got %+v", screen, got)
 		}
 	}

@@ -106,8 +106,8 @@ func trimBlankRows(rows []string) []string {
 	return rows
 }
 
-// A Drawing is what a screen shows of one command between its marks.
-type Drawing struct {
+// A ShownCommand is what a screen shows of one command between its marks.
+type ShownCommand struct {
 	// Lines are its output, from the start mark if that is showing.
 	Lines     []string
 	ShowsMark bool // either one
@@ -118,8 +118,8 @@ type Drawing struct {
 	Split   bool // other panes stand beside it
 }
 
-// DrawingOf finds a command on a screen, in whichever pane has its marks.
-func DrawingOf(outer terminal.Screen, token string) Drawing {
+// CommandOnScreen finds a command on a screen, in whichever pane has its marks.
+func CommandOnScreen(outer terminal.Screen, token string) ShownCommand {
 	own := InnerScreen(outer)
 	var split bool
 	for i, row := range outer.Rows {
@@ -131,13 +131,13 @@ func DrawingOf(outer terminal.Screen, token string) Drawing {
 			}
 		}
 	}
-	d := DrawingIn(own.Rows, token)
+	d := CommandInLines(own.Rows, token)
 	d.Split = split
 	return d
 }
 
-// DrawingIn finds a command's marks and output in the lines of one pane.
-func DrawingIn(lines []string, token string) (d Drawing) {
+// CommandInLines finds a command's marks and output in the lines of one pane.
+func CommandInLines(lines []string, token string) (d ShownCommand) {
 	if end, _, ok := shell.EndIn(lines, token); ok {
 		at := slices.IndexFunc(lines, func(line string) bool { return strings.Contains(line, "["+token+" exit") })
 		lines, d.End = lines[:max(at, 0)], &end

@@ -71,8 +71,8 @@ func PromptOf(screen terminal.Screen) Prompt {
 	}
 }
 
-// Drawn reports whether there is a prompt yet. A command's end mark comes a moment before it.
-func (p Prompt) Drawn() bool {
+// Visible reports whether there is a prompt yet. A command's end mark comes a moment before it.
+func (p Prompt) Visible() bool {
 	_, mark := shell.ParseMark(p.Text)
 	return strings.TrimSpace(p.Text) != "" && !mark
 }
@@ -145,31 +145,31 @@ func followsUnfinished(above []string, prompt string) bool {
 	return command != nil && shell.Unfinished(command[1])
 }
 
-// Untouched reports whether nobody can have left anything on the line since it was last known to be empty.
-func (o Observation) Untouched() bool {
-	counted := o.Terminal.CountsKeys && o.Typed == o.Ledger.Last.Typed
-	return !o.Ledger.LineUnfinished && (counted || o.Terminal.Agents && o.Starting())
+// NobodyTyped reports whether nobody can have left anything on the line since it was last known to be empty.
+func (o Observation) NobodyTyped() bool {
+	counted := o.Terminal.OwnsPTY && o.UserKeys == o.Ledger.Last.UserKeys
+	return !o.Ledger.LineUnfinished && (counted || o.Terminal.ForAgent && o.Starting())
 }
 
 // KnownPrompt returns how the empty line of the shell in front looked before, or "".
 func (o Observation) KnownPrompt() string {
-	if o.Ledger.Bare.PID != o.PID() {
+	if o.Ledger.Unhooked.PID != o.PID() {
 		return ""
 	}
-	return strings.TrimSpace(o.Ledger.Bare.Prompt)
+	return strings.TrimSpace(o.Ledger.Unhooked.Prompt)
 }
 
 // JudgePrompt says whether the prompt's line is empty, from its looks and from who can have typed there.
 func (o Observation) JudgePrompt(screen terminal.Screen) LineState {
 	p, known := PromptOf(screen), o.KnownPrompt()
-	if o.Occupant == Bare && o.Cwd() != "" {
+	if o.Occupant == Unhooked && o.Cwd() != "" {
 		p.Folder = filepath.Base(o.Cwd())
 	}
 	state := JudgeLine(p, o.Kind, known)
 	switch {
 	case o.atOwnPrompt(screen):
 		return Empty
-	case !o.Untouched() || !p.Drawn():
+	case !o.NobodyTyped() || !p.Visible():
 	case known != "" && strings.HasSuffix(strings.TrimSpace(p.Text), known): // behind output that ended in mid-line
 		return Empty
 	case state == Unfamiliar, state == Doubtful && o.Occupant != Remote: // a far program may be asking
@@ -203,7 +203,7 @@ func (o Observation) atOwnPrompt(screen terminal.Screen) bool {
 
 // showsPrompt reports whether the last line starts with the shell's own prompt, whatever has been typed behind it.
 func (o Observation) showsPrompt(screen terminal.Screen) bool {
-	known := o.Ledger.Bare.Prompt
+	known := o.Ledger.Unhooked.Prompt
 	return strings.Contains(joinedRows(screen), o.Shell.Cwd+">") || known != "" && strings.HasPrefix(LastRow(screen), known)
 }
 

@@ -114,14 +114,14 @@ func TestAnyPromptWillDoWhereNobodyHasTyped(t *testing.T) {
 		screen   string
 		want     LineState
 	}{
-		{Bare, 0, false, "dir: |", Empty},
-		{Bare, 1, false, "dir: |", Doubtful},
-		{Bare, 0, true, "dir: |", Doubtful},
+		{Unhooked, 0, false, "dir: |", Empty},
+		{Unhooked, 1, false, "dir: |", Doubtful},
+		{Unhooked, 0, true, "dir: |", Doubtful},
 		{Remote, 0, false, "~/src |", Empty},
 		{Remote, 0, false, "Password: |", Doubtful},
 		{Remote, 0, false, ">>> |", Doubtful},
 	} {
-		o := Observation{Occupant: c.occupant, Status: terminal.Status{Typed: c.typed}, Terminal: terminal.Info{CountsKeys: true}, Ledger: ledger.Ledger{LineUnfinished: c.loose}}
+		o := Observation{Occupant: c.occupant, Status: terminal.Status{UserKeys: c.typed}, Terminal: terminal.Info{OwnsPTY: true}, Ledger: ledger.Ledger{LineUnfinished: c.loose}}
 		if got := o.JudgePrompt(screenOf(c.screen)); got != c.want {
 			t.Errorf("%+v: got %d", c, got)
 		}
@@ -130,7 +130,7 @@ func TestAnyPromptWillDoWhereNobodyHasTyped(t *testing.T) {
 
 func TestPromptIsBack(t *testing.T) {
 	o := Observation{Front: tty.Front{Job: []tty.Process{{PID: 7}}}}
-	o.Ledger.Last.Shell, o.Ledger.Bare = 7, ledger.BareShell{PID: 7, Prompt: "~$"}
+	o.Ledger.Last.Shell, o.Ledger.Unhooked = 7, ledger.UnhookedShell{PID: 7, Prompt: "~$"}
 	for text, want := range map[string]bool{
 		"^C\n~$ ": true, "^C\n~$ touch X >": true, "^C\n/src$ ": true, "out\n~$ ": true,
 		"out\n/src$ ": false, "^C\n>>> ": false, "^C\nmysql> ": false, "^C\nstopping": false,

@@ -22,7 +22,7 @@ func WorksByLines(o Observation, screen terminal.Screen) bool {
 		return false
 	}
 	// A program that takes single keys and shows no prompt is a menu, unless it is a REPL at work.
-	return !o.Raw() || BehindText(screen) || o.inREPL()
+	return !o.Raw() || CursorAfterText(screen) || o.inREPL()
 }
 
 // Selection returns what a result says of a menu: the text of its selection, "unknown" if

@@ -28,7 +28,7 @@ func ActivityOf(o Observation, screen terminal.Screen) Activity {
 	switch {
 	case o.Ledger.Last.AwaitsApproval():
 		return Activity{ledger.Waiting, Approval}
-	case o.Free(), o.Occupant == Bare && o.PromptIsBack(screen), o.Occupant == Settling && o.Shell.AtPrompt:
+	case o.Free(), o.Occupant == Unhooked && o.PromptIsBack(screen), o.Occupant == Settling && o.Shell.AtPrompt:
 		return Activity{State: ledger.Idle}
 	}
 	if need := needOf(o, ledger.Record{}, screenDisplay(o, screen)); need != "" {
@@ -47,19 +47,19 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 		return "" // its connection has ended, and the local shell's report is on its way
 	case v.FarPrompt && command.ID != 0:
 		return Input
-	case o.Reported.Password():
+	case o.ProgramStatus.Password():
 		return Password
-	case o.Reported.Blocked() && !v.Alternate && !v.Repainted:
+	case o.ProgramStatus.Blocked() && !v.Alternate && !v.Repainted:
 		return Input
-	case o.Reported.Working() && !v.Secret && input != tty.Reading && (modes == nil || !modes.Password()):
+	case o.ProgramStatus.Working() && !v.Secret && input != tty.Reading && (modes == nil || !modes.Password()):
 		return "" // unless a program that it has started plainly asks
 	case v.Secret && v.Alternate:
 		return Password // pinentry draws its box for a job that is waiting on gpg-agent
-	case o.Reported.Blocked(), v.Alternate && (o.Raw() || input != tty.Working):
+	case o.ProgramStatus.Blocked(), v.Alternate && (o.Raw() || input != tty.Working):
 		return Fullscreen
 	case v.Repainted && o.Raw() && (o.Occupant == Program || o.Occupant == Settling):
 		return Fullscreen
-	case modes != nil && modes.Password() && input != tty.Working && (input != tty.Unknown || v.BehindText):
+	case modes != nil && modes.Password() && input != tty.Working && (input != tty.Unknown || v.CursorAfterText):
 		return Password // where reading cannot be seen, echo that is off behind no prompt says nothing
 	case v.Secret && o.Raw() && input != tty.Working:
 		return Password
@@ -67,15 +67,15 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 		return Input
 	case o.Occupant == Hooked && o.Shell.AtPrompt:
 		return ""
-	case o.Blind() && (o.likeness(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
+	case o.InputUnknown() && (o.likeness(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
 		return Input
-	case o.Blind():
+	case o.InputUnknown():
 		return ""
 	case input == tty.Reading:
 		return Input
-	case input == tty.Polling && o.inREPL() && !v.BehindText && !v.Menu:
+	case input == tty.Polling && o.inREPL() && !v.CursorAfterText && !v.Menu:
 		return "" // node listens for keys while a statement awaits something
-	case input == tty.Polling && (v.BehindText || o.Raw()):
+	case input == tty.Polling && (v.CursorAfterText || o.Raw()):
 		return Input // a dev server listens for shortcuts too, but leaves the tty as it was and asks nothing
 	}
 	return ""
@@ -83,12 +83,12 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 
 // atInnerPrompt reports whether the command has started a shell, which is now at its prompt.
 func atInnerPrompt(o Observation, command ledger.Record) bool {
-	return o.Occupant == Bare && (!command.Marked || o.PID() != command.Shell)
+	return o.Occupant == Unhooked && (!command.Marked || o.PID() != command.Shell)
 }
 
 // Interactive reports whether what is in front looks like something that one types into.
 func Interactive(o Observation, screen terminal.Screen) bool {
 	activity := ActivityOf(o, screen)
 	return activity.State == ledger.Waiting && activity.Need != Approval ||
-		activity.State == ledger.Running && (o.Raw() || o.Blind() && BehindText(screen))
+		activity.State == ledger.Running && (o.Raw() || o.InputUnknown() && CursorAfterText(screen))
 }

@@ -21,7 +21,7 @@ type Occupant int
 const (
 	Program     Occupant = iota
 	Hooked               // a shell at its prompt, whose hook can load a command
-	Bare                 // a local shell at its prompt, without such a hook
+	Unhooked             // a local shell at its prompt, without such a hook
 	Remote               // ssh or the like, with who knows what behind it
 	Multiplexer          // tmux or screen
 	Settling             // a shell on its way to a prompt
@@ -59,7 +59,7 @@ func (o Observation) PID() int {
 }
 
 // AtPrompt reports whether a local shell is in front, and reading.
-func (o Observation) AtPrompt() bool { return o.Occupant == Hooked || o.Occupant == Bare }
+func (o Observation) AtPrompt() bool { return o.Occupant == Hooked || o.Occupant == Unhooked }
 
 // InMarked reports whether what is in front is the shell that is in the middle of the agent's marked command.
 func (o Observation) InMarked() bool {
@@ -69,7 +69,7 @@ func (o Observation) InMarked() bool {
 
 // Free reports whether a shell is at its prompt with no command of anyone's under way.
 func (o Observation) Free() bool {
-	return o.Occupant == Hooked && o.Shell.AtPrompt || o.Occupant == Bare && !o.InMarked()
+	return o.Occupant == Hooked && o.Shell.AtPrompt || o.Occupant == Unhooked && !o.InMarked()
 }
 
 // UsersJob reports whether what is in front was not started by the agent.
@@ -77,25 +77,25 @@ func (o Observation) UsersJob() bool { return !o.Free() && !o.Ledger.Last.Open()
 
 // Starting reports whether a shell that termbridge started has yet to show its first prompt.
 func (o Observation) Starting() bool {
-	return o.Shell.Seq == 0 && !o.Ledger.Touched && o.Typed == 0 && o.At.Sub(o.Terminal.Born) < startLimit
+	return o.Shell.Seq == 0 && !o.Ledger.EverTyped && o.UserKeys == 0 && o.At.Sub(o.Terminal.Born) < startLimit
 }
 
 // Raw reports whether the job takes keys one at a time.
 func (o Observation) Raw() bool { return o.Front.Modes != nil && !o.Front.Modes.Canonical }
 
-// Blind reports whether the system cannot tell us that this job wants input.
-func (o Observation) Blind() bool {
+// InputUnknown reports whether the system cannot tell us that this job wants input.
+func (o Observation) InputUnknown() bool {
 	return o.Front.Input == tty.Unknown || o.Occupant == Remote || o.Occupant == Multiplexer
 }
 
 // PromptID names the prompt that is showing.
 func (o Observation) PromptID() ledger.PromptID {
-	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts, Typed: o.Typed}
+	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts, UserKeys: o.UserKeys}
 }
 
-// listening reports whether the hook that last reported can load a command. One that missed
+// hookUsable reports whether the hook that last reported can load a command. One that missed
 // its key is given up on, unless the shell cannot be used without it.
-func (o Observation) listening() bool {
+func (o Observation) hookUsable() bool {
 	return o.Shell.Keys && (o.Shell.Hook != o.Ledger.UnresponsiveHook || o.Shell.Kind.Traits().HookOnly)
 }
 
@@ -110,13 +110,13 @@ func (o Observation) AnswerLimit() time.Duration {
 
 // HookAtPrompt reports whether the shell that last reported a prompt is in front. Classify then needs no Process.
 func (o Observation) HookAtPrompt() bool {
-	return o.listening() && o.Shell.AtPrompt && o.PID() == o.Shell.PID()
+	return o.hookUsable() && o.Shell.AtPrompt && o.PID() == o.Shell.PID()
 }
 
 // Classify says who has the keyboard, and if it is a shell, of what kind.
 func Classify(o Observation) (Occupant, shell.Kind) {
 	occupant, kind := classifyJob(o)
-	if occupant == Bare && o.NeedsScreen() {
+	if occupant == Unhooked && o.NeedsScreen() {
 		o.Kind = kind
 		return confirmPrompt(o), kind
 	}
@@ -126,7 +126,7 @@ func Classify(o Observation) (Occupant, shell.Kind) {
 func classifyJob(o Observation) (Occupant, shell.Kind) {
 	state, front := o.Shell, o.Front
 	switch {
-	case o.listening() && state.AtPrompt && o.widgetInFront():
+	case o.hookUsable() && state.AtPrompt && o.widgetInFront():
 		return Program, ""
 	case o.HookAtPrompt() && (len(front.Job) == 0 || front.Editing()):
 		return Hooked, state.Kind
@@ -144,11 +144,11 @@ func classifyJob(o Observation) (Occupant, shell.Kind) {
 		return Remote, ""
 	case shell.Foreign(front.Program()) && o.Raw():
 		return Program, ""
-	case kind == "" && (o.listening() && state.AtPrompt || o.Starting()):
+	case kind == "" && (o.hookUsable() && state.AtPrompt || o.Starting()):
 		return Settling, "" // part of a theme, or of the startup files
 	case kind == "":
 		return Program, ""
-	case o.listening() && o.Process.Reporter:
+	case o.hookUsable() && o.Process.Reporter:
 		// The shell itself is running a builtin. If a line editor is on, either that is "read -e", or
 		// the user's last command removed the hook. The hook's key is safe in both, and tells which.
 		if front.Editing() && !o.Ledger.Last.Open() && !kind.Traits().AlwaysEditing {
@@ -158,7 +158,7 @@ func classifyJob(o Observation) (Occupant, shell.Kind) {
 	case state.PID() != leader.PID && o.Process.Launched, len(front.Job) > 1 && !front.Editing(), !hasPromptModes(o, kind):
 		return Settling, kind
 	}
-	return Bare, kind
+	return Unhooked, kind
 }
 
 // widgetInFront reports whether a key binding has started a program, as fzf's Ctrl-R does. The shell
@@ -173,10 +173,10 @@ func (o Observation) widgetInFront() bool {
 func classifyUnseen(o Observation) (Occupant, shell.Kind) {
 	switch state := o.Shell; {
 	case state.Kind.Traits().EchoesPrompts && state.AtPrompt:
-		return Bare, state.Kind
+		return Unhooked, state.Kind
 	case o.Starting(), o.Front.Modes != nil: // a tty has no job for an instant after each one ends
 		return Settling, ""
-	case state.Hook != "" && o.Terminal.CountsKeys:
+	case state.Hook != "" && o.Terminal.OwnsPTY:
 		return Program, ""
 	}
 	return Remote, ""
@@ -202,18 +202,18 @@ func (o Observation) NeedsScreen() bool {
 func confirmPrompt(o Observation) Occupant {
 	switch {
 	case o.InMarked() && o.PromptIsBack(o.Screen):
-		return Bare
+		return Unhooked
 	case o.InMarked():
 		return Program
 	case o.showsPrompt(o.Screen):
-		return Bare // the child is a window, or in the background
+		return Unhooked // the child is a window, or in the background
 	}
 	return Settling
 }
 
 // Cwd returns the folder of the shell in front, as far as that is known. A shell without the hook reports it only with its marks.
 func (o Observation) Cwd() string {
-	if o.Occupant == Bare {
+	if o.Occupant == Unhooked {
 		return cmp.Or(o.Front.Cwd, o.Shell.Cwd)
 	}
 	return cmp.Or(o.Shell.Cwd, o.Front.Cwd)

@@ -36,7 +36,7 @@ var (
 // UnfinishedLine returns the line that the cursor stands behind, with a space if there is one before the cursor.
 func UnfinishedLine(s terminal.Screen) string {
 	switch row := LastRow(s); {
-	case !BehindText(s) && s.Cursor != nil:
+	case !CursorAfterText(s) && s.Cursor != nil:
 		return ""
 	case s.Cursor == nil:
 		return s.LastLine

@@ -20,7 +20,7 @@ func relays(front tty.Front) bool {
 	return front.Modes != nil && front.Modes.Relaying() || hasConnector(front)
 }
 
-// Elsewhere reports whether keys are known to leave this machine, as they do not for git's ssh or for docker build.
-func (o Observation) Elsewhere() bool {
+// KnownRemote reports whether keys are known to leave this machine, as they do not for git's ssh or for docker build.
+func (o Observation) KnownRemote() bool {
 	return o.Occupant == Remote && (len(o.Front.Job) == 0 || o.Raw() && hasConnector(o.Front))
 }

@@ -26,8 +26,8 @@ func LooksLikeQuestion(line string) bool {
 	return strings.TrimSpace(line) != "" && strings.ContainsAny(line[len(line)-1:], " :?>])")
 }
 
-// BehindText reports whether the cursor seems to stand behind text, as it does at a question.
-func BehindText(screen terminal.Screen) bool {
+// CursorAfterText reports whether the cursor seems to stand behind text, as it does at a question.
+func CursorAfterText(screen terminal.Screen) bool {
 	if c := screen.Cursor; c != nil {
 		return c.Column > 0 && c.Row < len(screen.Rows)
 	}
@@ -78,7 +78,7 @@ func (o Observation) AsksPassword(screen terminal.Screen) bool {
 	if screen.Alternate && (o.Occupant == Program || o.Occupant == Remote) { // an editor may be showing any text
 		return strings.HasPrefix(o.Front.Program(), "pinentry")
 	}
-	if !BehindText(screen) {
+	if !CursorAfterText(screen) {
 		return false
 	}
 	const reach = 3 // the command, a start mark, and the prompt

@@ -16,8 +16,8 @@ import (
 type Display struct {
 	Digest uint32
 	// Lines stands for all but the last line, so it changes with each new question.
-	Lines      int
-	BehindText bool
+	Lines           int
+	CursorAfterText bool
 	// Line is the unfinished last line, and Menu is set when a menu or a wizard's question shows.
 	Line      string
 	Menu      bool
@@ -35,7 +35,7 @@ type Display struct {
 
 func screenDisplay(o Observation, screen terminal.Screen) Display {
 	farPrompt := o.AtFarPrompt(screen)
-	if o.InFarCommand() && o.Ledger.Last.Drawn {
+	if o.InFarCommand() && o.Ledger.Last.ScreenOnly {
 		screen = InnerScreen(screen)
 	}
 	text := strings.Join(screen.Rows, "\n")
@@ -44,13 +44,13 @@ func screenDisplay(o Observation, screen terminal.Screen) Display {
 		Digest:    crc32.ChecksumIEEE([]byte(text)),
 		Lines:     int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
 		Line:      UnfinishedLine(screen), Menu: showsMenu(screen),
-		BehindText: BehindText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
+		CursorAfterText: CursorAfterText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
 	}
 }
 
 // awaitsPrompt reports whether a marked command's own shell may be showing its prompt, with the end mark lost.
 func awaitsPrompt(o Observation, command ledger.Record) bool {
-	return command.Marked && o.PID() == command.Shell && (o.Occupant == Bare || o.Occupant == Remote)
+	return command.Marked && o.PID() == command.Shell && (o.Occupant == Unhooked || o.Occupant == Remote)
 }
 
 // DisplayNeedsScreen reports whether a command's own output is not enough for a Display.
@@ -64,7 +64,7 @@ func DisplayOf(o Observation, command ledger.Record, screen terminal.Screen) Dis
 	if awaitsPrompt(o, command) {
 		screen = InnerScreen(screen)
 		// Behind ssh, the same prompt may be that of a shell which the command has started.
-		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Bare || o.interrupted(screen) && !o.Ledger.Far.Keys)
+		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Unhooked || o.interrupted(screen) && !o.Ledger.Far.Keys)
 		v.EmptyPrompt = strings.TrimSpace(LastRow(screen)) == o.KnownPrompt()
 	}
 	return v
@@ -94,8 +94,8 @@ type Verdict struct {
 	InnerShell bool
 	// FarShell is Display.FarPrompt.
 	FarShell bool
-	// Notice names the question that is being reported, so that the next wait does not end on it again.
-	Notice string
+	// Question names the question that is being reported, so that the next wait does not end on it again.
+	Question string
 }
 
 // A Watch is what one wait has seen of a job that has not ended.
@@ -103,8 +103,8 @@ type Watch struct {
 	Began, Deadline time.Time
 	// Until is set when the call waits for some text.
 	Until bool
-	// Noticed is the Notice of the last result.
-	Noticed string
+	// LastQuestion is the Question of the last result.
+	LastQuestion string
 
 	display  Display
 	lastRead time.Time
@@ -113,7 +113,7 @@ type Watch struct {
 	still    time.Time // since when neither the display nor raw has changed
 	need     Need
 	since    time.Time // since when the need has held
-	notice   string
+	question string
 }
 
 // FirstLook returns how long to wait before the first Step.
@@ -148,7 +148,7 @@ func (w Watch) Step(o Observation, command ledger.Record, display *Display, now 
 		w.need, w.since = need, now
 	}
 	v := w.judge(o, command, now)
-	w.notice = v.Notice
+	w.question = v.Question
 	switch {
 	case v.Action != LookAgain:
 	case timeUp:
@@ -175,15 +175,15 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	case w.display.PromptBack && command.Length == nil && quiet >= PromptDelay:
 		v.Action = AskStatus
 		return v
-	case o.Reported.Blocked() && w.need != "" && (held >= PromptDelay || timeUp): // it need not fall silent
-		v.Notice = fmt.Sprint("report", o.PID(), o.Reported.Question)
+	case o.ProgramStatus.Blocked() && w.need != "" && (held >= PromptDelay || timeUp): // it need not fall silent
+		v.Question = fmt.Sprint("report", o.PID(), o.ProgramStatus.Question)
 	case w.need == Fullscreen && (held >= redrawDelay || quiet >= PromptDelay):
-		v.Notice = fmt.Sprint(w.need, o.PID())
-	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.Noticed):
-		v.Notice = question
+		v.Question = fmt.Sprint(w.need, o.PID())
+	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.LastQuestion):
+		v.Question = question
 	case w.need == "" && w.mayBeAsking(o, quiet):
-		v.Notice = fmt.Sprint("silence", w.display.Lines)
-		if v.Notice != w.Noticed {
+		v.Question = fmt.Sprint("silence", w.display.Lines)
+		if v.Question != w.LastQuestion {
 			v.Action, v.Guess = Done, true
 		}
 		return v
@@ -193,7 +193,7 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	v.Activity, v.InnerShell = Activity{ledger.Waiting, w.need}, atInnerPrompt(o, command)
 	// A full-screen program is still watched for the text that the call waits for, until it falls silent.
 	drawing := w.Until && w.need == Fullscreen && quiet < untilSilenceLimit
-	if v.Notice != w.Noticed && !drawing {
+	if v.Question != w.LastQuestion && !drawing {
 		v.Action = Done
 	}
 	return v
@@ -201,7 +201,7 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 
 // patience is how long a need must hold. A server that takes single keys looks like a menu, so it gets time to print.
 func (w Watch) patience(o Observation) time.Duration {
-	if w.Until && o.Front.Input == tty.Polling && !w.display.BehindText {
+	if w.Until && o.Front.Input == tty.Polling && !w.display.CursorAfterText {
 		return silenceLimit
 	}
 	return PromptDelay
@@ -209,7 +209,7 @@ func (w Watch) patience(o Observation) time.Duration {
 
 // mayBeAsking is for where the system cannot tell that a job is reading.
 func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
-	if !o.Blind() || w.display.PromptBack || o.Reported.Working() {
+	if !o.InputUnknown() || w.display.PromptBack || o.ProgramStatus.Working() {
 		return false
 	}
 	if o.inREPL() && !strings.Contains(w.display.Line, "?") && !w.display.Secret { // a statement may be silent for long, in mid-line too
@@ -222,17 +222,17 @@ func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
 	} else if o.likeness(w.display.Line) == maybePrompt {
 		limit = replSilenceLimit
 	}
-	return (w.display.BehindText || o.takesKeys()) && quiet >= limit
+	return (w.display.CursorAfterText || o.takesKeys()) && quiet >= limit
 }
 
 // judgeApproval waits for the user's Enter for as long as the call may, unless nobody is there to press it.
 func (w Watch) judgeApproval(o Observation, now time.Time) Verdict {
-	v := Verdict{Activity: Activity{ledger.Waiting, Approval}, Notice: string(Approval)}
+	v := Verdict{Activity: Activity{ledger.Waiting, Approval}, Question: string(Approval)}
 	switch {
 	case w.display.EmptyPrompt && w.lastRead.Sub(w.still) >= EchoLimit:
 		// Without a hook, this is the only sign. The delay is for a command that has run, with its marks not yet read.
 		v.Action = Declined
-	case o.Unwatched && w.Noticed != v.Notice && now.Sub(w.Began) >= redrawDelay:
+	case o.Unwatched && w.LastQuestion != v.Question && now.Sub(w.Began) >= redrawDelay:
 		v.Action = Done
 	}
 	return v
@@ -245,11 +245,11 @@ func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) b
 		return command.Marked && now.Sub(w.lastRead) >= max(poll, PromptDelay)
 	case !now.Before(w.Deadline):
 		return true
-	case w.Until, w.need != "" && w.notice == "", w.display.PromptBack:
+	case w.Until, w.need != "" && w.question == "", w.display.PromptBack:
 		gap = poll
 	case o.Front.Input == tty.Working && !o.Raw():
 		return false
-	case w.notice == "" && w.promptIsNear(o, now):
+	case w.question == "" && w.promptIsNear(o, now):
 		gap = poll
 	case w.need == "" && needOf(o, command, w.display) != "", o.Front.Modes != nil && poll < LookGap:
 		gap = poll

@@ -24,7 +24,7 @@ type scene struct {
 	until    bool
 	alone    bool // nobody is watching
 	poll     time.Duration
-	reported signals.Report
+	reported signals.ProgramStatus
 	reporter bool          // the hooked shell leads the job
 	rawAt    time.Duration // when the tty starts to take single keys
 }
@@ -33,13 +33,13 @@ const sceneDeadline = 10 * time.Second
 
 // play steps a Watch on a virtual clock until it has something to do other than look.
 func (s scene) play(noticed string) (v Verdict, took time.Duration, reads int) {
-	o := Observation{Front: s.front, Occupant: s.occupant, Status: terminal.Status{Unwatched: s.alone, Reported: s.reported}, Terminal: terminal.Info{Poll: max(s.poll, 5*ms)}}
+	o := Observation{Front: s.front, Occupant: s.occupant, Status: terminal.Status{Unwatched: s.alone, ProgramStatus: s.reported}, Terminal: terminal.Info{Poll: max(s.poll, 5*ms)}}
 	command := s.command
 	if command.ID, command.Phase = 1, shell.Running; command.Mode != shell.ModeConfirm {
 		command.Started = epoch
 	}
 	o.Ledger.Last, o.Process.Reporter = command, s.reporter
-	w := Watch{Began: epoch, Deadline: epoch.Add(sceneDeadline), Until: s.until, Noticed: noticed}
+	w := Watch{Began: epoch, Deadline: epoch.Add(sceneDeadline), Until: s.until, LastQuestion: noticed}
 	for took = FirstLook(command); ; took = min(took+v.After, sceneDeadline) {
 		if s.rawAt > 0 && took >= s.rawAt {
 			o.Front.Modes = singleKey
@@ -64,9 +64,9 @@ func (v Verdict) String() string {
 
 func TestWatch(t *testing.T) {
 	job := func(modes *tty.Modes, input tty.Input) tty.Front { return front(8, "job", modes, input) }
-	question, alternate := Display{BehindText: true}, Display{Alternate: true}
+	question, alternate := Display{CursorAfterText: true}, Display{Alternate: true}
 	marked := ledger.Record{Progress: shell.Progress{Command: shell.Command{Marked: true}}, Shell: 8}
-	blocked, working := signals.Report{State: "blocked"}, signals.Report{State: "working"}
+	blocked, working := signals.ProgramStatus{State: "blocked"}, signals.ProgramStatus{State: "working"}
 	offered, markedOffer := ledger.Record{Mode: shell.ModeConfirm}, marked
 	markedOffer.Mode = shell.ModeConfirm
 	for name, c := range map[string]struct {
@@ -89,8 +89,8 @@ func TestWatch(t *testing.T) {
 		"a question on a Mac":         {scene{front: job(plain, tty.Unknown), display: question}, "running?", silenceLimit},
 		"the same, with until":        {scene{front: job(plain, tty.Unknown), display: question, until: true}, "running?", untilSilenceLimit},
 		"a menu on a Mac, with until": {scene{front: job(singleKey, tty.Unknown), until: true}, "running?", silenceLimit},
-		"a REPL on a Mac":             {scene{front: job(editing, tty.Unknown), display: Display{BehindText: true, Line: ">>> "}, poll: LookGap}, "waiting input", PromptDelay},
-		"one with no line editor":     {scene{front: job(plain, tty.Unknown), display: Display{BehindText: true, Line: "db> "}}, "running?", replSilenceLimit},
+		"a REPL on a Mac":             {scene{front: job(editing, tty.Unknown), display: Display{CursorAfterText: true, Line: ">>> "}, poll: LookGap}, "waiting input", PromptDelay},
+		"one with no line editor":     {scene{front: job(plain, tty.Unknown), display: Display{CursorAfterText: true, Line: "db> "}}, "running?", replSilenceLimit},
 		"a wizard on a Mac":           {scene{front: job(singleKey, tty.Unknown), display: Display{Menu: true}}, "waiting input", PromptDelay},
 		"a menu after a long silence": {scene{front: job(plain, tty.Unknown), rawAt: 4 * time.Second}, "running?", 4*time.Second + silenceLimit},
 		"a shell reading one key":     {scene{front: front(8, "bash", singleKey, tty.Unknown), reporter: true}, "running?", silenceLimit},
@@ -107,8 +107,8 @@ func TestWatch(t *testing.T) {
 		"a TUI reports work":          {scene{front: job(editing, tty.Unknown), display: alternate, reported: working}, "running", sceneDeadline},
 		"its child wants a password":  {scene{front: job(noEcho, tty.Unknown), display: question, reported: working}, "waiting password", PromptDelay},
 		"a match":                     {scene{front: job(plain, tty.Working), display: Display{Matched: true}, until: true}, "running matched", firstLook},
-		"a shell in a marked command": {scene{front: front(9, "zsh", editing, tty.Unknown), occupant: Bare, command: marked}, "waiting input", PromptDelay},
-		"a lost end mark":             {scene{front: job(plain, tty.Reading), occupant: Bare, command: marked, display: Display{PromptBack: true}}, "ask running", PromptDelay},
+		"a shell in a marked command": {scene{front: front(9, "zsh", editing, tty.Unknown), occupant: Unhooked, command: marked}, "waiting input", PromptDelay},
+		"a lost end mark":             {scene{front: job(plain, tty.Reading), occupant: Unhooked, command: marked, display: Display{PromptBack: true}}, "ask running", PromptDelay},
 		"approval":                    {scene{front: job(editing, tty.Polling), command: offered}, "waiting approval", sceneDeadline},
 		"approval by nobody":          {scene{front: job(editing, tty.Polling), command: offered, alone: true}, "waiting approval", redrawDelay},
 		"a marked offer is cleared":   {scene{front: job(plain, tty.Reading), command: markedOffer, display: Display{EmptyPrompt: true}}, "declined waiting approval", EchoLimit},
@@ -117,8 +117,8 @@ func TestWatch(t *testing.T) {
 		if v.String() != c.want || took < c.after || took > c.after+2*LookGap {
 			t.Errorf("%s: %s after %v, want %s after %v", name, v, took, c.want, c.after)
 		}
-		if v.Action == Done && v.Notice != "" {
-			if again, took, _ := c.play(v.Notice); took != sceneDeadline || again.Activity != v.Activity {
+		if v.Action == Done && v.Question != "" {
+			if again, took, _ := c.play(v.Question); took != sceneDeadline || again.Activity != v.Activity {
 				t.Errorf("%s, once reported: %s after %v", name, again, took)
 			}
 		}

@@ -131,7 +131,7 @@ func (t *Turn) judgeKeys(d draft, in Input) (v rules.Verdict, text string, at in
 		return v, "", 0
 	}
 	kind := t.Seen.Kind
-	if bare := t.Seen.Ledger.Bare; kind == "" && bare.PID == t.Seen.PID() {
+	if bare := t.Seen.Ledger.Unhooked; kind == "" && bare.PID == t.Seen.PID() {
 		kind = bare.Kind
 	}
 	line := rules.Line{

@@ -14,7 +14,7 @@ import (
 func (t *Turn) mayLoadHook() bool {
 	o := t.Seen
 	loaded := o.Process.Reporter && o.Shell.Hook != o.Ledger.UnresponsiveHook
-	return o.Occupant == decide.Bare && o.Kind.Hookable() && !loaded && o.Ledger.Unhookable != o.PID()
+	return o.Occupant == decide.Unhooked && o.Kind.Hookable() && !loaded && o.Ledger.Unhookable != o.PID()
 }
 
 // loadHook types the line that loads the hook, once. If the shell is still without a hook that we can

@@ -36,7 +36,7 @@ func (t *Turn) clearSpill(ctx context.Context, sent string) error {
 		if err := t.look(ctx); err != nil {
 			return false, err
 		}
-		atRest := t.Seen.Free() && !t.monitor.Behind(t.Seen.Front)
+		atRest := t.Seen.Free() && !t.monitor.Lagging(t.Seen.Front)
 		screen, err := t.monitor.Screen(ctx)
 		var undo string
 		switch line := screen.LastLine; {

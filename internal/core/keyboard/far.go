@@ -45,20 +45,20 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 		}
 	}
 	prompt := decide.PromptOf(decide.InnerScreen(screen)).Text
-	known := ledger.BareShell{PID: far.PID, Kind: far.Kind, Prompt: strings.TrimSpace(prompt)}
+	known := ledger.UnhookedShell{PID: far.PID, Kind: far.Kind, Prompt: strings.TrimSpace(prompt)}
 	if t.atKnownPrompt(prompt) {
 		known.Prompt = t.Seen.KnownPrompt()
 	}
 	t.Seen.Kind = far.Kind
-	if err := t.note(func(l *ledger.Ledger) { l.Touched, l.Bare, l.Far = true, known, far }); err != nil {
+	if err := t.note(func(l *ledger.Ledger) { l.EverTyped, l.Unhooked, l.Far = true, known, far }); err != nil {
 		return EmptyLine{}, err
 	}
 	if err := t.checkMoved(t.destination(far.Place, screen)); err != nil {
 		return EmptyLine{}, err
 	}
 	// Only the screen shows a command's marks inside a far tmux, or wherever the stream lacks them.
-	drawn := screen.Alternate || t.info.CountsKeys && !far.Streamed && (far.Keys || marksByFunction(far))
-	return EmptyLine{kind: far.Kind, hooked: far.Keys, prompt: prompt, far: far, drawn: drawn}, nil
+	drawn := screen.Alternate || t.info.OwnsPTY && !far.Streamed && (far.Keys || marksByFunction(far))
+	return EmptyLine{kind: far.Kind, hooked: far.Keys, prompt: prompt, far: far, screenOnly: drawn}, nil
 }
 
 // marksByFunction reports whether a far shell without the hook has been given the function for shell.FarLine.
@@ -69,12 +69,12 @@ func marksByFunction(far ledger.FarShell) bool {
 // awaitFarPrompt returns a screen that shows a far shell's empty line, or refuses.
 func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err error) {
 	echo := decide.TypingGap + t.Seen.Ledger.Far.RoundTrip
-	if t.info.CountsKeys && t.mayHaveTyped() { // their keys, an Enter among them, may still be on the way
+	if t.info.OwnsPTY && t.mayHaveTyped() { // their keys, an Enter among them, may still be on the way
 		if err := monitor.Sleep(ctx, echo); err != nil {
 			return screen, err
 		}
 	}
-	typed, pid, began := t.Seen.Typed, t.Seen.PID(), time.Now()
+	typed, pid, began := t.Seen.UserKeys, t.Seen.PID(), time.Now()
 	var line decide.FarLine
 	_, err = monitor.Poll(ctx, decide.EchoLimit/2, func() (bool, error) {
 		if screen, err = t.monitor.Screen(ctx); err != nil {
@@ -83,7 +83,7 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 		// After the screen, since the prompt on it may be that of the local shell behind an ssh that has just ended.
 		err = t.look(ctx)
 		line = t.Seen.JudgeFar(screen)
-		drawn := decide.PromptOf(decide.InnerScreen(screen)).Drawn() || line == decide.FarProgram
+		drawn := decide.PromptOf(decide.InnerScreen(screen)).Visible() || line == decide.FarProgram
 		return line == decide.FarReady || drawn && time.Since(began) >= echo, err
 	})
 	if err == nil && (t.Seen.PID() != pid || t.Seen.Occupant != decide.Remote) {
@@ -92,7 +92,7 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 	switch {
 	case err != nil:
 		return screen, err
-	case line == decide.FarReady && t.Seen.Typed == typed:
+	case line == decide.FarReady && t.Seen.UserKeys == typed:
 		return screen, nil
 	case t.Seen.Ledger.Last.AwaitsApproval():
 		return screen, t.refusal(Approval)
@@ -108,7 +108,7 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 // that has stalled it may still do so later, so without an answer the command is left open.
 func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Record, text string) (st terminal.Status, err error) {
 	keys, err := t.info.Hook.OfferFar(line.far.Far, shell.FarOffer{
-		Command: r.Command, Mode: r.Mode, Text: text, MarksOnly: line.drawn, History: t.opts.History,
+		Command: r.Command, Mode: r.Mode, Text: text, MarksOnly: line.screenOnly, History: t.opts.History,
 	})
 	if err != nil {
 		return t.Seen.Status, t.book.DiskError(err)
@@ -138,9 +138,9 @@ func (t *Turn) offerToFarHook(ctx context.Context, line EmptyLine, r ledger.Reco
 	return st, err
 }
 
-// sendCommand sends a command's keys. The back end could not follow one that is Drawn, so only the ledger is told of that.
+// sendCommand sends a command's keys. The back end could not follow one that is ScreenOnly, so only the ledger is told of that.
 func (t *Turn) sendCommand(ctx context.Context, r ledger.Record, keys string) error {
-	if !r.Drawn {
+	if !r.ScreenOnly {
 		return t.send(ctx, &r.Command, keys)
 	}
 	first := min(len(keys), pacedBytes)
@@ -203,15 +203,15 @@ func (t *Turn) notTaken(st terminal.Status) error {
 	t.Typed, t.Seen.Status = false, st
 	err := t.note(func(l *ledger.Ledger) {
 		l.Abandon()
-		l.Last.Reported = true
+		l.Last.EndReturned = true
 	})
 	return cmp.Or[error](err, t.refusal(Typing))
 }
 
 // farRecord adds to a command's record what following it on the far side takes.
 func (t *Turn) farRecord(r *ledger.Record, line EmptyLine, command string) {
-	r.Remote, r.Host, r.Drawn, r.Prompts = true, line.far.Host, line.drawn, t.Seen.Shell.Prompts
-	r.Marked, r.OpensShell = line.drawn || !line.far.Reports() || !t.info.CountsKeys, shell.OpensShell(command)
+	r.Remote, r.Host, r.ScreenOnly, r.Prompts = true, line.far.Host, line.screenOnly, t.Seen.Shell.Prompts
+	r.Marked, r.OpensShell = line.screenOnly || !line.far.Reports() || !t.info.OwnsPTY, shell.OpensShell(command)
 	r.FarApproval = line.hooked && line.reviewed
 	r.StaysOnHost = shell.StaysOnHost(command)
 	r.LeavesWith, r.Leaves = shell.Leaves(command)

@@ -66,7 +66,7 @@ func (t *Turn) greet(ctx context.Context, prompt string) (far ledger.FarShell, s
 	screen, err = t.awaitFar(ctx, keys, func(inner terminal.Screen) (ok bool) {
 		next := decide.PromptOf(inner)
 		far.Far, row, ok = shell.FarIn(next.Above, id)
-		return ok && next.Drawn() && !strings.Contains(next.Text, "["+id)
+		return ok && next.Visible() && !strings.Contains(next.Text, "["+id)
 	})
 	if errors.Is(err, errNoFarShell) {
 		return far, screen, cmp.Or(t.term.Write(ctx, interrupt), errGreetingLost) // the shell may still be reading

@@ -38,7 +38,7 @@ func (in Input) onlyControls() bool {
 // lookFirst has the agent look before it types into a job that the user has started, or has typed into.
 func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 	o := t.Seen
-	if in.OnlyInterrupts() || !o.UsersJob() && o.Typed == o.Ledger.Last.Typed {
+	if in.OnlyInterrupts() || !o.UsersJob() && o.UserKeys == o.Ledger.Last.UserKeys {
 		return nil
 	}
 	screen, err := t.ScreenBefore(ctx)
@@ -186,7 +186,7 @@ func (t *Turn) typeStroke(ctx context.Context, first decide.Observation, s strok
 	typedBefore, blocked := t.Typed, t.Seen.Front.Input == tty.Reading
 	err = t.send(ctx, nil, s.keys)
 	// Only a terminal that we hold has passed the last line on by the time that we look.
-	surelyRead := blocked && !t.Seen.Raw() && t.info.CountsKeys
+	surelyRead := blocked && !t.Seen.Raw() && t.info.OwnsPTY
 	if err != nil || !followed || surelyRead {
 		return err
 	}

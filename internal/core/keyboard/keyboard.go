@@ -182,7 +182,7 @@ func (t *Turn) write(ctx context.Context, cmd *shell.Command, keys string) error
 	counter, counts := t.term.(terminal.KeyCounter)
 	switch {
 	case counts && t.atLine:
-		err := counter.TypeIf(ctx, t.Seen.Typed, cmd, keys)
+		err := counter.TypeIf(ctx, t.Seen.UserKeys, cmd, keys)
 		if errors.Is(err, terminal.ErrTyped) {
 			return t.refusal(Typing)
 		}

@@ -16,12 +16,12 @@ import (
 // An EmptyLine is the proof that Submit asks for. Only Turn.EmptyLine makes one. In a hooked shell
 // the proof is completed by the hook, which checks the line and loads the command in one step.
 type EmptyLine struct {
-	kind     shell.Kind
-	hooked   bool
-	prompt   string          // as it was seen, in a shell without the hook
-	far      ledger.FarShell // if it is behind ssh or the like
-	drawn    bool            // see ledger.Record.Drawn
-	reviewed bool            // what goes on it waits for the user's Enter
+	kind       shell.Kind
+	hooked     bool
+	prompt     string          // as it was seen, in a shell without the hook
+	far        ledger.FarShell // if it is behind ssh or the like
+	screenOnly bool            // see ledger.Record.ScreenOnly
+	reviewed   bool            // what goes on it waits for the user's Enter
 }
 
 // Kind returns the kind of shell whose line it is.
@@ -54,8 +54,8 @@ func (t *Turn) emptyLine(ctx context.Context, remote bool) (EmptyLine, error) {
 		return t.hookedLine(ctx)
 	case o.Occupant == decide.Remote && remote:
 		return t.farLine(ctx)
-	case o.Occupant == decide.Bare:
-		return t.bareLine(ctx)
+	case o.Occupant == decide.Unhooked:
+		return t.unhookedLine(ctx)
 	case o.Shell.Kind.Traits().HookOnly && !o.Shell.Keys && o.Shell.AtPrompt:
 		return EmptyLine{}, ErrNoHook
 	}
@@ -65,8 +65,8 @@ func (t *Turn) emptyLine(ctx context.Context, remote bool) (EmptyLine, error) {
 // mayHaveTyped reports whether the user can have pressed a key since the agent's last command.
 func (t *Turn) mayHaveTyped() bool {
 	last := t.Seen.Ledger.Last
-	if t.info.CountsKeys {
-		return t.Seen.Typed != last.Typed
+	if t.info.OwnsPTY {
+		return t.Seen.UserKeys != last.UserKeys
 	}
 	return time.Since(last.Started) >= last.Took+decide.ReactionTime
 }
@@ -74,17 +74,17 @@ func (t *Turn) mayHaveTyped() bool {
 // catchUp lets a shell act on the keys that the user has just pressed. If the last was Enter,
 // the shell still looks as if it were at its prompt, and our keys would go to their command.
 func (t *Turn) catchUp(ctx context.Context) error {
-	behind := func() bool { return t.Seen.AtPrompt() && t.monitor.Behind(t.Seen.Front) }
-	if !t.Seen.AtPrompt() || !t.mayHaveTyped() || !t.info.CountsKeys && !behind() {
+	behind := func() bool { return t.Seen.AtPrompt() && t.monitor.Lagging(t.Seen.Front) }
+	if !t.Seen.AtPrompt() || !t.mayHaveTyped() || !t.info.OwnsPTY && !behind() {
 		return nil
 	}
 	_, err := monitor.Poll(ctx, decide.ReadLimit, func() (bool, error) {
-		typed, wasBehind := t.Seen.Typed, behind()
+		typed, wasBehind := t.Seen.UserKeys, behind()
 		err := monitor.Sleep(ctx, decide.CatchUp)
 		if err == nil {
 			t.Seen, err = t.monitor.Settle(ctx, time.Time{})
 		}
-		return !wasBehind && !behind() && t.Seen.Typed == typed, err
+		return !wasBehind && !behind() && t.Seen.UserKeys == typed, err
 	})
 	return err
 }
@@ -107,8 +107,8 @@ func (t *Turn) hookedLine(ctx context.Context) (EmptyLine, error) {
 	return EmptyLine{kind: t.Seen.Kind, hooked: true}, nil
 }
 
-// bareLine is for a shell that has no hook, or none yet.
-func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
+// unhookedLine is for a shell that has no hook, or none yet.
+func (t *Turn) unhookedLine(ctx context.Context) (EmptyLine, error) {
 	o := &t.Seen
 	if err := t.clearOwnControls(ctx); err != nil {
 		return EmptyLine{}, err
@@ -118,12 +118,12 @@ func (t *Turn) bareLine(ctx context.Context) (EmptyLine, error) {
 	if err != nil {
 		return EmptyLine{}, err
 	}
-	known := o.Ledger.Bare
+	known := o.Ledger.Unhooked
 	if !t.atKnownPrompt(prompt) {
 		known.Prompt = strings.TrimSpace(prompt)
 	}
 	known.PID, known.Kind = o.PID(), o.Kind
-	err = t.note(func(l *ledger.Ledger) { l.Touched, l.Bare = true, known })
+	err = t.note(func(l *ledger.Ledger) { l.EverTyped, l.Unhooked = true, known })
 	switch {
 	case err != nil:
 		return EmptyLine{}, err
@@ -146,7 +146,7 @@ func (t *Turn) atKnownPrompt(prompt string) bool {
 func (t *Turn) judgeLine(ctx context.Context, putsAside bool) (prompt string, err error) {
 	o := t.Seen
 	first, _, err := t.monitor.AwaitScreen(ctx, decide.EchoLimit/2, func(screen terminal.Screen) bool {
-		return screen.Alternate || o.InMarked() || decide.PromptOf(screen).Drawn()
+		return screen.Alternate || o.InMarked() || decide.PromptOf(screen).Visible()
 	})
 	switch {
 	case err != nil:

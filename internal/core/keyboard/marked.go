@@ -18,7 +18,7 @@ func (t *Turn) markedLine(line EmptyLine, token, text string) string {
 	hook := t.info.Hook
 	if marksByFunction(line.far) {
 		return shell.FarLine(line.far.Far, token, text, line.reviewed)
-	} else if line.drawn {
+	} else if line.screenOnly {
 		hook.Nonce = "" // for marks that are text
 	}
 	return hook.Line(shell.Typed{Kind: line.kind, Token: token, Text: text, ASCII: line.isFar()})
@@ -45,7 +45,7 @@ func (t *Turn) typeMarked(ctx context.Context, line EmptyLine, r ledger.Record, 
 	ctx, cancel := uncancelled(ctx)
 	defer cancel()
 	st, err := t.monitor.Now(ctx)
-	if err != nil || t.info.CountsKeys || r.Mode != shell.ModeRun || r.Drawn {
+	if err != nil || t.info.OwnsPTY || r.Mode != shell.ModeRun || r.ScreenOnly {
 		return st, err
 	}
 	begun := func(st terminal.Status) bool { return st.Shell.Command.Phase != shell.Sent }
@@ -102,7 +102,7 @@ func (t *Turn) AskStatus(ctx context.Context, o decide.Observation, command ledg
 	if t.opts.Confirm || t.guard(ctx) != nil {
 		return false
 	}
-	o.Kind = o.Ledger.Bare.Kind
+	o.Kind = o.Ledger.Unhooked.Kind
 	t.Seen, t.atLine = o, true
 	if _, err := t.judgeLine(ctx, false); err != nil {
 		return false

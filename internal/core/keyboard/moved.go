@@ -79,7 +79,7 @@ func (t *Turn) checkMoved(now destination) error {
 // checkKeysMoved refuses keys if the screen shows another host than the one that the agent last worked on.
 func (t *Turn) checkKeysMoved(ctx context.Context, in Input) error {
 	const endOfInput = "\x04"
-	if !t.Seen.Elsewhere() {
+	if !t.Seen.KnownRemote() {
 		return nil
 	}
 	if !in.onlyControls() {

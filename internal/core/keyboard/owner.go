@@ -37,7 +37,7 @@ func (t *Turn) keyedControlsOnly() bool {
 // keyedLine reports whether the agent has been typing at this prompt, and the user has not since.
 func (t *Turn) keyedLine(ctx context.Context) bool {
 	keyed := t.Seen.Ledger.Keyed
-	if keyed.PromptID != t.Seen.PromptID() || t.info.CountsKeys {
+	if keyed.PromptID != t.Seen.PromptID() || t.info.OwnsPTY {
 		return keyed.PromptID == t.Seen.PromptID()
 	}
 	screen, err := t.monitor.Screen(ctx)
@@ -46,7 +46,7 @@ func (t *Turn) keyedLine(ctx context.Context) bool {
 
 // noteEcho remembers how the line looks with the agent's keys on it. Where the user's keys cannot be counted, only a change shows them.
 func (t *Turn) noteEcho(ctx context.Context) error {
-	if t.info.CountsKeys {
+	if t.info.OwnsPTY {
 		return nil
 	}
 	var last string
@@ -73,8 +73,8 @@ func (t *Turn) notUsers(ctx context.Context) bool {
 	switch {
 	case t.keyedLine(ctx):
 		return true
-	case t.info.CountsKeys && o.Typed == o.Ledger.Last.Typed:
-		return !o.Kind.Traits().StacksLines || o.Typed == 0 || o.Unwatched
+	case t.info.OwnsPTY && o.UserKeys == o.Ledger.Last.UserKeys:
+		return !o.Kind.Traits().StacksLines || o.UserKeys == 0 || o.Unwatched
 	case spare.key == 0 || spare.prompts+1 != o.Shell.Prompts:
 		return false
 	}
@@ -97,7 +97,7 @@ func (t *Turn) clearUnreadAnswer(ctx context.Context) error {
 		return nil
 	}
 	_, err := monitor.Poll(ctx, decide.ReadLimit, func() (bool, error) {
-		read := !t.monitor.Behind(t.Seen.Front)
+		read := !t.monitor.Lagging(t.Seen.Front)
 		return read, monitor.Sleep(ctx, decide.KeyGap) // for the line editor to show what it has read
 	})
 	if err != nil {

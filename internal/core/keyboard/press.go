@@ -96,7 +96,7 @@ func (t *Turn) noteInput(in Input) error {
 	err := t.note(func(l *ledger.Ledger) {
 		l.Presses++
 		hadText := l.Keyed.PromptID == line && l.Keyed.Text
-		l.Touched, l.LineUnfinished, l.Keyed, l.Last.Noticed = true, !in.endsLine(), ledger.KeyedLine{}, ""
+		l.EverTyped, l.LineUnfinished, l.Keyed, l.Last.LastQuestion = true, !in.endsLine(), ledger.KeyedLine{}, ""
 		if free && l.LineUnfinished {
 			l.Keyed = ledger.KeyedLine{PromptID: line, Text: hadText || in.Text != "" || slices.ContainsFunc(in.Keys, isText)}
 		}
@@ -146,7 +146,7 @@ func (t *Turn) claimLine(ctx context.Context, in Input) error {
 		return err
 	}
 	mode, text := shell.ModeKeys, ""
-	if !t.info.CountsKeys && isText(in.Text) && slices.Equal(in.Keys, []string{enter}) {
+	if !t.info.OwnsPTY && isText(in.Text) && slices.Equal(in.Keys, []string{enter}) {
 		mode, text = shell.ModeRun, in.Text
 		t.book.KeepText(r, text)
 	}

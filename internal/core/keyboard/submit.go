@@ -102,14 +102,14 @@ func (t *Turn) enrol(ctx context.Context, r ledger.Record) (ledger.Record, error
 		return r, err
 	}
 	o := t.Seen
-	r.Server, r.Shell, r.Cwd, r.Typed, r.Offered = t.opts.Server, o.PID(), o.Cwd(), o.Typed, time.Now()
+	r.Server, r.Shell, r.Cwd, r.UserKeys, r.Offered = t.opts.Server, o.PID(), o.Cwd(), o.UserKeys, time.Now()
 	if r.Remote {
 		r.Cwd = o.Ledger.Far.Cwd
 	}
 	err := t.note(func(l *ledger.Ledger) {
 		r.Token, r.Phase, r.From = l.NewToken(), shell.Sent, r.Cwd
 		t.book.Number(*l, &r)
-		l.Next, l.Touched = r, true
+		l.Next, l.EverTyped = r, true
 		l.Presses++
 	})
 	return r, err
@@ -133,7 +133,7 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 	overtaken := func(st terminal.Status) bool {
 		return o.Shell.AtPrompt && (!st.Shell.AtPrompt || st.Shell.Prompts != o.Shell.Prompts)
 	}
-	if !t.info.CountsKeys && o.Kind.Traits().AwaitsKey {
+	if !t.info.OwnsPTY && o.Kind.Traits().AwaitsKey {
 		// A line that started before the offer was there is not held back, so it must get no key.
 		if st, err := t.monitor.Now(ctx); err == nil && o.Shell.AtPrompt && !st.Shell.AtPrompt {
 			return st, cmp.Or[error](t.info.Hook.Withdraw(), t.look(ctx), t.refusal(NoPrompt))
@@ -150,17 +150,17 @@ func (t *Turn) offerToHook(ctx context.Context, cmd shell.Command, mode shell.Mo
 		st, err = t.monitor.AwaitStatus(ctx, st, decide.LateAnswer, answered) // the key may have waited for the new prompt
 	}
 	// A hook that has just mended itself shows a second prompt, and the tty drops a key that comes between the two.
-	if redrawn := st.Shell.AtPrompt && overtaken(st) && t.info.CountsKeys && st.Typed == o.Typed; err == nil && redrawn && !answered(st) {
+	if redrawn := st.Shell.AtPrompt && overtaken(st) && t.info.OwnsPTY && st.UserKeys == o.UserKeys; err == nil && redrawn && !answered(st) {
 		if err = t.write(ctx, nil, o.Shell.LoadKeys()); err == nil {
 			st, err = t.monitor.AwaitAnswer(ctx, o, o.AnswerLimit(), answered)
 		}
 	}
 	if !answered(st) {
-		if err == nil && !t.info.CountsKeys && !st.Shell.AtPrompt {
+		if err == nil && !t.info.OwnsPTY && !st.Shell.AtPrompt {
 			err = t.takeBack(ctx, o, o.Shell.LoadKeys())
 		}
 		err = cmp.Or(err, t.info.Hook.Withdraw())
-		if sent && st.Closed && st.Exit == nil && t.info.CountsKeys {
+		if sent && st.Closed && st.Exit == nil && t.info.OwnsPTY {
 			t.Typed = true // its holder died with the answer, so it may have run
 			return st, nil
 		} else if _, refused := errors.AsType[*Refusal](err); refused {

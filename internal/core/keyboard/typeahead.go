@@ -23,7 +23,7 @@ func (t *Turn) hidesReading() bool {
 
 // checkTypeAhead refuses while the last line grows as it does under someone's fingers.
 func (t *Turn) checkTypeAhead(ctx context.Context, in Input, first terminal.Screen) error {
-	if !t.hidesReading() || !t.Seen.Front.Modes.Echo || in.onlyControls() || t.info.CountsKeys && t.Seen.Typed == t.Seen.Ledger.Last.Typed {
+	if !t.hidesReading() || !t.Seen.Front.Modes.Echo || in.onlyControls() || t.info.OwnsPTY && t.Seen.UserKeys == t.Seen.Ledger.Last.UserKeys {
 		return nil
 	}
 	if !t.Seen.Ledger.LineUnfinished && decide.PromptIsKnown(t.Seen, first) { // nothing stands behind it

@@ -4,7 +4,7 @@ import "slices"
 
 // Answered lists the prompts at which one job has taken the agent's text, the latest last.
 type Answered struct {
-	// Job is the job's PromptID, without Typed.
+	// Job is the job's PromptID, without UserKeys.
 	Job     PromptID `json:"job"`
 	Prompts []Prompt `json:"prompts"`
 }

@@ -65,7 +65,7 @@ func shelved[Entry any](b *Book, s shelf, from, to int) (entries []Entry) {
 
 // archive stores a command that is no longer the last.
 func (b *Book) archive(r Record) {
-	r.Seen = Position{}
+	r.Returned = Position{}
 	b.shelve(archiveShelf, r.ID, r)
 }
 

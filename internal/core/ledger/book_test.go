@@ -24,7 +24,7 @@ func TestNewerLedgerIsLeftAsItIs(t *testing.T) {
 		if err := os.WriteFile(path, []byte(stored), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		_, err := b.Update(shell.State{}, func(l *Ledger) { l.Touched = true })
+		_, err := b.Update(shell.State{}, func(l *Ledger) { l.EverTyped = true })
 		if now, _ := os.ReadFile(path); !errors.Is(err, ErrNewer) || string(now) != stored {
 			t.Errorf("error %v, and the file holds %s", err, now)
 		}

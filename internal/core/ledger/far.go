@@ -32,8 +32,8 @@ type Connection struct {
 	// Prompts is how many the local shell had shown. The next one is the end of this command.
 	Prompts uint64 `json:"prompts"`
 	Ended   bool   `json:"ended,omitempty"`
-	// Reported is set once a result has told of that end.
-	Reported bool `json:"reported,omitempty"`
+	// EndReturned is set once a result has told of that end.
+	EndReturned bool `json:"reported,omitempty"`
 }
 
 // endConnection gives the command that made a connection its end, once the local shell has reported that.

@@ -19,13 +19,13 @@ type Ledger struct {
 	Last    Record `json:"last,omitzero"`
 	// Next was offered to the shell. It becomes Last only when it is taken, so a refusal costs no id.
 	Next Record `json:"next,omitzero"`
-	// Touched is set once anything was typed, after which no program is part of the start-up.
-	Touched bool `json:"touched,omitempty"`
+	// EverTyped is set once anything was typed, after which no program is part of the start-up.
+	EverTyped bool `json:"touched,omitempty"`
 	// UnresponsiveHook is a hook that did not answer its key, and Unhookable the pid of a shell in which none would work.
 	UnresponsiveHook string `json:"deaf,omitempty"`
 	Unhookable       int    `json:"unhookable,omitempty"`
-	// Bare is the last shell without a hook that was typed in.
-	Bare BareShell `json:"bare,omitzero"`
+	// Unhooked is the last shell without a hook that was typed in.
+	Unhooked UnhookedShell `json:"bare,omitzero"`
 	// Far is the last shell behind ssh or the like that was greeted.
 	Far        FarShell   `json:"far,omitzero"`
 	Connection Connection `json:"connection,omitzero"`
@@ -39,8 +39,8 @@ type Ledger struct {
 	Presses uint64 `json:"presses,omitempty"`
 }
 
-// A BareShell is a shell that is typed at without the help of a hook.
-type BareShell struct {
+// A UnhookedShell is a shell that is typed at without the help of a hook.
+type UnhookedShell struct {
 	PID    int        `json:"pid"` // of the shell, or of the ssh in front of it
 	Kind   shell.Kind `json:"kind"`
 	Prompt string     `json:"prompt"` // its row when the line is empty
@@ -48,9 +48,9 @@ type BareShell struct {
 
 // A PromptID names one showing of a prompt, until a person is seen to type at it.
 type PromptID struct {
-	PID     int    `json:"pid"`
-	Prompts uint64 `json:"prompts"`
-	Typed   uint64 `json:"typed"`
+	PID      int    `json:"pid"`
+	Prompts  uint64 `json:"prompts"`
+	UserKeys uint64 `json:"typed"`
 }
 
 // A KeyedLine is a prompt whose line holds keys of the agent's.
@@ -65,23 +65,23 @@ type KeyedLine struct {
 // A Record is one command of the agent's, and the only account of how far it has come.
 type Record struct {
 	shell.Progress
-	Server  string     `json:"server,omitempty"` // that offered it
-	Group   string     `json:"group,omitempty"`  // of the tool that ran it
-	Mode    shell.Mode `json:"mode,omitempty"`
-	Digest  uint32     `json:"digest,omitempty"` // of its text, to notice the user's edits
-	Shell   int        `json:"shell,omitempty"`  // the pid that was in front
-	Host    string     `json:"host,omitempty"`   // of a Remote command
-	Cwd     string     `json:"cwd,omitempty"`
-	Typed   uint64     `json:"typed,omitempty"`   // terminal.Status.Typed when it was offered
-	Prompts uint64     `json:"prompts,omitempty"` // shell.State.Prompts then, for a Remote one
-	Offered time.Time  `json:"offered,omitzero"`
+	Server   string     `json:"server,omitempty"` // that offered it
+	Group    string     `json:"group,omitempty"`  // of the tool that ran it
+	Mode     shell.Mode `json:"mode,omitempty"`
+	Digest   uint32     `json:"digest,omitempty"` // of its text, to notice the user's edits
+	Shell    int        `json:"shell,omitempty"`  // the pid that was in front
+	Host     string     `json:"host,omitempty"`   // of a Remote command
+	Cwd      string     `json:"cwd,omitempty"`
+	UserKeys uint64     `json:"typed,omitempty"`   // terminal.Status.UserKeys when it was offered
+	Prompts  uint64     `json:"prompts,omitempty"` // shell.State.Prompts then, for a Remote one
+	Offered  time.Time  `json:"offered,omitzero"`
 
 	// Rule is what sent it for approval, and Keyed is set if it had been typed key by key.
 	Rule  string `json:"rule,omitempty"`
 	Keyed bool   `json:"keyed,omitempty"`
 
-	// Drawn is set for a Remote command that only the screen shows, as inside a far tmux.
-	Drawn bool `json:"drawn,omitempty"`
+	// ScreenOnly is set for a Remote command that only the screen shows, as inside a far tmux.
+	ScreenOnly bool `json:"drawn,omitempty"`
 	// OpensShell is set if its words suggest that, and Leaves if it is a bare exit. LeavesWith is the status then, if known.
 	OpensShell bool `json:"opensShell,omitempty"`
 	Leaves     bool `json:"leaves,omitempty"`
@@ -111,9 +111,9 @@ type Record struct {
 
 // A Bookmark is how much a server has told of a command.
 type Bookmark struct {
-	Seen     Position `json:"seen,omitzero"`      // how far its output was returned
-	Noticed  string   `json:"noticed,omitempty"`  // the last question that was reported
-	Reported bool     `json:"reported,omitempty"` // its end was returned
+	Returned     Position `json:"seen,omitzero"`      // how far its output was returned
+	LastQuestion string   `json:"noticed,omitempty"`  // the last question that was reported
+	EndReturned  bool     `json:"reported,omitempty"` // its end was returned
 }
 
 // Open reports whether the command may still print.
@@ -153,7 +153,7 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 		return Record{}
 	}
 	if l.Last.ID == 0 && l.Next.ID == 0 && !p.Started.IsZero() { // the ledger was deleted, and the holder still knows the command
-		l.Last, l.Touched = Record{Progress: p, Recovered: true, Cwd: state.Cwd}, true
+		l.Last, l.EverTyped = Record{Progress: p, Recovered: true, Cwd: state.Cwd}, true
 	}
 	if l.Next.Token == p.Token && l.Next.takenAt(p) {
 		if l.Next.Remote && l.Last.Open() && !l.Last.Remote {

@@ -68,19 +68,19 @@ func (m *Monitor) AwaitStatus(ctx context.Context, st terminal.Status, limit tim
 	return st, nil
 }
 
-// Behind reports whether a shell at its prompt has yet to act on keys: it has not read them, or is seen to be at work.
-func (m *Monitor) Behind(front tty.Front) bool {
+// Lagging reports whether a shell at its prompt has yet to act on keys: it has not read them, or is seen to be at work.
+func (m *Monitor) Lagging(front tty.Front) bool {
 	return front.Input == tty.Working || m.System.Unread(front.Device) > 0
 }
 
 // AwaitAnswer is AwaitStatus after keys went to the shell seen in o. Past the limit it goes on
-// while that shell is Behind, since silence then says only that the machine is loaded.
+// while that shell is Lagging, since silence then says only that the machine is loaded.
 func (m *Monitor) AwaitAnswer(ctx context.Context, o decide.Observation, limit time.Duration, ok func(terminal.Status) bool) (terminal.Status, error) {
 	latest := time.Now().Add(decide.SlowAnswerLimit)
 	st, err := m.AwaitStatus(ctx, o.Status, limit, ok)
 	for working := true; working && err == nil && !ok(st) && !st.Closed && time.Now().Before(latest); {
 		front, _ := m.Front(ctx) // what cannot be seen is not at work
-		working = m.Behind(front) && len(front.Job) > 0 && front.Job[0].PID == o.PID()
+		working = m.Lagging(front) && len(front.Job) > 0 && front.Job[0].PID == o.PID()
 		st, err = m.AwaitStatus(ctx, st, decide.LookGap, ok) // it may have answered just before the look
 	}
 	return st, err

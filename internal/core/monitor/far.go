@@ -37,8 +37,8 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 		})
 	}
 	mayBeDeclined := last.FarApproval && last.Marked && last.AwaitsApproval()
-	needsScreen := last.Drawn || last.Leaves || mayBeDeclined
-	if screenUnknown := terminal.IsGlance(ctx) && !o.Terminal.CountsKeys; !needsScreen || screenUnknown {
+	needsScreen := last.ScreenOnly || last.Leaves || mayBeDeclined
+	if screenUnknown := terminal.IsRecordedOnly(ctx) && !o.Terminal.OwnsPTY; !needsScreen || screenUnknown {
 		return o.Ledger, nil
 	}
 	screen, err := m.Screen(ctx)
@@ -52,10 +52,10 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 		return update(func(r *ledger.Record) {
 			r.Phase, r.Exit, r.Untimed, r.Length = shell.Ended, r.LeavesWith, true, new(int64)
 		})
-	case !last.Drawn:
+	case !last.ScreenOnly:
 		return o.Ledger, nil
 	}
-	d, err := m.drawing(ctx, screen, last.Token)
+	d, err := m.findCommand(ctx, screen, last.Token)
 	// A flood takes the start mark away before any look, and the command's line with it.
 	flooded := last.Mode == shell.ModeRun && o.At.Sub(last.Offered) > decide.EchoLimit && !decide.ShowsShellPrompt(screen)
 	if err != nil || !d.ShowsMark && last.Started.IsZero() && !flooded {
@@ -63,7 +63,7 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 	}
 	var keepErr error
 	l, err := update(func(r *ledger.Record) {
-		keepErr = m.keepDrawing(r.ID, d) // under the ledger's lock, since other servers look too
+		keepErr = m.keepShown(r.ID, d) // under the ledger's lock, since other servers look too
 		if r.Started.IsZero() {
 			r.Phase, r.Started = shell.Running, time.Now()
 		}
@@ -97,30 +97,30 @@ func (m *Monitor) CollectFarCommands(ctx context.Context, o decide.Observation) 
 func hasLeft(o decide.Observation, screen terminal.Screen) bool {
 	last := o.Ledger.Last
 	since := last.Started
-	if last.Drawn && last.Mode == shell.ModeRun {
+	if last.ScreenOnly && last.Mode == shell.ModeRun {
 		since = last.Offered.Add(o.Ledger.Far.RoundTrip) // its pane closes, marks and all
 	}
 	// The wait lets a hook's report come first, or ssh leave the front if that was the last shell.
 	return !since.IsZero() && o.At.Sub(since) >= decide.ReactionTime && decide.ShowsShellPrompt(screen)
 }
 
-// drawing finds a command on the screen. The terminal's own lines serve where they can: their wraps are joined, and they reach further.
-func (m *Monitor) drawing(ctx context.Context, screen terminal.Screen, token string) (decide.Drawing, error) {
+// findCommand finds a command on the screen. The terminal's own lines serve where they can: their wraps are joined, and they reach further.
+func (m *Monitor) findCommand(ctx context.Context, screen terminal.Screen, token string) (decide.ShownCommand, error) {
 	const reach = 10_000
-	d := decide.DrawingOf(screen, token)
+	d := decide.CommandOnScreen(screen, token)
 	if d.Split || d.End == nil && (screen.Alternate || d.FromStart) {
 		return d, nil
 	}
 	lines, err := m.Tail(ctx, reach)
-	if joined := decide.DrawingIn(lines, token); joined.FromStart && (joined.End != nil || d.End == nil) {
+	if joined := decide.CommandInLines(lines, token); joined.FromStart && (joined.End != nil || d.End == nil) {
 		joined.MayLack = d.MayLack && screen.Alternate
 		d = joined
 	}
 	return d, err
 }
 
-// keepDrawing stores what is showing of a command, behind what earlier looks found.
-func (m *Monitor) keepDrawing(id int, d decide.Drawing) error {
+// keepShown stores what is showing of a command, behind what earlier looks found.
+func (m *Monitor) keepShown(id int, d decide.ShownCommand) error {
 	dir, lines := m.Info().Dir, d.Lines
 	if d.MayLack {
 		if err := transcript.MarkLost(dir, id); err != nil {

@@ -91,7 +91,7 @@ func (m *Monitor) LookAt(ctx context.Context, st terminal.Status) (o decide.Obse
 		}
 	}
 	o.Occupant, o.Kind = decide.Classify(o)
-	if o.Occupant == decide.Bare {
+	if o.Occupant == decide.Unhooked {
 		// The job was seen after the status, and meanwhile a hook may have reported this very prompt.
 		if later, err := m.Now(ctx); err == nil && later.Shell.Prompts != st.Shell.Prompts {
 			return m.LookAt(ctx, later)
@@ -127,7 +127,7 @@ func (m *Monitor) showsQuestion(ctx context.Context, o decide.Observation) bool 
 		return false
 	}
 	screen, err := m.Screen(ctx)
-	if err != nil || !decide.BehindText(screen) {
+	if err != nil || !decide.CursorAfterText(screen) {
 		return false
 	}
 	st, err := m.Now(ctx) // the text may be a prompt that came since the last look

@@ -29,7 +29,7 @@ func (m *Manager) used() (sessions []*session) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range m.sessions {
-		if t := s.knows(); t.heard.used && !t.end {
+		if t := s.agentKnows(); t.news.used && !t.toldEnd {
 			sessions = append(sessions, s)
 		}
 	}
@@ -47,17 +47,17 @@ func (m *Manager) mentionOthers(ctx context.Context, own *session, r *Result) {
 	room := min(alsoRoom, ResultLimit-excerpt.Length(r.String())-len(` also=""`))
 	var items []string
 	for _, s := range others {
-		n := s.knows().heard.pending
+		n := s.agentKnows().news.pending
 		if n == (news{}) {
 			continue
 		}
-		item := s.label() + " " + m.word(n, r)
+		item := s.label() + " " + m.describeNews(n, r)
 		if room -= len(strconv.QuoteToASCII(item)); room < 0 {
 			break // it stays pending
 		}
-		s.tell(func(t *told) {
-			if t.heard.pending == n { // or another call has just taken it
-				t.heard.pending, items = news{}, append(items, item)
+		s.remember(func(t *knowledge) {
+			if t.news.pending == n { // or another call has just taken it
+				t.news.pending, items = news{}, append(items, item)
 			}
 		})
 	}
@@ -67,7 +67,7 @@ func (m *Manager) mentionOthers(ctx context.Context, own *session, r *Result) {
 // gatherAll looks at sessions side by side, so that one which hangs holds up no other.
 func gatherAll(ctx context.Context, sessions []*session) {
 	sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool {
-		h := s.knows().heard
+		h := s.agentKnows().news
 		return h.closed || h.atRest && s.Hook.HistoryLength() == h.restLength
 	})
 	done := make(chan struct{}, len(sessions))
@@ -90,8 +90,8 @@ func gatherAll(ctx context.Context, sessions []*session) {
 	}
 }
 
-// word puts news into a few words, such as "finished exit=3". It counts any secret that it masks in r.
-func (m *Manager) word(n news, r *Result) string {
+// describeNews puts news into a few words, such as "finished exit=3". It counts any secret that it masks in r.
+func (m *Manager) describeNews(n news, r *Result) string {
 	var exit, by string
 	if n.exit != nil {
 		exit = strconv.Itoa(*n.exit)

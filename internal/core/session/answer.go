@@ -25,10 +25,10 @@ type step struct {
 	waits bool
 	until *excerpt.Matcher
 
-	// told, before and screen are from before the keys.
-	told   told
-	before decide.Observation
-	screen terminal.Screen
+	// knowledge, before and screen are from before the keys.
+	knowledge knowledge
+	before    decide.Observation
+	screen    terminal.Screen
 	// outputFrom is how long the command's output was then, and searched how far until has been looked for.
 	outputFrom, searched int64
 
@@ -55,7 +55,7 @@ func (s *step) echoes(line, prompt string) bool {
 // and else the command's own rows. If the output cannot be read, the screen stays.
 func (c *call) showAnswer(ctx context.Context, r *Result, s *step) {
 	seen, screen := s.after.Seen, s.after.Screen
-	c.tell(func(t *told) { t.lines = lastLines{} })
+	c.remember(func(t *knowledge) { t.lines = lastLines{} })
 	switch {
 	case s.before.Free(), r.Reason == ReasonApproval:
 		return
@@ -66,8 +66,8 @@ func (c *call) showAnswer(ctx context.Context, r *Result, s *step) {
 		return
 	}
 	w := waiter{call: c, command: seen.Ledger.Last, seen: seen, until: s.until}
-	if s.told.command == w.command.ID {
-		w.command.Seen = s.told.Seen
+	if s.knowledge.command == w.command.ID {
+		w.command.Returned = s.knowledge.Returned
 	}
 	o, err := c.output(ctx, w.command, seen.Status)
 	if err != nil {
@@ -92,7 +92,7 @@ func (c *call) showAnswer(ctx context.Context, r *Result, s *step) {
 
 // newOutput returns where the answer starts in the command's output, if what is new says all.
 func (s *step) newOutput(r Result, o output, command ledger.Record) (from int64, ok bool) {
-	from, last := command.Seen.Resume(o.Text), s.told.lines
+	from, last := command.Returned.Resume(o.Text), s.knowledge.lines
 	if last.command != command.ID {
 		last = lastLines{}
 	}
@@ -115,16 +115,16 @@ func (s *step) newOutput(r Result, o output, command ledger.Record) (from int64,
 // showNewRows is for the user's job, of which there is only the screen that the agent last saw.
 func (c *call) showNewRows(r *Result, s *step) {
 	_, enter := s.entered()
-	first, ok := decide.FirstNewRow(s.told.rows, s.after.Screen.Rows, enter)
+	first, ok := decide.FirstNewRow(s.knowledge.rows, s.after.Screen.Rows, enter)
 	if !ok || !decide.WorksByLines(s.after.Seen, s.after.Screen) {
 		return
 	}
-	if first < len(s.after.Screen.Rows)-1 && s.echoes(s.after.Screen.Rows[first], s.told.rows[len(s.told.rows)-1]) {
+	if first < len(s.after.Screen.Rows)-1 && s.echoes(s.after.Screen.Rows[first], s.knowledge.rows[len(s.knowledge.rows)-1]) {
 		first++
 	}
 	r.Cursor, r.Highlighted = "", ""
 	r.keepRows(first)
-	c.tell(func(t *told) { t.answered = true })
+	c.remember(func(t *knowledge) { t.answered = true })
 }
 
 // keepRows cuts the screen in r to the rows from first on. It was masked whole, since a secret may span rows.

@@ -98,19 +98,19 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e ending) {
 		go c.watchForErrors(following, stop)
 	}
 	for {
-		noticed := e.noticed()
+		noticed := e.lastQuestion()
 		e.status, e.verdict, e.err = e.follow(following, e.status)
-		asks := e.verdict.Notice != "" && e.verdict.Notice != noticed
-		theirs := e.command.ID == 0 && !c.knows().inProgram // the user's editor or shell waits for them, not for the agent
+		asks := e.verdict.Question != "" && e.verdict.Question != noticed
+		theirs := e.command.ID == 0 && !c.agentKnows().inProgram // the user's editor or shell waits for them, not for the agent
 		switch {
 		case e.err == nil && e.over(e.status), e.verdict.Matched, e.err == nil && asks && !theirs:
 			e.event = true
 		case e.verdict.State == Idle:
 			e.event = e.sawJob
-		case wait.Until == nil && c.knows().heard.unreadErrors:
+		case wait.Until == nil && c.agentKnows().news.unreadErrors:
 			e.event, e.errors, e.err = true, true, nil
 		case e.err == nil && !c.timeUp():
-			e.passOver(e.verdict)
+			e.skipQuestion(e.verdict)
 			continue
 		}
 		return e
@@ -121,10 +121,10 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e ending) {
 func (s *session) watchForErrors(ctx context.Context, found func()) {
 	for gap := time.Duration(0); monitor.Sleep(ctx, gap) == nil; gap = errorGap {
 		st, err := s.monitor.Now(ctx)
-		if h := s.knows().heard; err == nil && !h.unreadErrors && !st.Printed.Equal(h.errors.printed) {
+		if h := s.agentKnows().news; err == nil && !h.unreadErrors && !st.PrintedAt.Equal(h.errors.printed) {
 			s.gather(context.WithoutCancel(ctx)) // a search that is cut short would skip lines
 		}
-		if s.knows().heard.unreadErrors {
+		if s.agentKnows().news.unreadErrors {
 			found()
 			return
 		}
@@ -136,7 +136,7 @@ func (e ending) conclude(ctx context.Context) (Result, error) {
 	if !e.errors {
 		return e.report(ctx, e.status, e.verdict)
 	}
-	e.deadline, e.patient = time.Now(), false
+	e.deadline, e.longWait = time.Now(), false
 	st, err := e.monitor.Now(ctx)
 	if err == nil {
 		st, e.verdict, err = e.follow(ctx, st)

@@ -27,7 +27,7 @@ type handover struct {
 	message string
 	history int64  // the length of the hook's history file when it began
 	screen  string // lastText then, if no local shell was at its prompt
-	results int    // heard.results after its last call, which tells whether another has come since
+	results int    // newsState.results after its last call, which tells whether another has come since
 }
 
 // Ask tells the user why they are needed, and waits through their answers until the running command ends,
@@ -49,14 +49,14 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 		if w == nil {
 			return Result{State: Idle}, err
 		}
-		if w.over(st) && c.knows().handover.message == "" {
+		if w.over(st) && c.agentKnows().handover.message == "" {
 			r, err := w.wait(ctx, st)
 			r.hint("It had already ended, so the user was not asked; call again if they are still needed.")
 			return r, err
 		}
-		r, done, err := w.awaitUser(ctx, st, c.handOver(ctx, st, message, w.over(st)))
+		r, done, err := w.awaitUser(ctx, st, c.startHandover(ctx, st, message, w.over(st)))
 		if err != nil || done {
-			c.takeBack(context.WithoutCancel(ctx))
+			c.endHandover(context.WithoutCancel(ctx))
 			return r, err
 		}
 		r.Hint = "The user has not finished; call again with the same ask_user to wait on."
@@ -67,12 +67,12 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 	})
 }
 
-// handOver tells the user, unless they have been told just this, or have done it since the last call.
-func (c *call) handOver(ctx context.Context, st terminal.Status, message string, done bool) handover {
-	t := c.knows()
+// startHandover tells the user, unless they have been told just this, or have done it since the last call.
+func (c *call) startHandover(ctx context.Context, st terminal.Status, message string, done bool) handover {
+	t := c.agentKnows()
 	asked := t.handover
-	if asked.message == "" || asked.message != message && asked.results != t.heard.results {
-		asked = handover{history: c.Hook.History(t.heard.history).End}
+	if asked.message == "" || asked.message != message && asked.results != t.news.results {
+		asked = handover{history: c.Hook.History(t.news.history).End}
 		if !st.Shell.AtPrompt {
 			screen, _ := c.monitor.Screen(ctx) // the wait meets the error
 			asked.screen = lastText(screen)
@@ -82,17 +82,17 @@ func (c *call) handOver(ctx context.Context, st terminal.Status, message string,
 	if !done && ledger.Asked(c.Dir) != message {
 		c.keyboard.Summon(ctx, message)
 	}
-	asked.message, asked.results = message, t.heard.results+1
-	c.tell(func(t *told) { t.handover = asked })
+	asked.message, asked.results = message, t.news.results+1
+	c.remember(func(t *knowledge) { t.handover = asked })
 	return asked
 }
 
 func hasEnded(line shell.UserLine) bool { return line.Phase != shell.Running }
 
-// takeBack ends a handover, if there is one.
-func (s *session) takeBack(ctx context.Context) {
-	if s.knows().handover.message != "" {
-		s.tell(func(t *told) { t.handover = handover{} })
+// endHandover ends a handover, if there is one.
+func (s *session) endHandover(ctx context.Context) {
+	if s.agentKnows().handover.message != "" {
+		s.remember(func(t *knowledge) { t.handover = handover{} })
 		s.keyboard.Summon(ctx, "")
 	}
 }
@@ -128,7 +128,7 @@ func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handov
 				return r, false, err
 			}
 		}
-		w.passOver(verdict)
+		w.skipQuestion(verdict)
 	}
 }
 
@@ -163,7 +163,7 @@ func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, ver
 	at := w.seen.Location(terminal.Screen{})
 	r := Result{State: Finished, Exit: command.Exit, Took: command.Took, untimed: command.Took == 0, Host: at.Host, Cwd: at.Cwd, Masked: command.Masked}
 	r.hint("The user ran command %d: %.*s", command.ID, shownText, command.Text)
-	w.tell(func(t *told) { t.question, t.inProgram = "", false })
+	w.remember(func(t *knowledge) { t.question, t.inProgram = "", false })
 	o, err := h.Output(ctx, command.ID)
 	if err != nil {
 		return r, err

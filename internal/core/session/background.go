@@ -24,7 +24,7 @@ var startsJob = lazy.MustCompile(`(?:^|[^&>|<])&(?:[^&>]|$)|\bbg\b`)
 
 func (s *session) expectJobs(o decide.Observation, command string) {
 	if o.Occupant != decide.Remote && startsJob.MatchString(command) {
-		s.tell(func(t *told) {
+		s.remember(func(t *knowledge) {
 			if t.background.shell != o.PID() {
 				t.background = background{shell: o.PID()}
 			}
@@ -35,7 +35,7 @@ func (s *session) expectJobs(o decide.Observation, command string) {
 
 // mentionJobs adds the jobs that have stopped or ended since the last result.
 func (s *session) mentionJobs(ctx context.Context, r *Result) {
-	known := s.knows().background
+	known := s.agentKnows().background
 	if r.State == "" || r.State == Closed || len(known.jobs) == 0 && !known.expected {
 		return
 	}
@@ -63,7 +63,7 @@ func (s *session) mentionJobs(ctx context.Context, r *Result) {
 			kept = append(kept, job)
 		}
 	}
-	s.tell(func(t *told) {
+	s.remember(func(t *knowledge) {
 		t.background.jobs, t.background.expected = kept, known.expected && (r.State == Running || r.State == Waiting)
 	})
 }

@@ -35,8 +35,8 @@ type call struct {
 	*session
 	// deadline ends the wait that the caller asked for. It is never after latest.
 	deadline, latest time.Time
-	// patient is set unless the caller asked for a short wait, which is a way to look at the output.
-	patient bool
+	// longWait is set unless the caller asked for a short wait, which is a way to look at the output.
+	longWait bool
 	// turn is set once a call that types has the keyboard.
 	turn *keyboard.Turn
 	// submitted is the id of the command that this call has given to the shell.
@@ -60,7 +60,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 		timeout = *wait.Timeout
 	}
 	c := &call{deadline: now.Add(min(timeout, m.opts.MaxWait)), latest: now.Add(m.opts.MaxWait)}
-	c.patient = timeout >= min(DefaultWait, m.opts.MaxWait)
+	c.longWait = timeout >= min(DefaultWait, m.opts.MaxWait)
 	limited, cancel := context.WithDeadline(ctx, c.latest.Add(reportTime))
 	defer cancel()
 	defer func() { c.turn.Release() }()
@@ -80,7 +80,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 		return r, err
 	}
 	if c.typed() {
-		c.takeBack(limited)
+		c.endHandover(limited)
 	}
 	if err != nil {
 		if r, err = c.outcome(limited, in, err); err != nil {
@@ -91,7 +91,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	c.annotate(&r)
 	c.acknowledge(limited, r)
 	m.mentionOthers(limited, c.session, &r)
-	c.notePicture(ctx, r)
+	c.noteKnownScreen(ctx, r)
 	m.secrets.Shown(r.Masked)
 	m.secrets.Save(c.Dir)
 	if r.CommandID != 0 && (r.State == Running || r.State == Waiting) {
@@ -102,8 +102,8 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	return r, nil
 }
 
-// refund gives back time that went on getting to a prompt, so that a short wait is the command's.
-func (c *call) refund(since time.Time) {
+// extendDeadline gives back time that went on getting to a prompt, so that a short wait is the command's.
+func (c *call) extendDeadline(since time.Time) {
 	c.deadline = c.deadline.Add(time.Since(since))
 	if c.deadline.After(c.latest) {
 		c.deadline = c.latest
@@ -143,7 +143,7 @@ func (c *call) outcome(ctx context.Context, in intent, err error) (Result, error
 func (s *session) annotate(r *Result) {
 	r.Session = s.label()
 	if r.State == Closed {
-		s.tell(func(t *told) { t.end = true })
+		s.remember(func(t *knowledge) { t.toldEnd = true })
 		if r.NotTyped {
 			r.hint("Nothing was typed.")
 		}
@@ -151,14 +151,14 @@ func (s *session) annotate(r *Result) {
 		r.Cwd = ""
 		return
 	}
-	s.tell(func(t *told) {
+	s.remember(func(t *knowledge) {
 		if r.Host == "" {
 			t.noteCwd(r.Cwd)
 			r.Cwd = t.cwd
 		}
-		if r.State != "" && !t.notice {
+		if r.State != "" && !t.toldNotice {
 			r.hint("%s", s.Notice)
-			t.notice = true
+			t.toldNotice = true
 		}
 	})
 }

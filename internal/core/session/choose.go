@@ -37,9 +37,9 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 		case err == nil && st.Closed && held.mustReportEnd(in, lapsed):
 			return held, nil
 		case err == nil && !st.Closed && !lapsed && (st.Shell.AtPrompt || in == toFollow):
-			return held, m.announce(ctx, held, in)
+			return held, m.refuseIfMoved(ctx, held, in)
 		case err == nil && !st.Closed && !lapsed:
-			return m.within(ctx, held, in)
+			return m.innerSession(ctx, held, in)
 		}
 	}
 	t, err := m.focused(ctx, in <= toRead && !m.opts.ReadOnly)
@@ -50,14 +50,14 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 	if in == toLocate {
 		return s, nil
 	}
-	expected := name == active || m.opts.Hold == 0 || held == nil || held.knows().end
+	expected := name == active || m.opts.Hold == 0 || held == nil || held.agentKnows().toldEnd
 	m.mu.Lock()
 	m.held, m.lapsed = s, false
 	if expected {
-		m.announced = s
+		m.expected = s
 	}
 	m.mu.Unlock()
-	return s, m.announce(ctx, s, in)
+	return s, m.refuseIfMoved(ctx, s, in)
 }
 
 // focused asks the back end for one call at a time. A burst of first calls would otherwise
@@ -72,15 +72,15 @@ func (m *Manager) focused(ctx context.Context, open bool) (terminal.Terminal, er
 	}
 }
 
-// within returns the held session or, once that only shows a tmux pane or a shared shell, the one that it shows.
-func (m *Manager) within(ctx context.Context, held *session, in intent) (*session, error) {
+// innerSession returns the held session or, once that only shows a tmux pane or a shared shell, the one that it shows.
+func (m *Manager) innerSession(ctx context.Context, held *session, in intent) (*session, error) {
 	front, err := held.monitor.Front(ctx)
 	if err != nil || front.Modes == nil || !front.Modes.Relaying() {
-		return held, m.announce(ctx, held, in)
+		return held, m.refuseIfMoved(ctx, held, in)
 	}
 	t, err := m.backend.Find(ctx, held.ID)
 	if err != nil || t == held.monitor.View {
-		return held, m.announce(ctx, held, in)
+		return held, m.refuseIfMoved(ctx, held, in)
 	}
 	s := m.adopt(t)
 	if in == toLocate {
@@ -89,11 +89,11 @@ func (m *Manager) within(ctx context.Context, held *session, in intent) (*sessio
 	place, err := s.locate(ctx)
 	m.mu.Lock()
 	m.held = s
-	if err == nil && m.announced == held && sameFolder(place.Cwd, held.knows().cwd) {
-		m.announced = s // a command means there what it meant before
+	if err == nil && m.expected == held && sameFolder(place.Cwd, held.agentKnows().cwd) {
+		m.expected = s // a command means there what it meant before
 	}
 	m.mu.Unlock()
-	return s, m.announce(ctx, s, in)
+	return s, m.refuseIfMoved(ctx, s, in)
 }
 
 // enter counts a call as under way until it leaves. The hold lasts while calls come close enough together.
@@ -125,14 +125,14 @@ func (m *Manager) heldID() string {
 	return m.held.ID
 }
 
-// announce refuses the first call that would type in a session the agent does not expect.
-func (m *Manager) announce(ctx context.Context, s *session, in intent) error {
+// refuseIfMoved refuses the first call that would type in a session the agent does not expect.
+func (m *Manager) refuseIfMoved(ctx context.Context, s *session, in intent) error {
 	if in != toType {
 		return nil
 	}
 	m.mu.Lock()
-	expected := m.announced
-	m.announced = s
+	expected := m.expected
+	m.expected = s
 	m.mu.Unlock()
 	if expected == nil || expected.ID == s.ID {
 		return nil
@@ -147,7 +147,7 @@ func (m *Manager) announce(ctx context.Context, s *session, in intent) error {
 // mustReportEnd reports whether a call must hear that the held session closed, instead of going on in another.
 // The agent's own session, still in the folder where it began, can be started afresh unannounced.
 func (s *session) mustReportEnd(in intent, lapsed bool) bool {
-	t := s.knows()
-	replaceable := s.Restarts && t.cwd == t.firstCwd && (t.command == 0 || t.Reported)
-	return !t.end && in != toLocate && (in == toFollow || !replaceable && !lapsed)
+	t := s.agentKnows()
+	replaceable := s.Restarts && t.cwd == t.firstCwd && (t.command == 0 || t.EndReturned)
+	return !t.toldEnd && in != toLocate && (in == toFollow || !replaceable && !lapsed)
 }

@@ -43,14 +43,14 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		if n := len(h.Commands); farRecorded && n > 0 && opensFarShell(h.Commands[n-1]) {
 			farRecorded = false
 		}
-		unseenFar := o.Elsewhere() && !farRecorded
-		recorded := h.Recording && o.Occupant != decide.Bare && !unseenFar || farRecorded
+		unseenFar := o.KnownRemote() && !farRecorded
+		recorded := h.Recording && o.Occupant != decide.Unhooked && !unseenFar || farRecorded
 		room := r.room()
 		if !recorded {
 			room /= 2
 		}
 		commands := slices.Clone(h.Commands)
-		if n := len(commands); n > 0 && commands[n-1].By == history.User && commands[n-1].State == Running && o.Occupant == decide.Bare {
+		if n := len(commands); n > 0 && commands[n-1].By == history.User && commands[n-1].State == Running && o.Occupant == decide.Unhooked {
 			commands[n-1].State = Idle // it has started a shell, or removed the hook
 		}
 		if failed {
@@ -158,16 +158,16 @@ func ago(started time.Time) string {
 
 // showLastOnScreen adds what the terminal shows of the last command, in a shell that does not record the user's.
 func (s *session) showLastOnScreen(ctx context.Context, r *Result, h *history.History, o decide.Observation) error {
-	text, found, err := h.LastOnScreen(ctx, o.AtPrompt() || o.Elsewhere())
+	text, found, err := h.LastOnScreen(ctx, o.AtPrompt() || o.KnownRemote())
 	if err != nil {
 		return err
 	}
 	switch far, greeted := o.FarShell(); {
-	case o.Elsewhere() && (!greeted || far.Reports() || len(h.Commands) > 0 && opensFarShell(h.Commands[len(h.Commands)-1])):
+	case o.KnownRemote() && (!greeted || far.Reports() || len(h.Commands) > 0 && opensFarShell(h.Commands[len(h.Commands)-1])):
 		r.hint("The user is in a far shell that has no hook yet, so their commands there are not listed; run_command with remote: true loads one.")
-	case o.Elsewhere():
+	case o.KnownRemote():
 		r.hint("The user is in a far shell whose commands cannot be recorded, so they are not listed.")
-	case o.Occupant != decide.Bare && o.Shell.Hook != "":
+	case o.Occupant != decide.Unhooked && o.Shell.Hook != "":
 		r.hint("This shell's hook does not record the user's commands.")
 		if o.Shell.AtPrompt && o.Shell.Exit != nil {
 			r.hint("Its last status was %d.", *o.Shell.Exit)

@@ -116,7 +116,7 @@ func (f countingFake) TypeIf(_ context.Context, typed uint64, cmd *shell.Command
 
 func (f *fake) Info() terminal.Info {
 	return terminal.Info{
-		ID: "fake", Dir: f.dir, Born: f.born, Hook: shell.Hook{Dir: f.dir}, CountsKeys: !f.pane(), Poll: max(4*f.latency, 5*time.Millisecond),
+		ID: "fake", Dir: f.dir, Born: f.born, Hook: shell.Hook{Dir: f.dir}, OwnsPTY: !f.pane(), Poll: max(4*f.latency, 5*time.Millisecond),
 	}
 }
 
@@ -132,7 +132,7 @@ func (f *fake) Status(ctx context.Context, seen uint64, wait time.Duration) (ter
 		f.mu.Lock()
 	}
 	defer f.mu.Unlock()
-	return terminal.Status{Shell: f.state, Typed: f.typed}, ctx.Err()
+	return terminal.Status{Shell: f.state, UserKeys: f.typed}, ctx.Err()
 }
 
 func (f *fake) Front(context.Context) (tty.Front, error) {

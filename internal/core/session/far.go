@@ -62,7 +62,7 @@ func (c *call) farProgramHint(o decide.Observation) string {
 // farLossHint gives a way to the whole output of a far command that was read off the screen.
 func farLossHint(command ledger.Record) string {
 	const byFile = "If it is safe to run again, add > FILE and read that in parts with sed -n"
-	if command.Drawn {
+	if command.ScreenOnly {
 		return "Some output may be missing: it scrolled off the far tmux or screen. " + byFile + "."
 	}
 	return "Some output may be missing: behind the user's own ssh, only the pane's scrollback is seen. " + byFile + ", or connect from open_session, which keeps all."
@@ -90,11 +90,11 @@ func (s *session) showsFarPrompt(ctx context.Context, o decide.Observation) bool
 // reportConnectionEnd tells, once, how the agent's own ssh has just ended, if far commands have followed it.
 func (w *waiter) reportConnectionEnd(st terminal.Status) (r Result, ok bool) {
 	c := w.seen.Ledger.Connection
-	if !c.Ended || c.Reported || w.seen.Shell.Prompts != c.Prompts+1 {
+	if !c.Ended || c.EndReturned || w.seen.Shell.Prompts != c.Prompts+1 {
 		return r, false
 	}
 	// If this is not stored, the worst is that it is told again.
-	_, _ = w.book.Update(st.Shell, func(l *ledger.Ledger) { l.Connection.Reported = l.Connection.ID == c.ID })
+	_, _ = w.book.Update(st.Shell, func(l *ledger.Ledger) { l.Connection.EndReturned = l.Connection.ID == c.ID })
 	command, ok := w.book.LookUp(w.seen.Ledger, c.ID)
 	r = w.describe(command, w.seen.Status)
 	r.hint("The connection has ended, and the shell in front is local.")

@@ -115,7 +115,7 @@ func (c *call) noPromptHint(o decide.Observation) (hint string, withScreen bool)
 		return c.multiplexerHint(o), false
 	case shell.Foreign(o.Front.Program()) && o.Raw() && !last.Open():
 		return fmt.Sprintf("termbridge cannot drive the user's shell, %s. ", o.Front.Program()) + c.m.withAllTools("Use open_session, which starts one that it can."), false
-	case o.Elsewhere() && (!o.InFarCommand() || last.OpensShell):
+	case o.KnownRemote() && (!o.InFarCommand() || last.OpensShell):
 		return c.m.withAllTools("What is behind this cannot be seen. If read_screen shows a shell prompt, call again with remote=true."), false
 	case last.Open():
 		return fmt.Sprintf("Your command %d has not ended. ", last.ID) +
@@ -133,7 +133,7 @@ func (c *call) multiplexerHint(o decide.Observation) string {
 	switch {
 	case o.Ledger.Last.Open():
 		return hint + c.m.withAllTools("Use open_session, or send_keys and read_screen.")
-	case c.Agents || c.m.confined(): // the startup files began it, and would again
+	case c.ForAgent || c.m.confined(): // the startup files began it, and would again
 		return hint + "Ask " + share
 	}
 	return hint + "Use open_session, or ask " + share
@@ -142,7 +142,7 @@ func (c *call) multiplexerHint(o decide.Observation) string {
 // hintWatching tells the agent how the user can join a session that nobody sees: once, and whenever it needs them.
 func (s *session) hintWatching(r *Result, st terminal.Status) {
 	r.unwatched = st.Unwatched
-	s.tell(func(t *told) {
+	s.remember(func(t *knowledge) {
 		first := !t.howToWatch && s.Born.After(s.m.started)
 		if st.Unwatched && !st.Closed && (first || r.Reason == ReasonPassword || r.Reason == ReasonApproval) {
 			r.hint("Nobody is watching; the user can run `termbridge attach %s` or `termbridge watch`.", s.ID)
@@ -154,7 +154,7 @@ func (s *session) hintWatching(r *Result, st terminal.Status) {
 // hintLoss says what a command's output lacks, if anything.
 func (s *session) hintLoss(r *Result, o output) {
 	switch {
-	case o.Lost && o.command.Remote && (o.command.Drawn || !s.CountsKeys):
+	case o.Lost && o.command.Remote && (o.command.ScreenOnly || !s.OwnsPTY):
 		r.hint("%s", farLossHint(o.command))
 	case o.Unwritten:
 		r.hint("The end of the output is missing: it could not be written to disk. Free some space.")

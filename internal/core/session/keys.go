@@ -45,7 +45,7 @@ func (m *Manager) Control(ctx context.Context, name, letter string) (Result, err
 		}
 		const leaving = "\x03\x04\x1a\x1c" // Ctrl-C, D, Z and \ are sent to get back to the shell
 		if strings.Contains(leaving, key) {
-			c.tell(func(t *told) { t.inProgram = false })
+			c.remember(func(t *knowledge) { t.inProgram = false })
 		}
 		return r, nil
 	})
@@ -70,22 +70,22 @@ func (m *Manager) SendKeys(ctx context.Context, name, text string, names []strin
 		if c.turn, err = c.keyboard.Reach(ctx, c.deadline); err != nil {
 			return r, err
 		}
-		c.refund(began)
+		c.extendDeadline(began)
 		if other, _ := keys.Encode(names, true); !slices.Equal(other, encoded) && c.wantsAppCursor(ctx) {
 			encoded = other
 		}
 		s = step{
 			Input:  keyboard.Input{Tool: "send_keys", Text: text, Keys: encoded, Names: strings.Join(names, " ")},
-			before: c.turn.Seen, told: c.knows(), until: matcher(wait.Until), waits: wait.Timeout != nil || wait.Until != nil,
+			before: c.turn.Seen, knowledge: c.agentKnows(), until: matcher(wait.Until), waits: wait.Timeout != nil || wait.Until != nil,
 		}
 		if startsWithText := len(names) > 0 && len(names[0]) > 1 && names[0] == encoded[0]; text == "" && startsWithText {
 			s.Text, s.Keys, s.Names = names[0], encoded[1:], strings.Join(names[1:], " ")
 		}
-		old := c.takePicture()
+		old := c.takeKnownScreen()
 		if r, err = c.pressAndShow(ctx, &s); err != nil {
 			return r, err
 		}
-		if shownMeanwhile := c.knows().picture != ""; shownMeanwhile {
+		if shownMeanwhile := c.agentKnows().screen != ""; shownMeanwhile {
 			old = ""
 		}
 		if leftOnScreen := r.State == Finished && s.screen.Repainted; leftOnScreen { // as dialog's box is
@@ -104,16 +104,16 @@ func (m *Manager) SendKeys(ctx context.Context, name, text string, names []strin
 // dropUnchanged leaves out of a step's status line what the agent knew of the program before it.
 func (s *step) dropUnchanged(r *Result) {
 	goesOn := r.State == Waiting || r.State == Running
-	if !goesOn || !s.told.inProgram {
+	if !goesOn || !s.knowledge.inProgram {
 		return
 	}
-	if r.Cwd == s.told.cwd {
+	if r.Cwd == s.knowledge.cwd {
 		r.Cwd = ""
 	}
 	if r.Program == s.before.Front.Program() {
 		r.Program = ""
 	}
-	if r.CommandID == s.told.command && r.Reason != ReasonApproval {
+	if r.CommandID == s.knowledge.command && r.Reason != ReasonApproval {
 		r.CommandID = 0
 	}
 }
@@ -128,7 +128,7 @@ func (c *call) wantsAppCursor(ctx context.Context) bool {
 // missedEnd reports whether the program that the agent means to type into has ended unknown to it. The shell would run the answer.
 func (c *call) missedEnd() bool {
 	o := c.turn.Seen
-	return o.Free() && !o.Ledger.Last.Open() && c.knows().inProgram
+	return o.Free() && !o.Ledger.Last.Open() && c.agentKnows().inProgram
 }
 
 // press types keys, with the turn.
@@ -138,7 +138,7 @@ func (c *call) press(ctx context.Context, input keyboard.Input) error {
 	}
 	err := c.turn.Press(ctx, input)
 	if c.turn.Typed {
-		c.tell(func(t *told) { t.Noticed, t.question = "", "" }) // the next question may look like the last
+		c.remember(func(t *knowledge) { t.LastQuestion, t.question = "", "" }) // the next question may look like the last
 	}
 	if err == nil && input.OnlyInterrupts() {
 		c.followInterrupt(ctx)
@@ -164,7 +164,7 @@ func (c *call) pressAndShow(ctx context.Context, s *step) (Result, error) {
 	if s.after, err = c.awaitReply(ctx, s); err != nil {
 		return Result{}, err
 	}
-	r := c.present(s.after.Sight)
+	r := c.present(s.after.Inspection)
 	if r.Matched = s.after.matched; r.State == Running && s.waits {
 		r.hint("%s", c.m.advice(decide.Verdict{Guess: s.after.guess, Matched: r.Matched}))
 	}
@@ -190,13 +190,13 @@ func (c *call) reportEnded(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	r := Result{State: Idle, Cwd: st.Shell.Cwd}
-	if command.ID != 0 && !command.Reported {
+	if command.ID != 0 && !command.EndReturned {
 		w := waiter{call: c, command: command, seen: c.turn.Seen}
 		if r, err = w.report(ctx, st, decide.Verdict{}); err != nil {
 			return r, err
 		}
 	}
-	c.tell(func(t *told) { t.inProgram = false })
+	c.remember(func(t *knowledge) { t.inProgram = false })
 	r.NotTyped = true
 	r.hint("Nothing was typed: the program that this was for has ended, and the local shell would have run it.")
 	return r, nil

@@ -94,12 +94,12 @@ func (m *Manager) survey(ctx context.Context, l terminal.Listing) overview {
 	if exit := lastExit(o); exit != nil && v.state != Waiting {
 		v.exit = strconv.Itoa(*exit)
 	}
-	if command.ID == 0 || command.Reported {
+	if command.ID == 0 || command.EndReturned {
 		return v
 	}
 	if text, err := s.output(ctx, command, st); err == nil {
 		defer text.Close()
-		if from := command.Seen.Resume(text.Text); from < text.Size() {
+		if from := command.Returned.Resume(text.Text); from < text.Size() {
 			v.unread = text.Count() - text.LineAt(from)
 		}
 	}

@@ -51,10 +51,10 @@ type Manager struct {
 	sessions map[string]*session
 	held     *session
 	lapsed   bool // the hold on it has run out
-	// announced is the session that the agent believes it is typing in.
-	announced *session
-	calls     int // under way
-	lastCall  time.Time
+	// expected is the session that the agent believes it is typing in.
+	expected *session
+	calls    int // under way
+	lastCall time.Time
 }
 
 // New returns a Manager for the terminals of a back end.
@@ -95,12 +95,12 @@ type session struct {
 
 	gathering atomic.Bool // news, which one call at a time does
 
-	mu   sync.Mutex
-	told told
+	mu        sync.Mutex
+	knowledge knowledge
 }
 
-// told is what the agent knows of a session.
-type told struct {
+// knowledge is what the agent knows of a session.
+type knowledge struct {
 	// command is the last one that was reported, and Bookmark how much of it.
 	command int
 	ledger.Bookmark
@@ -110,18 +110,18 @@ type told struct {
 	// rows is the last screen that was read for the agent. answered is set if only the answer to keys was taken from it.
 	rows     []string
 	answered bool
-	picture  picture
+	screen   screenText
 	// question names the last question of a job of the user's that was reported.
 	question string
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
 	inProgram     bool
 	background    background
-	heard         heard
+	news          newsState
 	handover      handover
 	cwd, firstCwd string
-	end           bool // that the session has ended
+	toldEnd       bool // that the session has ended
 	howToWatch    bool
-	notice        bool
+	toldNotice    bool
 }
 
 // adopt returns the session of a terminal. This is the only place where the Terminal itself is handled.
@@ -142,24 +142,24 @@ func (m *Manager) adopt(t terminal.Terminal) *session {
 	return s
 }
 
-// knows returns what the agent has been told.
-func (s *session) knows() told {
+// agentKnows returns what the agent has been told.
+func (s *session) agentKnows() knowledge {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.told
+	return s.knowledge
 }
 
-// tell changes that.
-func (s *session) tell(change func(*told)) {
+// remember changes that.
+func (s *session) remember(change func(*knowledge)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	change(&s.told)
+	change(&s.knowledge)
 }
 
-func (s *session) noteCwd(cwd string) { s.tell(func(t *told) { t.noteCwd(cwd) }) }
+func (s *session) noteCwd(cwd string) { s.remember(func(t *knowledge) { t.noteCwd(cwd) }) }
 
 // noteCwd takes the local shell's folder, or "" if that is not known.
-func (t *told) noteCwd(cwd string) {
+func (t *knowledge) noteCwd(cwd string) {
 	if cwd != "" {
 		t.cwd = cwd
 	}
@@ -169,4 +169,4 @@ func (t *told) noteCwd(cwd string) {
 }
 
 // begin moves the bookmark to the start of a command.
-func (t *told) begin(command int) { t.command, t.Bookmark = command, ledger.Bookmark{} }
+func (t *knowledge) begin(command int) { t.command, t.Bookmark = command, ledger.Bookmark{} }

@@ -54,7 +54,7 @@ func (m *Manager) known(name string) *session {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for _, s := range m.sessions {
-		if (s.ID == name || s.label() == name) && !s.knows().end {
+		if (s.ID == name || s.label() == name) && !s.agentKnows().toldEnd {
 			return s
 		}
 	}

@@ -37,8 +37,8 @@ type news struct {
 	firstError string
 }
 
-// heard is how far a session's events have been turned into news, or told in its own results.
-type heard struct {
+// newsState is how far a session's events have been turned into news, or told in its own results.
+type newsState struct {
 	used    bool
 	results int // about the session itself; each makes a look that is under way out of date
 	pending news
@@ -68,7 +68,7 @@ type heard struct {
 // An errorMark is how far a command's output has been searched for errors.
 type errorMark struct {
 	source  string    // names the command
-	printed time.Time // the terminal's Status.Printed then
+	printed time.Time // the terminal's Status.PrintedAt then
 	// Text from offset on was still on the screen, where it can be redrawn. So its errors are known by their text.
 	offset   int64
 	onScreen []string
@@ -76,14 +76,14 @@ type errorMark struct {
 
 // acknowledge notes that r is being returned about this session, which makes its earlier news needless.
 func (s *session) acknowledge(ctx context.Context, r Result) {
-	h := s.knows().heard
+	h := s.agentKnows().news
 	if !h.used {
 		if l, err := s.book.Update(shell.State{}, nil); err == nil {
 			h.history = l.Last.History // spares reading what came before the agent's last command
 		}
 	}
 	if line := h.followUser(s.Hook); line != nil {
-		ctx := terminal.Glancing(ctx)
+		ctx := terminal.RecordedOnly(ctx)
 		if st, err := s.monitor.Now(ctx); err == nil {
 			s.scanUsersJob(ctx, &h, st, *line)
 		}
@@ -95,9 +95,9 @@ func (s *session) acknowledge(ctx context.Context, r Result) {
 	case Finished, Rejected, Idle:
 		h.ended = max(h.ended, r.CommandID)
 	}
-	s.tell(func(t *told) {
-		h.results = t.heard.results + 1
-		t.heard = h
+	s.remember(func(t *knowledge) {
+		h.results = t.news.results + 1
+		t.news = h
 	})
 }
 
@@ -107,24 +107,24 @@ func (s *session) gather(ctx context.Context) {
 		return
 	}
 	defer s.gathering.Store(false)
-	h := s.knows().heard
+	h := s.agentKnows().news
 	if h.closed {
 		return
 	}
 	h.pending = news{}
-	if s.findNews(terminal.Glancing(ctx), &h) != nil {
+	if s.findNews(terminal.RecordedOnly(ctx), &h) != nil {
 		return
 	}
-	s.tell(func(t *told) {
-		if t.heard.results == h.results {
-			h.pending = t.heard.pending.then(h.pending, h.need != "")
-			t.heard = h
+	s.remember(func(t *knowledge) {
+		if t.news.results == h.results {
+			h.pending = t.news.pending.merge(h.pending, h.need != "")
+			t.news = h
 		}
 	})
 }
 
-// then joins news that was not yet told with later news. asks says whether the job still waits for input.
-func (n news) then(later news, asks bool) news {
+// merge joins news that was not yet told with later news. asks says whether the job still waits for input.
+func (n news) merge(later news, asks bool) news {
 	later.errors, later.firstError = n.errors+later.errors, cmp.Or(n.firstError, later.firstError)
 	answered := (n.state == Waiting || n.guess) && !asks
 	if later.state != "" || answered {
@@ -134,7 +134,7 @@ func (n news) then(later news, asks bool) news {
 	return n
 }
 
-func (s *session) findNews(ctx context.Context, h *heard) error {
+func (s *session) findNews(ctx context.Context, h *newsState) error {
 	h.restLength = s.Hook.HistoryLength()
 	st, command, err := s.current(ctx)
 	if err != nil {
@@ -150,7 +150,7 @@ func (s *session) findNews(ctx context.Context, h *heard) error {
 	} else if line != nil {
 		s.scanUsersJob(ctx, h, st, *line)
 	}
-	if command.ID <= h.ended || command.Reported || !s.m.allows(command) {
+	if command.ID <= h.ended || command.EndReturned || !s.m.allows(command) {
 		return nil
 	}
 	if !command.Open() {
@@ -177,7 +177,7 @@ func (s *session) findNews(ctx context.Context, h *heard) error {
 
 // followUser reads on in the hook's history. It makes news of a command of the user's that
 // has ended, unless that is one of their quick everyday ones, and returns one that is running.
-func (h *heard) followUser(hook shell.Hook) *shell.UserLine {
+func (h *newsState) followUser(hook shell.Hook) *shell.UserLine {
 	history := hook.History(h.history)
 	for _, line := range history.Lines {
 		seenRunning := h.usersJob && line.Offset == h.history
@@ -197,10 +197,10 @@ func (h *heard) followUser(hook shell.Hook) *shell.UserLine {
 
 // due reports whether a command's output is recorded, and may have grown since it was searched.
 func (mark errorMark) due(source string, st terminal.Status) bool {
-	return !st.Printed.IsZero() && (source != mark.source || !st.Printed.Equal(mark.printed))
+	return !st.PrintedAt.IsZero() && (source != mark.source || !st.PrintedAt.Equal(mark.printed))
 }
 
-func (s *session) scanCommand(ctx context.Context, h *heard, st terminal.Status, command ledger.Record) error {
+func (s *session) scanCommand(ctx context.Context, h *newsState, st terminal.Status, command ledger.Record) error {
 	if !h.errors.due(command.Token, st) {
 		return nil
 	}
@@ -209,12 +209,12 @@ func (s *session) scanCommand(ctx context.Context, h *heard, st terminal.Status,
 		return err
 	}
 	defer o.Close()
-	h.scan(ctx, command.Token, st, o, command.Seen.Resume(o.Text))
+	h.scan(ctx, command.Token, st, o, command.Returned.Resume(o.Text))
 	return nil
 }
 
 // scanUsersJob looks for new errors in a command of the user's, if the terminal keeps its output.
-func (s *session) scanUsersJob(ctx context.Context, h *heard, st terminal.Status, line shell.UserLine) {
+func (s *session) scanUsersJob(ctx context.Context, h *newsState, st terminal.Status, line shell.UserLine) {
 	source := fmt.Sprint(line.Hook, " ", line.Number)
 	if !h.errors.due(source, st) {
 		return
@@ -235,13 +235,13 @@ func (s *session) scanUsersJob(ctx context.Context, h *heard, st terminal.Status
 }
 
 // scan makes news of the errors that it has not met before, and that lie past the offset up to which output was returned.
-func (h *heard) scan(ctx context.Context, source string, st terminal.Status, o output, returned int64) {
+func (h *newsState) scan(ctx context.Context, source string, st terminal.Status, o output, returned int64) {
 	last := h.errors
 	if last.source != source {
 		last = errorMark{}
 	}
 	known := slices.Clone(last.onScreen)
-	h.errors = errorMark{source: source, printed: st.Printed, offset: min(o.live.Settled, o.Size())}
+	h.errors = errorMark{source: source, printed: st.PrintedAt, offset: min(o.live.Settled, o.Size())}
 	for _, line := range excerpt.Errors(ctx, o.Text, max(last.offset, o.Size()-errorReach)) {
 		if line.Offset >= h.errors.offset {
 			h.errors.onScreen = append(h.errors.onScreen, line.Text)
@@ -256,27 +256,27 @@ func (h *heard) scan(ctx context.Context, source string, st terminal.Status, o o
 }
 
 // findQuestion makes news of a command that has come to want input, or has gone on to its next question.
-func (s *session) findQuestion(ctx context.Context, h *heard, st terminal.Status, command ledger.Record) error {
+func (s *session) findQuestion(ctx context.Context, h *newsState, st terminal.Status, command ledger.Record) error {
 	o, err := s.monitor.LookAt(ctx, st)
 	if err != nil {
 		return err
 	}
 	echoOff := o.Front.Modes != nil && o.Front.Modes.Password()
-	if echoOff && h.need == ReasonPassword && !st.Printed.After(h.toldAt) {
+	if echoOff && h.need == ReasonPassword && !st.PrintedAt.After(h.toldAt) {
 		return nil // which spares a pane the read of its screen
 	}
-	recorded := !st.Printed.IsZero()
+	recorded := !st.PrintedAt.IsZero()
 	var screen terminal.Screen
 	if recorded || echoOff {
 		if screen, err = s.monitor.Screen(ctx); err != nil {
 			return err
 		}
 	}
-	quiet := time.Since(st.Printed)
+	quiet := time.Since(st.PrintedAt)
 	need := Reason(decide.ActivityOf(o, screen).Need)
 	n := news{state: Waiting, reason: need}
 	switch {
-	case need != ReasonFullscreen && !st.Reported.Blocked() && quiet < decide.PromptDelay:
+	case need != ReasonFullscreen && !st.ProgramStatus.Blocked() && quiet < decide.PromptDelay:
 		return nil // it may be reading the terminal's answer to a query
 	case need == "" && recorded && decide.MayBeAsking(o, screen, quiet):
 		need, n = ReasonInput, news{state: Running, guess: true}
@@ -284,7 +284,7 @@ func (s *session) findQuestion(ctx context.Context, h *heard, st terminal.Status
 		h.need = ""
 		return nil
 	}
-	printedSince := need != ReasonFullscreen && st.Printed.After(h.toldAt)
+	printedSince := need != ReasonFullscreen && st.PrintedAt.After(h.toldAt)
 	fresh := need != h.need && !n.guess
 	if printedSince {
 		text, err := s.output(ctx, command, st)

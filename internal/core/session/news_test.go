@@ -26,7 +26,7 @@ type namedFake struct {
 
 func (f *namedFake) Info() terminal.Info {
 	info := f.fake.Info()
-	info.ID, info.CountsKeys = f.id, false
+	info.ID, info.OwnsPTY = f.id, false
 	return info
 }
 
@@ -38,7 +38,7 @@ func (f *namedFake) Status(ctx context.Context, seen uint64, wait time.Duration)
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if !f.scraped {
-		st.Printed = f.printed
+		st.PrintedAt = f.printed
 	}
 	return st, err
 }

@@ -7,25 +7,25 @@ import (
 	"strings"
 )
 
-// A picture is the text of a whole screen as the agent has it, masks and all, or "" if it may not have one.
+// A screenText is the text of a whole screen as the agent has it, masks and all, or "" if it may not have one.
 // Only then can a result give just the rows that changed.
-type picture string
+type screenText string
 
-// takePicture returns the agent's picture, and forgets it. So a call that fails or is cancelled, and
+// takeKnownScreen returns the agent's picture, and forgets it. So a call that fails or is cancelled, and
 // another that runs at the same time, is followed by a whole screen.
-func (s *session) takePicture() (p picture) {
-	s.tell(func(t *told) { p, t.picture = t.picture, "" })
+func (s *session) takeKnownScreen() (p screenText) {
+	s.remember(func(t *knowledge) { p, t.screen = t.screen, "" })
 	return p
 }
 
-// notePicture is called with each result as it is returned.
-func (s *session) notePicture(ctx context.Context, r Result) {
-	s.tell(func(t *told) {
+// noteKnownScreen is called with each result as it is returned.
+func (s *session) noteKnownScreen(ctx context.Context, r Result) {
+	s.remember(func(t *knowledge) {
 		switch {
-		case ctx.Err() == nil && (r.Changed != "" || r.Text != "" && r.Text == string(r.picture)):
-			t.picture = r.picture
+		case ctx.Err() == nil && (r.Changed != "" || r.Text != "" && r.Text == string(r.wholeScreen)):
+			t.screen = r.wholeScreen
 		case r.Text != "":
-			t.picture = ""
+			t.screen = ""
 		}
 	})
 }
@@ -34,8 +34,8 @@ func (s *session) notePicture(ctx context.Context, r Result) {
 const smallScreen = 400
 
 // showChanges replaces a whole screen in r with the rows that differ from the agent's picture, if those are much shorter.
-func (r *Result) showChanges(old picture) {
-	if old == "" || r.Text != string(r.picture) || len(r.Text) <= smallScreen {
+func (r *Result) showChanges(old screenText) {
+	if old == "" || r.Text != string(r.wholeScreen) || len(r.Text) <= smallScreen {
 		return
 	}
 	before, after := strings.Split(string(old), "\n"), strings.Split(r.Text, "\n")

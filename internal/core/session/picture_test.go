@@ -66,25 +66,25 @@ func TestPartsAddUpToTheScreen(t *testing.T) {
 			screen := strings.TrimRight(strings.Join(rows, "\n"), "\n")
 			followsOn := shownLast // or else a scroll may only have undone an unseen one
 			shownLast = false
-			r, ctx := Result{Text: screen, picture: picture(screen)}, t.Context()
+			r, ctx := Result{Text: screen, wholeScreen: screenText(screen)}, t.Context()
 			switch dice.IntN(12) {
 			case 0: // the server is restarted
 				s = &session{}
 				continue
 			case 1: // another result comes, or only the screen's last row
 				r.keepRows(strings.Count(screen, "\n"))
-				s.notePicture(ctx, r)
+				s.noteKnownScreen(ctx, r)
 				agent.rows = nil
 				continue
 			case 2: // write_to_terminal gives no text
-				s.notePicture(ctx, Result{picture: r.picture})
+				s.noteKnownScreen(ctx, Result{wholeScreen: r.wholeScreen})
 				continue
 			case 3:
 				ctx = cancelled
 			}
-			wasCurrent := agent.rows != nil && s.knows().picture != ""
-			r.showChanges(s.takePicture())
-			if s.notePicture(ctx, r); ctx.Err() != nil {
+			wasCurrent := agent.rows != nil && s.agentKnows().screen != ""
+			r.showChanges(s.takeKnownScreen())
+			if s.noteKnownScreen(ctx, r); ctx.Err() != nil {
 				continue
 			}
 			if shownLast = true; r.Changed != "" {

@@ -41,7 +41,7 @@ func (s *session) locate(ctx context.Context) (Place, error) {
 	if err != nil {
 		return Place{}, err
 	}
-	if last := o.Ledger.Last; o.Elsewhere() && o.Raw() && (!last.Open() || last.Group == "") {
+	if last := o.Ledger.Last; o.KnownRemote() && o.Raw() && (!last.Open() || last.Group == "") {
 		return Place{}, errRemote
 	}
 	place := s.place(o)

@@ -14,7 +14,7 @@ import (
 
 // A reply is what a program showed once it had answered keys.
 type reply struct {
-	monitor.Sight
+	monitor.Inspection
 	matched bool
 	guess   bool // as in decide.Verdict
 }
@@ -33,7 +33,7 @@ func (c *call) awaitReply(ctx context.Context, s *step) (now reply, err error) {
 	}
 	for stillSince := sent; ; {
 		previous := now
-		if now.Sight, err = c.monitor.Sight(ctx); err != nil {
+		if now.Inspection, err = c.monitor.Inspect(ctx); err != nil {
 			return now, err
 		}
 		at := time.Now()
@@ -45,7 +45,7 @@ func (c *call) awaitReply(ctx context.Context, s *step) (now reply, err error) {
 		if previous.matched { // one more look has let the rest of the redraw, or the prompt, follow the match
 			return now, nil
 		}
-		now.matched = s.until != nil && c.replyMatches(ctx, s, now.Sight, judge.Changed)
+		now.matched = s.until != nil && c.replyMatches(ctx, s, now.Inspection, judge.Changed)
 		whole, guess := judge.Whole(now.Seen, now.Screen, now.Activity)
 		if now.guess = guess && !now.matched; whole || s.waits && c.timeUp() {
 			return now, nil
@@ -74,7 +74,7 @@ func (c *call) noteBefore(ctx context.Context, s *step) (err error) {
 }
 
 // replyMatches looks for until in a command's new output or, where there is only that, on the screen. Out of time is no match.
-func (c *call) replyMatches(ctx context.Context, s *step, now monitor.Sight, changed bool) bool {
+func (c *call) replyMatches(ctx context.Context, s *step, now monitor.Inspection, changed bool) bool {
 	ctx, cancel := context.WithDeadline(ctx, c.deadline.Add(searchGrace))
 	defer cancel()
 	matches := func(text string) bool {

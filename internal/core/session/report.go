@@ -79,7 +79,7 @@ func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.
 		w.showSelection(&r, w.seen, screen)
 		w.showScreen(&r, screen)
 		w.showTail(ctx, &r)
-		w.tell(func(t *told) { t.lines = lastLines{} })
+		w.remember(func(t *knowledge) { t.lines = lastLines{} })
 		w.bookmark(st, r, verdict)
 		return r, err
 	}
@@ -87,7 +87,7 @@ func (w *waiter) report(ctx context.Context, st terminal.Status, verdict decide.
 	if mayShowMenu := asks || r.Matched; mayShowMenu && w.seen.Raw() {
 		w.showSelection(&r, w.seen, w.screen)
 	}
-	w.showOutput(ctx, &r, o, w.command.Seen.Resume(o.Text), asks)
+	w.showOutput(ctx, &r, o, w.command.Returned.Resume(o.Text), asks)
 	w.bookmark(st, r, verdict)
 	return r, nil
 }
@@ -100,7 +100,7 @@ func (w *waiter) describeJob(r *Result, verdict decide.Verdict) {
 		r.Rule = w.command.Rule
 	}
 	r.hint("%s", w.m.advice(verdict))
-	if w.outrun {
+	if w.searchTimedOut {
 		r.hint("until was too slow to be matched against all of the output; use a simpler regex.")
 	}
 }
@@ -109,7 +109,7 @@ func (w *waiter) describeJob(r *Result, verdict decide.Verdict) {
 func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) {
 	command := &w.command
 	goesOn := r.State == Running || r.State == Waiting
-	command.Reported, command.Noticed = !goesOn, cmp.Or(verdict.Notice, command.Noticed)
+	command.EndReturned, command.LastQuestion = !goesOn, cmp.Or(verdict.Question, command.LastQuestion)
 	_, _ = w.book.Update(st.Shell, func(l *ledger.Ledger) {
 		if l.Last.Token == command.Token {
 			l.Last.Bookmark = command.Bookmark
@@ -121,7 +121,7 @@ func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) 
 	if goesOn {
 		w.keyboard.Shown(w.seen)
 	}
-	w.tell(func(t *told) {
+	w.remember(func(t *knowledge) {
 		if command.ID >= t.command {
 			t.command, t.Bookmark = command.ID, command.Bookmark
 			t.inProgram = goesOn && !w.seen.Free() && r.Reason != ReasonApproval || command.Remote && !command.Disconnected && !st.Shell.AtPrompt
@@ -136,7 +136,7 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 	if st.Closed {
 		return Result{State: Closed, Exit: st.Exit}, nil
 	}
-	w.tell(func(t *told) { t.question, t.inProgram = verdict.Notice, t.inProgram && verdict.State != Idle })
+	w.remember(func(t *knowledge) { t.question, t.inProgram = verdict.Question, t.inProgram && verdict.State != Idle })
 	if verdict.State == Idle {
 		if ended, ok := w.reportConnectionEnd(st); ok {
 			return ended, nil
@@ -146,7 +146,7 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 		}
 		return r, nil
 	}
-	if verdict.Notice == "" && !verdict.Matched {
+	if verdict.Question == "" && !verdict.Matched {
 		r.State, r.Program = Running, w.seen.Front.Program()
 		return r, nil
 	}
@@ -154,7 +154,7 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 	screen, err := w.monitor.Screen(ctx)
 	w.showSelection(&r, w.seen, screen)
 	w.showScreen(&r, screen)
-	if t := w.knows(); t.answered && slices.Equal(t.rows, screen.Rows) {
+	if t := w.agentKnows(); t.answered && slices.Equal(t.rows, screen.Rows) {
 		r.keepRows(len(screen.Rows) - 1) // the answer was just returned
 	}
 	w.showTail(ctx, &r)
@@ -166,13 +166,13 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 func (s *session) shown(o decide.Observation, screen terminal.Screen) {
 	s.keyboard.Shown(o)
 	inProgram := !o.Free() && (o.Ledger.Last.Open() && !o.Ledger.Last.AwaitsApproval() || decide.Interactive(o, screen))
-	s.tell(func(t *told) { t.inProgram, t.rows, t.answered = inProgram, screen.Rows, false })
+	s.remember(func(t *knowledge) { t.inProgram, t.rows, t.answered = inProgram, screen.Rows, false })
 }
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {
 	r.show(s.fitRows(screen.Rows, len(screen.Rows), r.room()))
 	if r.Omitted == 0 {
-		r.picture = picture(r.Text)
+		r.wholeScreen = screenText(r.Text)
 	}
 }
 

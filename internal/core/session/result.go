@@ -79,10 +79,10 @@ type Result struct {
 	// NotTyped is set when a call that types did not, whatever the state.
 	NotTyped bool
 
-	picture   picture // the whole screen, if one was read for this result
-	unwatched bool
-	untimed   bool // the shell cannot tell how long the command took
-	gaps      int  // lines of Text that stand for Omitted ones
+	wholeScreen screenText // the whole screen, if one was read for this result
+	unwatched   bool
+	untimed     bool // the shell cannot tell how long the command took
+	gaps        int  // lines of Text that stand for Omitted ones
 }
 
 // IsError reports whether the call failed to do what was asked.

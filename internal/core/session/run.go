@@ -54,7 +54,7 @@ func (c *call) acquire(ctx context.Context) (err error) {
 	if c.turn, err = c.keyboard.Acquire(ctx, c.deadline); err != nil {
 		return err
 	}
-	c.refund(c.turn.Began)
+	c.extendDeadline(c.turn.Began)
 	c.noteCwd(c.turn.Seen.Cwd())
 	return nil
 }
@@ -96,14 +96,14 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	submitted, err := c.turn.Submit(ctx, line, offer)
 	if c.turn.Typed {
 		c.submitted = submitted.Record.ID
-		c.tell(func(t *told) { t.begin(c.submitted) })
+		c.remember(func(t *knowledge) { t.begin(c.submitted) })
 	}
 	if err != nil {
 		return Result{}, err
 	}
 	c.keyboard.Shown(seen) // the agent works behind this ssh, whoever started it
 	c.expectJobs(seen, r.Command)
-	c.refund(start)
+	c.extendDeadline(start)
 	if r.started != nil {
 		r.started(c)
 	}

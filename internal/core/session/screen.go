@@ -51,8 +51,8 @@ func (s *session) awaitFirstPrompt(ctx context.Context) error {
 }
 
 // snapshot takes one look at the session and its screen, for the agent.
-func (s *session) snapshot(ctx context.Context) (Result, monitor.Sight, error) {
-	now, err := s.monitor.Sight(ctx)
+func (s *session) snapshot(ctx context.Context) (Result, monitor.Inspection, error) {
+	now, err := s.monitor.Inspect(ctx)
 	if err != nil {
 		return Result{}, now, err
 	}
@@ -60,7 +60,7 @@ func (s *session) snapshot(ctx context.Context) (Result, monitor.Sight, error) {
 }
 
 // present puts a look into a result.
-func (s *session) present(now monitor.Sight) Result {
+func (s *session) present(now monitor.Inspection) Result {
 	o, screen := now.Seen, now.Screen
 	s.learnEnvironment(o)
 	r := Result{State: now.State, Reason: Reason(now.Need), Program: now.Program}

@@ -120,7 +120,7 @@ func (m *Manager) CloseSession(ctx context.Context, name string) (Result, error)
 		return Result{}, errors.New("name the session to close; list_sessions shows them")
 	}
 	return m.do(ctx, name, toFollow, Wait{}, func(ctx context.Context, c *call) (Result, error) {
-		if !c.Agents {
+		if !c.ForAgent {
 			return Result{}, fmt.Errorf("session %s is the user's own, so only they can close it", c.ID)
 		}
 		if err := c.keyboard.MayAct(ctx); err != nil {

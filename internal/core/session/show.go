@@ -64,7 +64,7 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 		e = cutter.Page(ctx, o.Text, o.Count(), excerpt.Query{})
 		r.hintNextPage(e)
 	case plain && brief && r.State == Running:
-		cutter.EndsRoom = excerpt.GlanceRoom
+		cutter.EndsRoom = excerpt.ProgressRoom
 		e = cutter.Output(ctx, o.Text, from)
 	default:
 		e = w.m.Excerpt(ctx, o.Text, from, v)
@@ -79,8 +79,8 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 	if from == 0 || r.Text != "" || w.command.Phase.Done() {
 		w.hintLoss(r, o)
 	}
-	w.command.Seen = ledger.PositionAfter(o.live.Settled, o.live.Text)
-	w.tell(func(t *told) {
+	w.command.Returned = ledger.PositionAfter(o.live.Settled, o.live.Text)
+	w.remember(func(t *knowledge) {
 		t.lines = lastLines{command: w.command.ID, prompt: prompt, promptAt: promptAt}
 		if brief && e.Gaps > 0 {
 			t.verbose = w.command.ID
@@ -110,15 +110,15 @@ func (r *Result) hintNextPage(e excerpt.Excerpt) {
 // command's end and it goes on, or it has passed after printing more than a glance takes.
 func (w *waiter) onlyProgress(r Result) bool {
 	if r.State == Finished {
-		return r.Exit != nil && *r.Exit == 0 && w.knows().verbose == w.command.ID
+		return r.Exit != nil && *r.Exit == 0 && w.agentKnows().verbose == w.command.ID
 	}
-	return r.State == Running && w.until == nil && w.patient && w.timeUp()
+	return r.State == Running && w.until == nil && w.longWait && w.timeUp()
 }
 
 // showTail cuts a screen in r to the last lines, if only those were asked for.
 func (w *waiter) showTail(ctx context.Context, r *Result) {
 	if w.shows.Room > 0 {
-		r.picture = "" // the caller may cut it further
+		r.wholeScreen = "" // the caller may cut it further
 	}
 	if n := w.shows.Tail; n != nil {
 		masked := excerpt.Cutter{Room: ResultLimit, Masker: mask.Off}

@@ -45,9 +45,9 @@ func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status,
 		return nil, st, err
 	case !c.m.allows(command):
 		return nil, st, errNotOurs
-	case command.Reported && c.m.confined():
+	case command.EndReturned && c.m.confined():
 		return nil, st, nil
-	case command.Reported:
+	case command.EndReturned:
 		command = ledger.Record{}
 	}
 	return &waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.Extent}, st, nil
@@ -64,7 +64,7 @@ func (s *session) current(ctx context.Context) (terminal.Status, ledger.Record, 
 	if err != nil && st.Closed {
 		return st, ledger.Record{}, nil // its folder may be gone
 	}
-	told := s.knows()
+	told := s.agentKnows()
 	command, found := s.book.LookUp(l, told.command)
 	if !found || l.Last.Server == s.m.id && l.Last.ID > told.command {
 		return st, l.Last, err
@@ -88,13 +88,13 @@ type waiter struct {
 	until   *excerpt.Matcher
 	shows   Extent
 
-	seen     decide.Observation // the last look
-	display  decide.Display     // the last read
-	screen   terminal.Screen    // of that read, if it needed one
-	searched int64              // how far until has been looked for
-	outrun   bool               // the last search for it ran out of time
-	sawJob   bool
-	promptAt time.Time // when the prompt was first seen to be back without the command's end mark
+	seen           decide.Observation // the last look
+	display        decide.Display     // the last read
+	screen         terminal.Screen    // of that read, if it needed one
+	searched       int64              // how far until has been looked for
+	searchTimedOut bool               // the last search for it ran out of time
+	sawJob         bool
+	promptAt       time.Time // when the prompt was first seen to be back without the command's end mark
 }
 
 // wait follows the job, and reports on it.
@@ -111,7 +111,7 @@ func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
 
 // follow is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
 func (w *waiter) follow(ctx context.Context, st terminal.Status) (terminal.Status, decide.Verdict, error) {
-	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, Noticed: w.noticed()}
+	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, LastQuestion: w.lastQuestion()}
 	nextLook := watch.Began.Add(decide.FirstLook(w.command))
 	for {
 		w.refresh(st)
@@ -151,20 +151,20 @@ func (w *waiter) over(st terminal.Status) bool {
 // mustCancel reports whether the shell wants more than this call has given it.
 func (w *waiter) mustCancel() bool { return decide.Incomplete(w.command) && w.turn != nil }
 
-// noticed names the job's last question that does not end a wait again.
-func (w *waiter) noticed() string {
+// lastQuestion names the job's last question that does not end a wait again.
+func (w *waiter) lastQuestion() string {
 	if w.command.ID == 0 {
-		return w.knows().question
+		return w.agentKnows().question
 	}
-	return w.command.Noticed
+	return w.command.LastQuestion
 }
 
-// passOver lets the next follow go on past the question that ended this one.
-func (w *waiter) passOver(verdict decide.Verdict) {
+// skipQuestion lets the next follow go on past the question that ended this one.
+func (w *waiter) skipQuestion(verdict decide.Verdict) {
 	if w.command.ID == 0 {
-		w.tell(func(t *told) { t.question = verdict.Notice })
+		w.remember(func(t *knowledge) { t.question = verdict.Question })
 	}
-	w.command.Noticed = verdict.Notice
+	w.command.LastQuestion = verdict.Question
 }
 
 // refresh takes the command's progress from the ledger. If that cannot be written, the shell's own word serves.
@@ -234,11 +234,11 @@ func (w *waiter) read(ctx context.Context) (v decide.Display, err error) {
 	defer o.Close()
 	line := o.lastLine()
 	v.Digest ^= crc32.ChecksumIEEE(fmt.Append(nil, o.Size(), o.live.Text))
-	v.Lines, v.BehindText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
+	v.Lines, v.CursorAfterText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
 	v.Line = line
 	if w.until != nil {
-		v.Matched, w.searched = w.until.Find(searching, o.Text, max(w.searched, w.command.Seen.Resume(o.Text)), o.live.Settled)
-		w.outrun = searching.Err() != nil
+		v.Matched, w.searched = w.until.Find(searching, o.Text, max(w.searched, w.command.Returned.Resume(o.Text)), o.live.Settled)
+		w.searchTimedOut = searching.Err() != nil
 	}
 	return v, nil
 }

@@ -16,8 +16,8 @@ const (
 	maxRecords = 64   // that one session keeps
 )
 
-// A Report sums up what the programs in a session say that they are doing. The zero value is that none says.
-type Report struct {
+// A ProgramStatus sums up what the programs in a session say that they are doing. The zero value is that none says.
+type ProgramStatus struct {
 	// State is blocked if any is, or else working.
 	State ansi.ProgramState      `json:"state,omitempty"`
 	Kind  ansi.ProgramStatusKind `json:"kind,omitempty"`
@@ -26,13 +26,13 @@ type Report struct {
 }
 
 // Blocked reports whether a program says that it waits for its user.
-func (r Report) Blocked() bool { return r.State == ansi.ProgramStateBlocked }
+func (r ProgramStatus) Blocked() bool { return r.State == ansi.ProgramStateBlocked }
 
 // Password reports whether it says that it waits for a credential.
-func (r Report) Password() bool { return r.Blocked() && r.Kind == ansi.ProgramStatusKindAuth }
+func (r ProgramStatus) Password() bool { return r.Blocked() && r.Kind == ansi.ProgramStatusKindAuth }
 
 // Working reports whether programs say that they need nobody.
-func (r Report) Working() bool { return r.State == ansi.ProgramStateWorking }
+func (r ProgramStatus) Working() bool { return r.State == ansi.ProgramStateWorking }
 
 // Records are the programs' own reports that they are working or blocked. The zero value has none.
 type Records struct {
@@ -41,7 +41,7 @@ type Records struct {
 }
 
 type record struct {
-	Report
+	ProgramStatus
 	message string
 }
 
@@ -103,11 +103,11 @@ func (r *Records) set(id string, next record) {
 // Reset drops every record, since the programs that sent them have ended.
 func (r *Records) Reset() { clear(r.byID) }
 
-// Report returns the latest record that is blocked, if any is.
-func (r *Records) Report() (sum Report) {
+// Status returns the latest record that is blocked, if any is.
+func (r *Records) Status() (sum ProgramStatus) {
 	for _, record := range r.byID {
 		if sum.State == "" || record.Question > sum.Question {
-			sum = record.Report
+			sum = record.ProgramStatus
 		}
 	}
 	if !sum.Blocked() {

@@ -129,12 +129,12 @@ func TestRecords(t *testing.T) {
 		for report := range strings.FieldsSeq(reports) {
 			r.Take(prefix + report)
 		}
-		sum := r.Report()
+		sum := r.Status()
 		if got := fmt.Sprintf("%s %s %d", sum.State, sum.Kind, sum.Question); got != want {
 			t.Errorf("%.80s: got %q, want %q", reports, got, want)
 		}
-		if r.Take("133;A"); r.Report() != (Report{}) {
-			t.Errorf("%.80s: a prompt left %v", reports, r.Report())
+		if r.Take("133;A"); r.Status() != (ProgramStatus{}) {
+			t.Errorf("%.80s: a prompt left %v", reports, r.Status())
 		}
 	}
 }

@@ -105,12 +105,12 @@ type Info struct {
 	Hook shell.Hook
 	// Born is when termbridge started the shell; zero for a pane that was already there.
 	Born time.Time
-	// Agents is set when termbridge opened the session for the agent, so it may close it.
-	Agents bool
+	// ForAgent is set when termbridge opened the session for the agent, so it may close it.
+	ForAgent bool
 	// Restarts is set when Active starts the session afresh, under the same id, once it has ended.
 	Restarts bool
-	// CountsKeys is set when termbridge owns the pty, and so sees the person's keys: Status.Typed is known.
-	CountsKeys bool
+	// OwnsPTY is set when termbridge owns the pty, and so sees the person's keys: Status.UserKeys is known.
+	OwnsPTY bool
 	// Notice is said once, in the hint of the session's first result.
 	Notice string
 	// Poll is the shortest sensible gap between two reads of Output or Screen.
@@ -125,13 +125,13 @@ type Status struct {
 	Exit   *int
 	// Unwatched is set when no person has the session on a screen.
 	Unwatched bool
-	// Typed counts the times a person typed, where that can be seen.
-	Typed uint64
-	// Printed is when the terminal last printed. It is zero while the bytes are not seen, so that
+	// UserKeys counts the times a person typed, where that can be seen.
+	UserKeys uint64
+	// PrintedAt is when the terminal last printed. It is zero while the bytes are not seen, so that
 	// Output and Screen would have to ask the terminal program.
-	Printed time.Time
-	// Reported is what programs say of themselves, where the bytes are seen.
-	Reported signals.Report
+	PrintedAt time.Time
+	// ProgramStatus is what programs say of themselves, where the bytes are seen.
+	ProgramStatus signals.ProgramStatus
 	// Keyless is set when the hook will take a command without a key. Such a hook also tells of a
 	// history search: MaySearch is set, in place of Keyless, while there may be one.
 	Keyless, MaySearch bool
@@ -178,7 +178,7 @@ type Cursor struct{ Row, Column int }
 
 // A KeyCounter is a terminal that sees a person's keys, and so can type only if none has come.
 type KeyCounter interface {
-	// TypeIf types keys, which submit cmd unless that is nil. It returns ErrTyped unless Status.Typed is still typed.
+	// TypeIf types keys, which submit cmd unless that is nil. It returns ErrTyped unless Status.UserKeys is still typed.
 	TypeIf(ctx context.Context, typed uint64, cmd *shell.Command, keys string) error
 }
 

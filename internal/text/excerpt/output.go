@@ -10,8 +10,8 @@ import (
 const (
 	// BriefRoom is the Room for output that is only progress. Five such results, with their status lines, stay under 10,000 characters.
 	BriefRoom = 1600
-	// GlanceRoom is the EndsRoom for such output while it goes on: enough to see how far it has come.
-	GlanceRoom = 500
+	// ProgressRoom is the EndsRoom for such output while it goes on: enough to see how far it has come.
+	ProgressRoom = 500
 	// endsRoom is the most that the head and the tail of a cut output take. Whoever needs the
 	// middle has to page anyway, so longer ends would cost more and save no call.
 	endsRoom = 8000
