@@ -56,3 +56,6 @@ require (
 	github.com/yosida95/uritemplate/v3 v3.0.2 // indirect
 	golang.org/x/exp v0.0.0-20231006140011-7918f672742d // indirect
 )
+
+// mcp-go imports this for a feature that we leave off, and it is costly to initialise.
+replace github.com/santhosh-tekuri/jsonschema/v6 => ./tools/noschema

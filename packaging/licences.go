@@ -59,7 +59,8 @@ func componentsOf(targets []target) ([]component, error) {
 
 	var modules []string
 	for _, t := range targets {
-		const format = `{{with .Module}}{{if not .Main}}{{.Path}} {{.Dir}}{{end}}{{end}}`
+		// A module that is replaced by a folder, which has no version, is our own code.
+		const format = `{{with .Module}}{{if not (or .Main (and .Replace (not .Replace.Version)))}}{{.Path}} {{.Dir}}{{end}}{{end}}`
 		out, err := t.goCommand("list", "-deps", "-f", format, ".").Output()
 		if err != nil {
 			return nil, fmt.Errorf("listing the modules for %s: %w", t, err)
