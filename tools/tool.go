@@ -53,7 +53,7 @@ func newTool[Args any](name, description string, e effect, handle func(context.C
 		if err := input.bind(req.Params.RawArguments, &args); err != nil {
 			return mcp.NewToolResultErrorf("%s did nothing: %v", name, err), nil
 		}
-		r, err := handle(ctx, args)
+		r, err := handle(session.StartCall(ctx), args)
 		if err != nil {
 			r = reply{fmt.Sprintf("%.2000s", err), true}
 			if home.PrivacyDenied("", r.text) {

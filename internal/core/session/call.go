@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -43,6 +44,21 @@ type call struct {
 	submitted int
 }
 
+var errTooSlow = errors.New("the terminal did not answer within the call's limit; look with read_screen, or use open_session")
+
+type callStartKey struct{}
+
+// StartCall marks the start of a tool call, so that all the Manager's methods which it uses share one time limit.
+func StartCall(ctx context.Context) context.Context {
+	return context.WithValue(ctx, callStartKey{}, time.Now())
+}
+
+// waitLimit returns the time after which a call may wait no longer.
+func (m *Manager) waitLimit(ctx context.Context) time.Time {
+	start, _ := ctx.Value(callStartKey{}).(time.Time)
+	return cmp.Or(start, time.Now()).Add(m.opts.MaxWait)
+}
+
 // do runs one tool call in the session that it is meant for, under one time limit for all that it does.
 func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act func(context.Context, *call) (Result, error)) (Result, error) {
 	return m.doIn(ctx, func(ctx context.Context) (*session, error) { return m.choose(ctx, name, in) }, in, wait, act)
@@ -55,11 +71,12 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 		return Result{}, err
 	}
 	defer m.enter()()
-	now, timeout := time.Now(), DefaultWait
+	timeout := DefaultWait
 	if wait.Timeout != nil {
 		timeout = *wait.Timeout
 	}
-	c := &call{deadline: now.Add(min(timeout, m.opts.MaxWait)), latest: now.Add(m.opts.MaxWait)}
+	c := &call{latest: m.waitLimit(ctx)}
+	c.deadline = time.Now().Add(min(timeout, time.Until(c.latest)))
 	c.longWait = timeout >= min(DefaultWait, m.opts.MaxWait)
 	limited, cancel := context.WithDeadline(ctx, c.latest.Add(reportTime))
 	defer cancel()
@@ -71,7 +88,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 		r, err = act(limited, c)
 	}
 	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
-		err = errors.New("the terminal did not answer within the call's limit; look with read_screen, or use open_session")
+		err = errTooSlow
 	}
 	if c.session == nil {
 		if err == nil {

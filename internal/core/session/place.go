@@ -24,13 +24,17 @@ var errRemote = errors.New("this session is behind ssh or a container, where the
 // Locate says where a command would run. It opens no terminal, and refuses a session on another machine.
 func (m *Manager) Locate(ctx context.Context, name string) (Place, error) {
 	defer m.enter()()
-	s, err := m.choose(ctx, name, toLocate)
+	limited, cancel := context.WithDeadline(ctx, m.waitLimit(ctx))
+	defer cancel()
+	s, err := m.choose(limited, name, toLocate)
 	var place Place
 	if err == nil {
-		place, err = s.locate(ctx)
+		place, err = s.locate(limited)
 	}
 	if errors.Is(err, terminal.ErrClosed) || errors.Is(err, terminal.ErrNotFound) {
 		err = nil
+	} else if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+		err = errTooSlow
 	}
 	place.Cwd = cmp.Or(place.Cwd, startDir())
 	return place, err
