@@ -134,3 +134,6 @@ func mayHaveArrived(err error) bool {
 }
 
 func uncertain(err error) error { return fmt.Errorf("%w; %w", err, ErrUncertain) }
+
+// NotPermitted reports whether err is macOS's refusal to let this program control iTerm2.
+func NotPermitted(err error) bool { return hasNumber(err, notPermitted) }

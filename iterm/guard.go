@@ -28,7 +28,7 @@ func (s *session) Typeable(ctx context.Context, situation func() pane.Situation)
 		return errGateway
 	}
 	if !now.AtPrompt { // behind ssh, only iTerm2 knows
-		if role, err := s.variable(ctx, "tmuxRole"); err != nil {
+		if role, err := s.Variable(ctx, "tmuxRole"); err != nil {
 			return err
 		} else if role == "gateway" {
 			return errGateway
@@ -40,7 +40,7 @@ func (s *session) Typeable(ctx context.Context, situation func() pane.Situation)
 	if now.AtPrompt && stillOpen && !s.showsBroadcast(ctx) {
 		return nil
 	}
-	source, err := s.variable(ctx, "isBroadcastSource")
+	source, err := s.Variable(ctx, "isBroadcastSource")
 	if source == "1" {
 		return errBroadcast
 	}

@@ -12,6 +12,7 @@ import (
 
 	"termbridge/applescript"
 	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/tty"
 )
@@ -172,7 +173,7 @@ func printed(ctx context.Context, p *session, command string) (string, error) {
 				return result, nil
 			}
 		}
-		if err := pause(ctx); err != nil {
+		if err := monitor.Sleep(ctx, poll); err != nil {
 			return "", err
 		}
 	}
@@ -192,7 +193,7 @@ func (pr *prober) checkTTY(context.Context) (string, error) {
 func (pr *prober) checkVariables(ctx context.Context) (string, error) {
 	var found []string
 	for _, name := range []string{"pid", "columns", "rows", "showingAlternateScreen", "tmuxRole", "isBroadcastSource"} {
-		value, err := pr.opened[0].variable(ctx, name)
+		value, err := pr.opened[0].Variable(ctx, name)
 		if err != nil {
 			return "", fmt.Errorf("%s: %w", name, err)
 		}

@@ -46,7 +46,7 @@ func (s *session) size(ctx context.Context) (cols, rows int) {
 		return cols, rows
 	}
 	ask := func(name string, fallback int) int {
-		text, _ := s.variable(ctx, name) // a wrong size only moves the screen's upper edge
+		text, _ := s.Variable(ctx, name) // a wrong size only moves the screen's upper edge
 		if n, err := strconv.Atoi(text); err == nil && n > 0 {
 			return n
 		}
@@ -59,12 +59,7 @@ func (s *session) size(ctx context.Context) (cols, rows int) {
 	return cols, rows
 }
 
-// Variable implements terminal.VariableReader.
-func (s *session) Variable(ctx context.Context, name string) (string, error) {
-	return s.variable(ctx, name)
-}
-
 func (s *session) ShowsAlternate(ctx context.Context) (bool, error) {
-	showing, err := s.variable(ctx, "showingAlternateScreen")
+	showing, err := s.Variable(ctx, "showingAlternateScreen")
 	return showing == "1", err
 }

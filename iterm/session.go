@@ -9,6 +9,7 @@ import (
 
 	"termbridge/applescript"
 	"termbridge/internal/backend/pane"
+	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/daemon"
 )
@@ -49,7 +50,7 @@ func (d *driver) attach(ctx context.Context, id string) (*session, error) {
 		return nil, err
 	}
 	if s.info.TTY != "" {
-		pid, err := s.variable(ctx, "pid")
+		pid, err := s.Variable(ctx, "pid")
 		if err != nil {
 			return nil, err
 		}
@@ -67,23 +68,13 @@ func (s *session) findTTY(ctx context.Context) error {
 		if err != nil || s.info.TTY != "" {
 			return err
 		}
-		s.role, err = s.variable(ctx, "tmuxRole")
+		s.role, err = s.Variable(ctx, "tmuxRole")
 		if err != nil || s.role != "" || time.Now().After(deadline) {
 			return err
 		}
-		if err := pause(ctx); err != nil {
+		if err := monitor.Sleep(ctx, poll); err != nil {
 			return err
 		}
-	}
-}
-
-// pause waits before iTerm2 is asked the same thing again.
-func pause(ctx context.Context) error {
-	select {
-	case <-time.After(poll):
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
 	}
 }
 
@@ -131,7 +122,8 @@ func (s *session) at(ctx context.Context, request func(applescript.Address) erro
 	}
 }
 
-func (s *session) variable(ctx context.Context, name string) (value string, err error) {
+// Variable implements terminal.VariableReader.
+func (s *session) Variable(ctx context.Context, name string) (value string, err error) {
 	err = s.at(ctx, func(at applescript.Address) (err error) {
 		value, err = s.bridge.Variable(ctx, at, name)
 		return err

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"fmt"
 
@@ -16,7 +15,7 @@ func newPauseCommand(s *settings) *cobra.Command {
 		Short:   "Take the keyboard from the agent, in one session or everywhere",
 		Example: "  termbridge pause\n  termbridge pause main",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    s.setPause((*session.Manager).Pause, "Paused. The agent can read, but not type, until: termbridge resume"),
+		RunE:    s.setPause(true, "Paused. The agent can read, but not type, until: termbridge resume"),
 	}
 }
 
@@ -26,15 +25,15 @@ func newResumeCommand(s *settings) *cobra.Command {
 		Short:   "Give the keyboard back to the agent",
 		Example: "  termbridge resume\n  termbridge resume main",
 		Args:    cobra.MaximumNArgs(1),
-		RunE:    s.setPause((*session.Manager).Resume, "Resumed."),
+		RunE:    s.setPause(false, "Resumed."),
 	}
 }
 
-// setPause returns the body of pause or resume, which calls set and then prints done.
-func (s *settings) setPause(set func(*session.Manager, context.Context, string) error, done string) func(*cobra.Command, []string) error {
+// setPause returns the body of pause or resume, which prints done at the end.
+func (s *settings) setPause(paused bool, done string) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		m := session.New(s.newBackend(false), s.sessionOptions())
-		if err := errors.Join(set(m, cmd.Context(), sessionArgument(args)), m.Close()); err != nil {
+		if err := errors.Join(m.SetPause(cmd.Context(), sessionArgument(args), paused), m.Close()); err != nil {
 			return err
 		}
 		_, err := fmt.Fprintln(cmd.OutOrStdout(), done)

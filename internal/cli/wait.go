@@ -42,7 +42,7 @@ func newWaitCommand(s *settings) *cobra.Command {
 			m := session.New(s.newBackend(false), opts)
 			defer func() { _ = m.Close() }() // the command's status is what matters
 			began := time.Now()
-			r, err := m.Await(cmd.Context(), append(args, "")[0], session.Wait{Timeout: &limit, Until: pattern})
+			r, err := m.Await(cmd.Context(), sessionArgument(args), session.Wait{Timeout: &limit, Until: pattern})
 			if err != nil {
 				return err
 			}

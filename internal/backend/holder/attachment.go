@@ -329,9 +329,14 @@ func (s *session) fitTypist() {
 	if size == (ptyproc.Size{}) || size == s.size || s.hasEnded() {
 		return
 	}
+	s.setSize(size)
+	s.console.Resize(size)
+}
+
+// setSize resizes the screen, and tells the viewers. It needs s.mu.
+func (s *session) setSize(size ptyproc.Size) {
 	s.size = size
 	s.screen.Resize(size.Cols, size.Rows)
-	s.console.Resize(size)
 	s.broadcast(kindSize, jsonFrame(kindSize, size)[headerSize:])
 }
 

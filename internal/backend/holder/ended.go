@@ -1,7 +1,6 @@
 package holder
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"slices"
@@ -70,9 +69,7 @@ type Remains struct {
 func RemainsOf(dirs home.Dirs, name string, holder int) Remains {
 	f := folder(FolderOf(dirs, name, holder))
 	e := ending{Status: status{Closed: true}}
-	if text, err := os.ReadFile(f.file(endedFile)); err == nil {
-		_ = json.Unmarshal(text, &e) // the session is over, even if we cannot tell how
-	}
+	home.LoadState(f.file(endedFile), &e)
 	return Remains{Name: name, Holder: holder, Dir: string(f), At: f.endTime(), Status: e.Status.public()}
 }
 

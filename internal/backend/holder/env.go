@@ -5,6 +5,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"termbridge/internal/sys/desktop"
 )
 
 // SessionVariable holds the session's name in its shell.
@@ -24,14 +26,7 @@ var otherTerminal = []string{
 
 type environment []string
 
-func (e environment) get(name string) string {
-	for _, entry := range slices.Backward(e) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (e environment) get(name string) string { return desktop.Get(e, name) }
 
 func (e environment) without(names ...string) environment {
 	return slices.DeleteFunc(slices.Clone(e), func(entry string) bool {

@@ -16,6 +16,7 @@ import (
 
 	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/daemon"
 )
 
 const (
@@ -94,12 +95,7 @@ func exists(path string) bool {
 }
 
 // held reports whether the folder's holder is alive. The system drops its lock however it dies.
-func (f folder) held() bool {
-	lock := flock.New(f.file(lockFile), flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	_ = lock.Close() // nothing was written
-	return err == nil && !free
-}
+func (f folder) held() bool { return daemon.Locked(f.file(lockFile)) }
 
 // An ending tells a client that was not connected at the time how a session ended.
 type ending struct {
@@ -116,7 +112,7 @@ func (f folder) recordEnding(e ending) {
 // ending returns the last status of the session that was born then, as far as it is known.
 func (f folder) ending(born time.Time) status {
 	var e ending
-	if text, err := os.ReadFile(f.file(endedFile)); err == nil && json.Unmarshal(text, &e) == nil && e.Born.Equal(born) {
+	if home.LoadState(f.file(endedFile), &e); e.Born.Equal(born) {
 		return e.Status
 	}
 	return status{Closed: true}

@@ -133,9 +133,7 @@ func (p *pane) Resize(cols, rows int) {
 
 func (p *pane) resize(cols, rows int) {
 	if size := usable(ptyproc.Size{Cols: cols, Rows: rows}); size != p.size && size.Rows > 0 {
-		p.size = size
-		p.screen.Resize(size.Cols, size.Rows)
-		p.broadcast(kindSize, jsonFrame(kindSize, size)[headerSize:])
+		p.setSize(size)
 	}
 }
 

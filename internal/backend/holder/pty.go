@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"io"
 	"os"
 	"time"
 
@@ -179,4 +180,22 @@ func (s *session) render(p []byte) {
 		r.Write(p, now)
 		s.broadcast(kindPrinted, p)
 	})
+}
+
+// readSize bounds how long rendering keeps the session locked.
+const readSize = 16 << 10
+
+// pump hands all that r yields to render. Rendering takes less time than waking another
+// goroutine to do it, and what piles up meanwhile is read in one go.
+func pump(r io.Reader, render func([]byte)) {
+	chunk := make([]byte, readSize)
+	for {
+		n, err := r.Read(chunk)
+		if n > 0 {
+			render(chunk[:n])
+		}
+		if err != nil {
+			return
+		}
+	}
 }

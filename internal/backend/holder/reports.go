@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"termbridge/internal/backend/recorder"
+	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 )
 
@@ -35,13 +36,6 @@ type completion struct {
 	Version int `json:"version"`
 	shell.Command
 	Complete bool `json:"complete"`
-}
-
-// load leaves v as it is when the file is missing or damaged: the pane is then met afresh.
-func (f folder) load(name string, v any) {
-	if data, err := os.ReadFile(f.file(name)); err == nil {
-		_ = json.Unmarshal(data, v)
-	}
 }
 
 // store writes in place and pads, since replacing or truncating a file makes some systems flush it to disk.
@@ -87,7 +81,7 @@ func (f folder) reportsFrom(offset int64) (reports []shell.Report, end int64, wr
 // LastKnown returns the state of the pane whose folder is dir, and when its hook last reported, without asking a holder.
 func LastKnown(dir string) (_ recorder.Checkpoint, reported time.Time) {
 	var c checkpoint
-	folder(dir).load(checkpointFile, &c)
+	home.LoadState(folder(dir).file(checkpointFile), &c)
 	reports, _, reported := folder(dir).reportsFrom(c.Offset)
 	for _, r := range reports {
 		c.Shell.Apply(r, reported)
@@ -99,8 +93,8 @@ func LastKnown(dir string) (_ recorder.Checkpoint, reported time.Time) {
 func (p *pane) resume(hungUp bool) {
 	var c checkpoint
 	var done completion
-	p.folder.load(checkpointFile, &c)
-	p.folder.load(completionFile, &done)
+	home.LoadState(p.folder.file(checkpointFile), &c)
+	home.LoadState(p.folder.file(completionFile), &done)
 	complete := done.Complete && done.Command == c.Shell.Command.Command
 	p.recorder.Restore(c.Checkpoint, complete, hungUp, time.Now())
 	reports, end, written := p.folder.reportsFrom(c.Offset)

@@ -124,7 +124,7 @@ type typeReply struct {
 type (
 	status struct {
 		Shell         shell.State           `json:"shell"`
-		Editing       bool                  `json:"editing,omitempty"`
+		Editing       bool                  `json:"editing,omitempty"` // read by a server that was started before an upgrade
 		Closed        bool                  `json:"closed,omitempty"`
 		Exit          *int                  `json:"exit,omitempty"`
 		Unwatched     bool                  `json:"unwatched,omitempty"`

@@ -5,6 +5,7 @@ import (
 
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/backend/recorder"
+	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
@@ -25,7 +26,7 @@ type keyTimes struct {
 // LastTyped implements terminal.Attended.
 func (p *pane) LastTyped() time.Time {
 	var times keyTimes
-	p.folder.load(keysFile, &times)
+	home.LoadState(p.folder.file(keysFile), &times)
 	last := p.personTyped(times)
 	// Linux notes a tty's input once in 8 seconds, but the hook has the time of the person's last command.
 	if known, reported := holder.LastKnown(string(p.folder)); known.Shell.Prompts > known.Prompts+1 && reported.After(last) {
@@ -59,7 +60,7 @@ func agentsUntil(keyed time.Time, known recorder.Checkpoint, reported, now time.
 // noteAgentKeys comes before each write.
 func (p *pane) noteAgentKeys() {
 	var times keyTimes
-	p.folder.load(keysFile, &times)
+	home.LoadState(p.folder.file(keysFile), &times)
 	if time.Since(times.Agent) < deliveryTime/2 {
 		return // the last note still covers these keys
 	}

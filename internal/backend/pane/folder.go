@@ -12,6 +12,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"termbridge/internal/files/home"
 	"termbridge/internal/shell"
 )
 
@@ -66,13 +67,6 @@ func (f folder) lock(ctx context.Context) (unlock func(), err error) {
 	return func() { _ = lock.Unlock() }, nil // closing the file unlocks it in any case
 }
 
-// load leaves v as it is when the file is missing or damaged: the pane is then met afresh.
-func (f folder) load(name string, v any) {
-	if data, err := os.ReadFile(f.file(name)); err == nil {
-		_ = json.Unmarshal(data, v)
-	}
-}
-
 // store replaces a file at once. It does not sync, which takes a Mac as long as an
 // Apple Event does: no pane survives a power cut.
 func (f folder) store(name string, v any) error {
@@ -114,7 +108,7 @@ type record struct {
 }
 
 func (f folder) record() (r record) {
-	f.load(recordFile, &r)
+	home.LoadState(f.file(recordFile), &r)
 	return r
 }
 

@@ -277,3 +277,7 @@ func (r *Recorder) Draining() bool {
 
 // Complete reports whether the command's transcript is final.
 func (r *Recorder) Complete() bool { return r.output.complete && !r.comparisonDue() }
+
+// CommandStart undoes the modes that a pane's last command may have left. It is drawn by itself
+// ahead of each command's bytes, so a viewer also knows by it where one starts.
+const CommandStart = ansi.ResetModeCursorKeys + ansi.ShowCursor + ansi.ResetStyle

@@ -102,13 +102,17 @@ func (c *Tap) Offer(plan Plan) error {
 	return shell.Hook{Dir: c.spec.Dir}.OfferTap(shell.TapOffer{Token: plan.token, Helper: os.Getpid(), Tap: c.slave.Name(), TTY: c.spec.TTY, Names: plan.names})
 }
 
-// Restore makes the FIFOs again, after the pane's folder was deleted.
+// Restore makes the FIFOs again, after the pane's folder was deleted. It needs the session's lock.
 func (c *Tap) Restore() {
-	if c.Closed() {
-		return
-	}
 	c.fifosLost.Store(true)
-	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the copying is awake
+	c.wake()
+}
+
+// wake ends the copying goroutine's wait. It needs the session's lock, under which close frees the descriptor.
+func (c *Tap) wake() {
+	if !c.Closed() {
+		_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the goroutine is awake
+	}
 }
 
 // Understudy returns the pid of the process that goes on copying if this one dies.

@@ -37,7 +37,7 @@ func (c *Tap) answerHook() {
 	for line := range strings.Lines(string(buffer[:read(c.requests, buffer[:])])) {
 		verb, token, ok := strings.Cut(strings.TrimSpace(line), " ")
 		if !ok {
-			continue // from Restore
+			continue // from wake
 		}
 		c.drain()
 		switch {
@@ -101,7 +101,7 @@ func (c *Tap) openFIFOs() error {
 			*fd = opened
 			continue
 		}
-		// Restore reads the number from another goroutine, so it stays the same.
+		// wake reads the number from another goroutine, so it stays the same.
 		if err := errors.Join(unix.Dup2(opened, *fd), unix.Close(opened)); err != nil {
 			return err
 		}

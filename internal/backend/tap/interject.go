@@ -5,8 +5,6 @@ package tap
 import (
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"termbridge/internal/backend/recorder"
 )
 
@@ -26,7 +24,7 @@ func (c *Tap) Interject(text string) bool {
 	}
 	i := &interjection{text, make(chan bool, 1)}
 	c.interjection.Store(i)
-	_, _ = unix.Write(c.requests, []byte{'\n'}) // if the FIFO is full, the copying is awake
+	c.session.Record(func(*recorder.Recorder, time.Time) { c.wake() })
 	select {
 	case written := <-i.written:
 		return written

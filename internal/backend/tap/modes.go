@@ -30,7 +30,7 @@ const transient = unix.FLUSHO | unix.PENDIN
 // ofTap returns the tap's settings as a program means them. OPOST is off there by our own doing, so
 // it counts as on, unless the rest are as cfmakeraw leaves them, which turns that off too.
 func (m *modes) ofTap() unix.Termios {
-	t, err := unix.IoctlGetTermios(m.tap, getTermios)
+	t, err := unix.IoctlGetTermios(m.tap, tty.GetTermios)
 	if m.revoked = err != nil; m.revoked {
 		return m.last
 	}
@@ -49,14 +49,14 @@ type settings struct {
 // reset gives the tap the settings that a command finds on the real tty. A line editor
 // may have that at the moment, so its changes are undone.
 func (m *modes) reset() {
-	t, err := unix.IoctlGetTermios(m.real, getTermios)
+	t, err := unix.IoctlGetTermios(m.real, tty.GetTermios)
 	if err != nil {
 		return // the pane has closed
 	}
 	t.Lflag = t.Lflag&^transient | unix.ICANON | unix.ECHO | unix.ISIG | unix.IEXTEN
 	t.Iflag = t.Iflag&^unix.INLCR | unix.ICRNL
 	t.Oflag &^= unix.OPOST
-	_ = unix.IoctlSetTermios(m.tap, setTermios, t) // what it took is read back
+	_ = unix.IoctlSetTermios(m.tap, tty.SetTermios, t) // what it took is read back
 	m.base = m.ofTap()
 	m.last, m.touched, m.fromBackground = m.base, unix.Termios{}, false
 }
@@ -80,7 +80,7 @@ func (m *modes) mirror() settings {
 }
 
 func (m *modes) ofReal() settings {
-	real, err := unix.IoctlGetTermios(m.real, getTermios)
+	real, err := unix.IoctlGetTermios(m.real, tty.GetTermios)
 	if err != nil {
 		return settings{}
 	}
@@ -91,9 +91,9 @@ func (m *modes) ofReal() settings {
 }
 
 func (m *modes) apply(now unix.Termios) {
-	if real, err := unix.IoctlGetTermios(m.real, getTermios); err == nil {
+	if real, err := unix.IoctlGetTermios(m.real, tty.GetTermios); err == nil {
 		applyChanges(real, m.last, now)
-		_ = unix.IoctlSetTermios(m.real, setTermios, real) // the pane has closed
+		_ = unix.IoctlSetTermios(m.real, tty.SetTermios, real) // the pane has closed
 	}
 	m.touched.Iflag |= m.last.Iflag ^ now.Iflag
 	m.touched.Oflag |= m.last.Oflag ^ now.Oflag
@@ -154,7 +154,7 @@ func hasTypeAhead(fd int, path string) bool {
 		n, err := tty.Unread(path)
 		return n > 0 || err != nil
 	}
-	saved, err := unix.IoctlGetTermios(fd, getTermios)
+	saved, err := unix.IoctlGetTermios(fd, tty.GetTermios)
 	if err != nil || unread() {
 		return true
 	}
@@ -164,12 +164,12 @@ func hasTypeAhead(fd int, path string) bool {
 	// A failure of any of these means that the pane has closed.
 	quiet := *saved
 	quiet.Lflag &^= unix.ICANON | unix.ECHO
-	_ = unix.IoctlSetTermios(fd, setTermios, &quiet)
+	_ = unix.IoctlSetTermios(fd, tty.SetTermios, &quiet)
 	waiting := unread()
 	// Back in canonical mode, macOS takes the keys in again at the next count. That must not echo.
 	quiet.Lflag |= unix.ICANON
-	_ = unix.IoctlSetTermios(fd, setTermios, &quiet)
+	_ = unix.IoctlSetTermios(fd, tty.SetTermios, &quiet)
 	unread()
-	_ = unix.IoctlSetTermios(fd, setTermios, saved)
+	_ = unix.IoctlSetTermios(fd, tty.SetTermios, saved)
 	return waiting
 }

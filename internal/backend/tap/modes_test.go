@@ -21,10 +21,10 @@ func TestCtrlOIsNoSetting(t *testing.T) {
 		fds[i] = int(slave.Fd())
 	}
 	discards := func(fd int, set bool) bool {
-		settings, err := unix.IoctlGetTermios(fd, getTermios)
+		settings, err := unix.IoctlGetTermios(fd, tty.GetTermios)
 		if err == nil && set {
 			settings.Lflag |= unix.FLUSHO
-			err = unix.IoctlSetTermios(fd, setTermios, settings)
+			err = unix.IoctlSetTermios(fd, tty.SetTermios, settings)
 		}
 		if err != nil {
 			t.Fatal(err)

@@ -34,16 +34,20 @@ func (e *lineEnder) endLines(p []byte, translates bool) []byte {
 			cooked, e.bare = at[0], true
 		}
 	}
-	e.buffer = e.buffer[:0]
-	for line := range bytes.Lines(p[:cooked]) {
+	e.buffer = appendEnded(e.buffer[:0], p, cooked)
+	return e.buffer
+}
+
+// appendEnded appends p to out, with a carriage return before each line feed in its first n bytes.
+func appendEnded(out, p []byte, n int) []byte {
+	for line := range bytes.Lines(p[:n]) {
 		if text, ended := bytes.CutSuffix(line, []byte("\n")); ended {
-			e.buffer = append(append(e.buffer, text...), '\r', '\n')
+			out = append(append(out, text...), '\r', '\n')
 		} else {
-			e.buffer = append(e.buffer, line...)
+			out = append(out, line...)
 		}
 	}
-	e.buffer = append(e.buffer, p[cooked:]...)
-	return e.buffer
+	return append(out, p[n:]...)
 }
 
 // quickWrite is no more than a terminal that is ready for output takes at once.
@@ -54,8 +58,7 @@ const quickWrite = 1 << 10
 func (c *Tap) writeLines(printed, ended []byte) {
 	c.noteBypass()
 	if len(printed) <= quickWrite && writable(c.real) && c.modes.ofReal().translates {
-		plain := plainTail(printed)
-		ended = append(bytes.ReplaceAll(printed[:len(printed)-len(plain)], []byte("\n"), []byte("\r\n")), plain...)
+		ended = appendEnded(nil, printed, len(printed)-len(plainTail(printed)))
 	}
 	c.writeNow(ended)
 }

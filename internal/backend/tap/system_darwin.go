@@ -2,8 +2,6 @@ package tap
 
 import "golang.org/x/sys/unix"
 
-const getTermios, setTermios = unix.TIOCGETA, unix.TIOCSETA
-
 // chunkSize is about what a pty holds. A writer then waits for the terminal nearly as it
 // would without the tap, and leaves little behind to be overtaken.
 const chunkSize = 2 << 10

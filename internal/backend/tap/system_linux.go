@@ -8,8 +8,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const getTermios, setTermios = unix.TCGETS, unix.TCSETS
-
 // chunkSize takes all that a pty holds. Linux lets nothing overtake a write to a terminal once it has begun.
 const chunkSize = 128 << 10
 

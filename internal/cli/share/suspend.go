@@ -1,12 +1,12 @@
 package share
 
 import (
-	"os"
 	"path/filepath"
 
 	"github.com/gofrs/flock"
 
 	"termbridge/internal/files/home"
+	"termbridge/internal/sys/daemon"
 )
 
 func suspendLock(dirs home.Dirs) string { return filepath.Join(dirs.State, "no-share.lock") }
@@ -19,9 +19,4 @@ func Suspend(dirs home.Dirs) (resume func()) {
 }
 
 // suspended reports whether doctor is opening a terminal, which must stay unshared so that it can try the tap there.
-func suspended(dirs home.Dirs) bool {
-	lock := flock.New(suspendLock(dirs), flock.SetFlag(os.O_RDONLY))
-	free, err := lock.TryRLock()
-	_ = lock.Close() // nothing was written
-	return err == nil && !free
-}
+func suspended(dirs home.Dirs) bool { return daemon.Locked(suspendLock(dirs)) }

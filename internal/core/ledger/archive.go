@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 )
 
@@ -77,12 +76,9 @@ func (b *Book) LookUp(l Ledger, id int) (Record, bool) {
 	case id == l.Last.ID:
 		return l.Last, true
 	}
-	data, _ := os.ReadFile(b.shelfPath(archiveShelf, id))                    // no file, no record
-	for _, entry := range slices.Backward(bytes.Split(data, []byte("\n"))) { // a Connection is stored again when it ends
-		var r Record
-		if bytes.HasPrefix(entry, fmt.Appendf(nil, `{"id":%d,`, id)) && json.Unmarshal(entry, &r) == nil {
-			return r, true
-		}
+	stored := shelved[Record](b, archiveShelf, id, id)
+	if len(stored) == 0 {
+		return Record{}, false
 	}
-	return Record{}, false
+	return stored[len(stored)-1], true // a Connection is stored again when it ends
 }

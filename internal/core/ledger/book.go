@@ -83,6 +83,15 @@ func (b *Book) Update(state shell.State, change func(*Ledger)) (Ledger, error) {
 	return l, b.DiskError(err)
 }
 
+// UpdateOpen is Update for a change to the command with this token. It changes nothing if that has ended, or another has followed.
+func (b *Book) UpdateOpen(state shell.State, token string, change func(*Record)) (Ledger, error) {
+	return b.Update(state, func(l *Ledger) {
+		if l.Last.Token == token && l.Last.Open() {
+			change(&l.Last)
+		}
+	})
+}
+
 func decode(text []byte) (l Ledger, err error) {
 	err = json.Unmarshal(text, &l) // it goes on past a field of another type, so Version is set even then
 	switch {
@@ -120,3 +129,6 @@ func (b *Book) DiskError(err error) error {
 	}
 	return fmt.Errorf("%w; free some space or mend the permissions of %s, then try again", err, b.opts.Dirs.State)
 }
+
+// Paused reports whether the user has taken the keyboard from the agent in this session.
+func (b *Book) Paused() bool { return b.opts.Dirs.Paused(b.session.Dir) }

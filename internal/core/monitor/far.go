@@ -22,11 +22,7 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 		return o.Ledger, nil
 	}
 	update := func(change func(*ledger.Record)) (ledger.Ledger, error) {
-		return m.Book.Update(o.Shell, func(l *ledger.Ledger) {
-			if l.Last.Token == last.Token && l.Last.Open() {
-				change(&l.Last)
-			}
-		})
+		return m.Book.UpdateOpen(o.Shell, last.Token, change)
 	}
 	if o.PID() != last.Shell && (o.AtPrompt() || o.Occupant == decide.Remote) {
 		return update(func(r *ledger.Record) {

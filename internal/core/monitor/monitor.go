@@ -8,6 +8,9 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
+	"termbridge/internal/files/home"
+	"termbridge/internal/guard/audit"
+	"termbridge/internal/guard/mask"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
@@ -132,4 +135,11 @@ func (m *Monitor) showsQuestion(ctx context.Context, o decide.Observation) bool 
 	}
 	st, err := m.Now(ctx) // the text may be a prompt that came since the last look
 	return err == nil && st.Shell.Seq == o.Shell.Seq
+}
+
+// Open returns a Monitor for a program that is not a server, such as the watch page.
+// It still writes to the log, since whoever first sees a command's end must note it there.
+func Open(view terminal.View, dirs home.Dirs) *Monitor {
+	opts := ledger.Options{Dirs: dirs, Log: audit.Open(dirs.Log()), Secrets: mask.Open(dirs, false)}
+	return &Monitor{View: view, Book: ledger.Open(view.Info(), opts), System: OS{}}
 }

@@ -49,16 +49,8 @@ func (w *waiter) endInterrupted(ctx context.Context) error {
 	}
 	length, onlyPrompt := o.beforePrompt(w.seen.KnownPrompt())
 	o.Close()
-	change := func(apply func(*ledger.Record)) error {
-		_, err := w.book.Update(w.seen.Shell, func(l *ledger.Ledger) {
-			if l.Last.Token == w.command.Token && l.Last.Open() {
-				apply(&l.Last)
-			}
-		})
-		return err
-	}
 	first := false // among the calls that are waiting for it
-	err = change(func(r *ledger.Record) {
+	_, err = w.book.UpdateOpen(w.seen.Shell, w.command.Token, func(r *ledger.Record) {
 		if r.Length == nil {
 			r.Length, first = &length, true
 		}
@@ -66,5 +58,8 @@ func (w *waiter) endInterrupted(ctx context.Context) error {
 	if err != nil || !first || onlyPrompt && w.turn != nil && w.turn.AskStatus(ctx, w.seen, w.command) {
 		return err
 	}
-	return change(func(r *ledger.Record) { r.Phase, r.Exit, r.Took = shell.Ended, nil, time.Since(r.Started) })
+	_, err = w.book.UpdateOpen(w.seen.Shell, w.command.Token, func(r *ledger.Record) {
+		r.Phase, r.Exit, r.Took = shell.Ended, nil, time.Since(r.Started)
+	})
+	return err
 }

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"termbridge/internal/core/decide"
-	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 )
@@ -47,7 +46,7 @@ func (m *Manager) List(ctx context.Context) (string, error) {
 
 // listed returns the session of a listing, or nil for a pane that termbridge has never been in and knows nothing of.
 func (m *Manager) listed(ctx context.Context, l terminal.Listing) *session {
-	hasFolder := slices.ContainsFunc(ledger.Folders(m.opts.Dirs), func(dir string) bool { return filepath.Base(dir) == l.ID })
+	hasFolder := slices.ContainsFunc(m.opts.Dirs.SessionFolders(), func(dir string) bool { return filepath.Base(dir) == l.ID })
 	if l.Caller || !hasFolder && m.known(l.ID) == nil {
 		return nil
 	}

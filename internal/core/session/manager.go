@@ -16,8 +16,6 @@ import (
 	"termbridge/internal/files/home"
 	"termbridge/internal/guard/audit"
 	"termbridge/internal/guard/mask"
-	"termbridge/internal/text/excerpt"
-	"termbridge/internal/text/transcript"
 )
 
 // Options are a server's settings.
@@ -73,17 +71,6 @@ func New(backend terminal.Backend, opts Options) *Manager {
 
 // Close lets go of the back end. Sessions live on.
 func (m *Manager) Close() error { return m.backend.Close() }
-
-// Fit masks a text that did not come from a terminal, and cuts it to room characters.
-func (m *Manager) Fit(text string, room int) excerpt.Excerpt {
-	e := m.cutter(room).Ends(transcript.Of(text), 0)
-	m.secrets.Shown(e.Masked)
-	return e
-}
-
-func (m *Manager) cutter(room int) excerpt.Cutter {
-	return excerpt.Cutter{Room: room, Masker: m.secrets.Masker()}
-}
 
 // A session is a terminal, and what this server has told the agent about it.
 type session struct {

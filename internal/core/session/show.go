@@ -125,3 +125,10 @@ func (w *waiter) showTail(ctx context.Context, r *Result) {
 		r.show(masked.Tail(ctx, transcript.Of(r.Text), 0, *n))
 	}
 }
+
+// Fit masks a text that did not come from a terminal, and cuts it to room characters.
+func (m *Manager) Fit(text string, room int) excerpt.Excerpt { return m.Fitter()(text, room) }
+
+func (m *Manager) cutter(room int) excerpt.Cutter {
+	return excerpt.Cutter{Room: room, Masker: m.secrets.Masker()}
+}

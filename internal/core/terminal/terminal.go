@@ -17,6 +17,8 @@ var (
 	ErrClosed = errors.New("the session has ended")
 	// ErrNotFound means no live session has that id.
 	ErrNotFound = errors.New("no such session")
+	// ErrCaller is why a Backend refuses the MCP client's own terminal.
+	ErrCaller = errors.New("the MCP client itself runs in it, so typing there would answer the client; use another session")
 	// ErrTyped means a person pressed a key first, so nothing was typed.
 	ErrTyped = errors.New("the user is typing")
 )
@@ -175,15 +177,3 @@ type Screen struct {
 
 // Cursor is a position on a Screen, from 0.
 type Cursor struct{ Row, Column int }
-
-// A KeyCounter is a terminal that sees a person's keys, and so can type only if none has come.
-type KeyCounter interface {
-	// TypeIf types keys, which submit cmd unless that is nil. It returns ErrTyped unless Status.UserKeys is still typed.
-	TypeIf(ctx context.Context, typed uint64, cmd *shell.Command, keys string) error
-}
-
-// A Guarded terminal can be in a mode where typing would do harm.
-type Guarded interface {
-	// Typeable returns an error that names the cause. It is asked once for each call that types.
-	Typeable(ctx context.Context) error
-}

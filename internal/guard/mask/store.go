@@ -64,7 +64,7 @@ func (s *Store) Masker() Masker {
 		s.known.add(fingerprintsOfVariables(os.Environ())) // sessions inherit these, also those that have no hook
 	}
 	read := map[string]version{}
-	for _, dir := range s.folders() {
+	for _, dir := range s.dirs.SessionFolders() {
 		if path := filepath.Join(dir, fingerprintsFile); s.changed(path, read) {
 			s.known.add(readFingerprints(path))
 		}
@@ -76,18 +76,6 @@ func (s *Store) Masker() Masker {
 		s.since = s.known.added()
 	}
 	return Masker{known: s.known}
-}
-
-func (s *Store) folders() (dirs []string) {
-	for _, root := range []string{s.dirs.Sessions(), s.dirs.Panes()} {
-		entries, _ := os.ReadDir(root) // missing until the first session
-		for _, entry := range entries {
-			if entry.IsDir() {
-				dirs = append(dirs, filepath.Join(root, entry.Name()))
-			}
-		}
-	}
-	return dirs
 }
 
 // changed reports whether a file differs from when it was last read, and notes in read how it is now.

@@ -6,6 +6,8 @@ import (
 	"errors"
 	"os"
 	"syscall"
+
+	"github.com/gofrs/flock"
 )
 
 // Alive reports whether a process exists. It counts one that may not be signalled, since
@@ -20,4 +22,12 @@ func Alive(pid int) bool {
 	}
 	defer func() { _ = process.Release() }()
 	return !errors.Is(process.Signal(syscall.Signal(0)), os.ErrProcessDone)
+}
+
+// Locked reports whether some process has an exclusive flock on a file.
+func Locked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
+	free, err := lock.TryRLock()
+	_ = lock.Close() // nothing was written
+	return err == nil && !free
 }

@@ -129,7 +129,7 @@ func (c *unixConsole) TryWrite(p []byte) (n int) {
 
 func (c *unixConsole) Interrupts(key byte) (interrupts bool) {
 	c.control(func(fd int) {
-		m, err := unix.IoctlGetTermios(fd, getTermios)
+		m, err := unix.IoctlGetTermios(fd, tty.GetTermios)
 		interrupts = err == nil && key != 0 && m.Lflag&unix.ISIG != 0 &&
 			(key == m.Cc[unix.VINTR] || key == m.Cc[unix.VQUIT] || key == m.Cc[unix.VSUSP])
 	})

@@ -5,6 +5,8 @@ package ptyproc
 import (
 	"os"
 
+	"termbridge/internal/sys/tty"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -13,7 +15,7 @@ type Settings = unix.Termios
 
 // SettingsOf returns the settings of an open terminal, or nil if f is none.
 func SettingsOf(f *os.File) *Settings {
-	settings, err := unix.IoctlGetTermios(int(f.Fd()), getTermios)
+	settings, err := unix.IoctlGetTermios(int(f.Fd()), tty.GetTermios)
 	if err != nil {
 		return nil
 	}
@@ -38,5 +40,5 @@ func configure(slave *os.File, settings *Settings) {
 		}
 		settings.Iflag |= unix.IUTF8 // so that Backspace in a cooked line takes all the bytes of a character
 	}
-	_ = unix.IoctlSetTermios(int(slave.Fd()), setTermios, settings) // the terminal works without them
+	_ = unix.IoctlSetTermios(int(slave.Fd()), tty.SetTermios, settings) // the terminal works without them
 }

@@ -8,12 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	getTermios = unix.TIOCGETA
-	setTermios = unix.TIOCSETA
-
-	zombie = 5 // SZOMB in <sys/proc.h>
-)
+const zombie = 5 // SZOMB in <sys/proc.h>
 
 func discardInput(_, slave int) {
 	_ = unix.IoctlSetPointerInt(slave, unix.TIOCFLUSH, unix.TCIFLUSH) // on failure the input stays, as it would have

@@ -13,11 +13,6 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-const (
-	getTermios = unix.TCGETS
-	setTermios = unix.TCSETS
-)
-
 // discardInput empties both places where input waits: the master's queue, then the line discipline.
 func discardInput(master, slave int) {
 	_ = unix.IoctlSetInt(master, unix.TCFLSH, unix.TCOFLUSH) // on failure the input stays, as it would have

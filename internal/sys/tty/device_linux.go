@@ -2,7 +2,8 @@ package tty
 
 import "golang.org/x/sys/unix"
 
-const getTermios = unix.TCGETS
+// The ioctl requests that read and change a terminal's settings.
+const GetTermios, SetTermios = unix.TCGETS, unix.TCSETS
 
 func countInput(fd int) (int, error) {
 	// Linux moves typed bytes to the input queue in the background. A poll waits for that, and the count does not.

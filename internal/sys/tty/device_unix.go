@@ -38,7 +38,7 @@ func ReadModes(path string) *Modes {
 
 // ModesOf returns the settings of an open terminal, or nil if they cannot be read.
 func ModesOf(fd uintptr) *Modes {
-	t, err := unix.IoctlGetTermios(int(fd), getTermios)
+	t, err := unix.IoctlGetTermios(int(fd), GetTermios)
 	if err != nil {
 		return nil
 	}

@@ -2,7 +2,10 @@
 
 package tty
 
-import "errors"
+import (
+	"errors"
+	"time"
+)
 
 // ReadModes returns nil: a console's settings cannot be read from outside.
 func ReadModes(string) *Modes { return nil }
@@ -36,3 +39,18 @@ func unlocked(string) bool { return false }
 
 // Jobs is empty where there is no job control.
 func Jobs(string, int) []Job { return nil }
+
+// Print is not possible where a terminal has no device.
+func Print(string, string) error { return errors.ErrUnsupported }
+
+// Full is never why Print fails here.
+func Full(error) bool { return false }
+
+// SessionLeader is not known here.
+func SessionLeader(int) int { return 0 }
+
+// LastInput is zero where terminals are not files.
+func LastInput(string) time.Time { return time.Time{} }
+
+// LastOutput is zero too.
+func LastOutput(string) time.Time { return time.Time{} }

@@ -165,7 +165,7 @@ func (r *rig) askWhile(user func()) testenv.Result {
 		done <- res
 	}()
 	testenv.Eventually(r.t, "the message", func() (string, bool) {
-		return "", slices.ContainsFunc(ledger.Folders(r.home.Dirs), func(dir string) bool { return ledger.Asked(dir) != "" })
+		return "", slices.ContainsFunc(r.home.Dirs.SessionFolders(), func(dir string) bool { return ledger.Asked(dir) != "" })
 	})
 	user()
 	return <-done

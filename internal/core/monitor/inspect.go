@@ -6,17 +6,7 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
-	"termbridge/internal/files/home"
-	"termbridge/internal/guard/audit"
-	"termbridge/internal/guard/mask"
 )
-
-// Open returns a Monitor for a program that is not a server, such as the watch page.
-// It still writes to the log, since whoever first sees a command's end must note it there.
-func Open(view terminal.View, dirs home.Dirs) *Monitor {
-	opts := ledger.Options{Dirs: dirs, Log: audit.Open(dirs.Log()), Secrets: mask.Open(dirs, false)}
-	return &Monitor{View: view, Book: ledger.Open(view.Info(), opts), System: OS{}}
-}
 
 // A Inspection is what a session is doing, as read_screen, termbridge list and the watch page all tell it.
 type Inspection struct {
