@@ -177,10 +177,10 @@ func TestHarmfulPanesAreRefused(t *testing.T) {
 		for name, value := range variables {
 			p.SetVariable(name, value)
 		}
-		r.refuses(must(r.b.Active(t.Context(), true))(t).(terminal.Guarded).Typeable(t.Context()), want)
+		r.refuses(must(r.b.Active(t.Context(), true))(t).(terminal.Guarded).Typeable(t.Context(), false), want)
 	}
 	r.hooked().user.SetVariable("isBroadcastSource", "1")
-	r.refuses(must(r.b.Active(t.Context(), true))(t).(terminal.Guarded).Typeable(t.Context()), "broadcasts")
+	r.refuses(must(r.b.Active(t.Context(), true))(t).(terminal.Guarded).Typeable(t.Context(), false), "broadcasts")
 	if !isControlMode(tty.Process{Args: []string{"tmux", "-uCC", "new"}}) || isControlMode(tty.Process{Args: []string{"tmux", "new", "-s", "CC"}}) {
 		t.Error("tmux's arguments were misread")
 	}
@@ -193,7 +193,7 @@ func TestTmuxClientPaneWorksWithoutATTY(t *testing.T) {
 	r.user.SetVariable("tmuxRole", "client")
 	testenv.WaitFor(t, r.user.Text, "$")
 	r.term = must(r.b.Active(t.Context(), false))(t)
-	r.ok(r.term.(terminal.Guarded).Typeable(t.Context()))
+	r.ok(r.term.(terminal.Guarded).Typeable(t.Context(), false))
 	if front := must(r.term.Front(t.Context()))(t); len(front.Job) > 0 || front.Modes != nil {
 		t.Fatalf("%+v", front)
 	}

@@ -18,9 +18,12 @@ type Situation struct {
 	// Keyless is set when a command may reach the shell without a key. No other request
 	// would then show that the pane has been closed while its shell lives on.
 	Keyless bool
+	// KeyFollows is set when the call will only give a command to the hook, by a key. Nothing
+	// happens before that, so a Guard may leave its check to Type.
+	KeyFollows bool
 }
 
-func (p *pane) Typeable(ctx context.Context) error {
+func (p *pane) Typeable(ctx context.Context, onlyCommand bool) error {
 	if p.ended(ctx) {
 		return terminal.ErrClosed
 	}
@@ -36,6 +39,7 @@ func (p *pane) Typeable(ctx context.Context) error {
 		now := Situation{Front: tty.Inspect(p.tty, p.pid), JustFocused: p.justFocused.Swap(false)}
 		now.AtPrompt = p.atPrompt(st.Shell, now.Front)
 		now.Keyless = now.AtPrompt && p.wakeState(st.Shell) != wakeFails
+		now.KeyFollows = onlyCommand && now.AtPrompt && st.Shell.Keys && !now.Keyless
 		return now
 	}))
 }

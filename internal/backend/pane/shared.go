@@ -73,7 +73,7 @@ func (s *sharedPane) Info() terminal.Info {
 }
 
 // Typeable asks the terminal program, since a closed pane's shell may live on for a while, out of sight.
-func (s *sharedPane) Typeable(ctx context.Context) error {
+func (s *sharedPane) Typeable(ctx context.Context, _ bool) error {
 	guard, ok := s.pane.handle.(Guard)
 	if !ok {
 		return nil

@@ -2,7 +2,6 @@ package tmux
 
 import (
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"strings"
@@ -22,6 +21,8 @@ type handle struct {
 	target string // tmux's name for it
 
 	usage atomic.Pointer[string] // the flags that this tmux has for paste-buffer
+	// callBegun is set from Typeable until that call's first keys have been pasted.
+	callBegun atomic.Bool
 }
 
 func (h *handle) Info() pane.Info { return h.info }
@@ -35,9 +36,12 @@ func (h *handle) Tmux() tab.Tmux {
 // of the same numbers, but never with the same process.
 const identityFormat = "#{pane_id} #{pane_pid} "
 
+// identity is the expansion of identityFormat.
+func (h *handle) identity() string { return fmt.Sprintf("%s %d ", h.target, h.info.PID) }
+
 // identified returns an expansion without its identityFormat, or terminal.ErrClosed if that is another pane's.
 func (h *handle) identified(expansion string) (string, error) {
-	text, ok := strings.CutPrefix(expansion, fmt.Sprintf("%s %d ", h.target, h.info.PID))
+	text, ok := strings.CutPrefix(expansion, h.identity())
 	if !ok {
 		return "", terminal.ErrClosed
 	}
@@ -91,57 +95,6 @@ func (h *handle) readFrom(ctx context.Context, row string) (recorder.Text, error
 		return recorder.Text{}, fmt.Errorf("tmux described the pane as %.80q: %w; run `termbridge doctor`", state, err)
 	}
 	return text, nil
-}
-
-// Typeable implements pane.Guard. Synchronised panes need no guard, since Type does not reach the others.
-func (h *handle) Typeable(ctx context.Context, _ func() pane.Situation) error {
-	state, err := h.format(ctx, "#{pane_input_off}#{?pane_in_mode,1,0}")
-	switch {
-	case err != nil:
-		return err
-	case strings.HasSuffix(state, "1"):
-		return terminal.BusyError("The user is scrolling or choosing in this pane (tmux's copy mode), so nothing was typed. Try later, or use open_session.")
-	case strings.HasPrefix(state, "1"):
-		return terminal.BusyError("The user has turned this pane's input off, so nothing was typed. Use open_session, or ask them to run: tmux select-pane -e -t " + h.target)
-	}
-	return nil
-}
-
-// Type pastes. send-keys would also reach synchronised panes, and be taken by a mode that the user has just entered.
-func (h *handle) Type(ctx context.Context, keys string) error {
-	buffer := "termbridge-" + rand.Text()[:8]
-	paste, err := h.pasteCommand(ctx, buffer)
-	if err != nil || keys == "" {
-		return err
-	}
-	// Once keys are on their way, the caller must learn what came of them.
-	ctx = context.WithoutCancel(ctx)
-	// tmux keeps each command in its message log, so the keys, which could be a password, go by standard input.
-	_, err = h.send(ctx, request{commands: []command{{"load-buffer", "-b", buffer, "-"}, paste}, stdin: keys})
-	if errors.Is(err, errSlow) {
-		return pane.UncertainError{Err: err}
-	}
-	if err != nil {
-		_, _ = h.ask(ctx, command{"delete-buffer", "-b", buffer}) // it may never have been made
-	}
-	return orClosed(err)
-}
-
-// pasteCommand returns what pastes a buffer byte for byte, and deletes it.
-func (h *handle) pasteCommand(ctx context.Context, buffer string) (command, error) {
-	if h.usage.Load() == nil {
-		out, err := h.ask(ctx, command{"list-commands", "-F", "#{command_list_usage}", "paste-buffer"})
-		if err != nil {
-			return nil, orClosed(err)
-		}
-		switches, _, _ := strings.Cut(out, " ")
-		h.usage.Store(&switches)
-	}
-	flags := "-dr"
-	if strings.Contains(*h.usage.Load(), "S") { // from 3.7, control characters are spelled out without it
-		flags += "S"
-	}
-	return command{"paste-buffer", flags, "-b", buffer, "-t", h.target}, nil
 }
 
 // Pipe implements pane.Piper. A pane has one pipe, and a second would end the user's.

@@ -41,6 +41,9 @@ func (r refusal) Error() string { return "tmux: " + string(r) }
 // A command is one of tmux's, with its arguments as they are to arrive.
 type command []string
 
+// quoted returns the command as the argument of another. None of its words may hold a single quote.
+func (c command) quoted() string { return "'" + strings.Join(c, "' '") + "'" }
+
 // literal keeps text as it is in an argument where tmux expands formats.
 func literal(text string) string { return strings.ReplaceAll(text, "#", "##") }
 

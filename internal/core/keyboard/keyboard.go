@@ -93,8 +93,9 @@ func (t *Turn) Release() {
 }
 
 // Acquire waits until the deadline for the turn, and then for any shell that is on its way to a prompt.
-func (k *Keyboard) Acquire(ctx context.Context, deadline time.Time) (*Turn, error) {
-	if err := k.guard(ctx); err != nil {
+// onlyCommand is set by a call that will type a command or nothing.
+func (k *Keyboard) Acquire(ctx context.Context, deadline time.Time, onlyCommand bool) (*Turn, error) {
+	if err := k.guard(ctx, onlyCommand); err != nil {
 		return nil, err
 	}
 	return k.queue(ctx, deadline, deadline)
@@ -103,7 +104,7 @@ func (k *Keyboard) Acquire(ctx context.Context, deadline time.Time) (*Turn, erro
 // Reach gets the right to send single keys. A running program needs no turn, and must not wait
 // for one: the call that holds the turn may be waiting for that very program.
 func (k *Keyboard) Reach(ctx context.Context, deadline time.Time) (*Turn, error) {
-	if err := k.guard(ctx); err != nil {
+	if err := k.guard(ctx, false); err != nil {
 		return nil, err
 	}
 	for {
@@ -140,7 +141,7 @@ func (k *Keyboard) queue(ctx context.Context, turnDeadline, startDeadline time.T
 }
 
 // guard is asked once by each call that types.
-func (k *Keyboard) guard(ctx context.Context) error {
+func (k *Keyboard) guard(ctx context.Context, onlyCommand bool) error {
 	if err := k.MayAct(ctx); err != nil {
 		return err
 	}
@@ -148,7 +149,7 @@ func (k *Keyboard) guard(ctx context.Context) error {
 	if !ok {
 		return nil
 	}
-	return refusalForMode(g.Typeable(ctx))
+	return refusalForMode(g.Typeable(ctx, onlyCommand))
 }
 
 // refusalForMode turns a terminal's word that it is in a mode of its own into a Refusal.
@@ -190,7 +191,7 @@ func (t *Turn) write(ctx context.Context, cmd *shell.Command, keys string) error
 	case cmd != nil:
 		return refusalForMode(t.term.Submit(ctx, *cmd, keys))
 	}
-	return t.term.Write(ctx, keys)
+	return refusalForMode(t.term.Write(ctx, keys))
 }
 
 // send is write for the call's own command or keys, as opposed to our plumbing.

@@ -99,7 +99,7 @@ func (t *Turn) giveBack(ctx context.Context, prompt, typed string) error {
 // AskStatus has a shell without a hook print the end mark that an interrupt dropped, and reports whether
 // it did. o is the look that found the prompt back. Only a line that is surely empty is typed at.
 func (t *Turn) AskStatus(ctx context.Context, o decide.Observation, command ledger.Record) bool {
-	if t.opts.Confirm || t.guard(ctx) != nil {
+	if t.opts.Confirm || t.guard(ctx, false) != nil {
 		return false
 	}
 	o.Kind = o.Ledger.Unhooked.Kind

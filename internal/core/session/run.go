@@ -42,16 +42,16 @@ func (m *Manager) Run(ctx context.Context, r Run) (Result, error) {
 		}
 	}
 	return m.do(ctx, r.Session, toType, r.Wait, func(ctx context.Context, c *call) (Result, error) {
-		if err := c.acquire(ctx); err != nil {
+		if err := c.acquire(ctx, true); err != nil {
 			return Result{}, err
 		}
 		return c.run(ctx, r)
 	})
 }
 
-// acquire takes the turn, which lasts as long as the call.
-func (c *call) acquire(ctx context.Context) (err error) {
-	if c.turn, err = c.keyboard.Acquire(ctx, c.deadline); err != nil {
+// acquire takes the turn, which lasts as long as the call. onlyCommand is as in Keyboard.Acquire.
+func (c *call) acquire(ctx context.Context, onlyCommand bool) (err error) {
+	if c.turn, err = c.keyboard.Acquire(ctx, c.deadline, onlyCommand); err != nil {
 		return err
 	}
 	c.extendDeadline(c.turn.Began)

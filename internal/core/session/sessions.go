@@ -84,7 +84,7 @@ func (m *Manager) start(ctx context.Context, opts terminal.OpenOptions) (termina
 
 // changeFolder is for a new session that could not be started in its folder.
 func (c *call) changeFolder(ctx context.Context, dir string) (Result, error) {
-	if err := c.acquire(ctx); err != nil {
+	if err := c.acquire(ctx, false); err != nil {
 		return Result{}, err
 	}
 	cd := func(p Place) (shell.Wrapped, error) { return shell.Wrapped{Plain: shell.Cd(p.Kind, dir)}, nil }

@@ -21,7 +21,7 @@ func (m *Manager) Write(ctx context.Context, name, text string) (Result, error) 
 	}
 	const tool = "write_to_terminal"
 	return m.do(ctx, name, toType, Wait{}, func(ctx context.Context, c *call) (Result, error) {
-		if err := c.acquire(ctx); err != nil {
+		if err := c.acquire(ctx, false); err != nil {
 			return Result{}, err
 		}
 		seen := c.turn.Seen

@@ -25,10 +25,11 @@ type Attended interface {
 // A Guarded terminal can be in a mode where typing would do harm.
 type Guarded interface {
 	// Typeable returns an error that names the cause. It is asked once for each call that types.
-	Typeable(ctx context.Context) error
+	// If that call only runs a command, the error may come from its first write instead.
+	Typeable(ctx context.Context, onlyCommand bool) error
 }
 
-// A BusyError from Guarded.Typeable says that the user is doing something in the terminal,
+// A BusyError from Guarded.Typeable, or from a write, says that the user is doing something in the terminal,
 // and what the agent can do meanwhile. The call is busy; it has not failed.
 type BusyError string
 

@@ -39,10 +39,12 @@ func TestTmuxLeavesTheUsersSetUpAlone(t *testing.T) {
 
 	x.Do("copy-mode", "-t", "%0")
 	r.Run("touch typed").Want(t, "state=busy").WantError(t, "copy mode")
+	r.Call("send_keys", args{"text": "touch typed", "keys": []string{"enter"}}).Want(t, "state=busy").WantError(t, "copy mode")
 	x.Do("send-keys", "-t", "%0", "-X", "cancel", ";", "select-pane", "-d", "-t", "%0")
 	r.Run("touch typed").Want(t, "state=busy").WantError(t, "tmux select-pane -e -t %0")
 	x.Do("select-pane", "-e", "-t", "%0")
 	r.ok("test ! -e typed", "")
+	has(t, r.Call("list_commands", nil).Raw, "command_id=4 by=agent state=rejected")
 
 	folder := filepath.Join(r.home.Dir, "a #{pid} $HOME;")
 	if err := os.Mkdir(folder, 0o700); err != nil {
