@@ -89,7 +89,7 @@ func severalLines(command string) bool {
 
 // marked tells the hook of the command, since a local bash that is too old for the load key has the rest of the hook.
 func (b bash) marked(h Hook, c Typed) string {
-	if c.ASCII {
+	if c.Far != nil {
 		return b.posix.marked(h, c)
 	}
 	prelude := " ${__tb_typed-:} " + c.Token

@@ -1,9 +1,14 @@
 package shell
 
 import (
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
+
+	"termbridge/internal/test/testenv"
 )
 
 func TestWhatIsSentToAFarShellCannotRunElsewhere(t *testing.T) {
@@ -27,6 +32,23 @@ func TestWhatIsSentToAFarShellCannotRunElsewhere(t *testing.T) {
 	}
 	if got := len(h.Introduction(POSIX, "a3f1", 12, "")); got > 1023 {
 		t.Errorf("a line of %d bytes is past what macOS and the BSDs take", got)
+	}
+}
+
+func TestLineForAFarFishRunsOnlyThere(t *testing.T) {
+	here, err := os.Hostname()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ shell, host string }{{"fish", here}, {"fish", "far"}, {"bash", here}, {"zsh", here}, {"dash", here}} {
+		home := testenv.NewHome(t)
+		line := Hook{}.Line(Typed{Kind: Fish, Token: "a3f1", Text: "touch ran", Far: &Far{Place: Place{Host: c.host}}})
+		cmd := exec.Command(testenv.Need(t, c.shell), "-c", line)
+		cmd.Dir, cmd.Env = home.Dir, home.Env
+		out, _ := cmd.CombinedOutput()
+		if _, err := os.Stat(filepath.Join(home.Dir, "ran")); (err == nil) != (c.shell == "fish" && c.host == here) {
+			t.Errorf("%s, for %s: %v\n%s", c.shell, c.host, err, out)
+		}
 	}
 }
 

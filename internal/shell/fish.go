@@ -93,14 +93,19 @@ func (f fish) fit(h Hook, command string, where Fitting) (Fitted, error) {
 
 func (f fish) cd(dir string) string { return "builtin cd " + f.quote(dir) }
 
-// marked uses a block, whose end is a syntax error if a key of the user's lands just ahead of the line.
+// marked uses a block, whose end is a syntax error if a key of the user's lands just ahead of the line. If a
+// connection drops, the local shell may get the line: another fish skips the case, and to a Bourne shell it is an error.
 func (f fish) marked(h Hook, c Typed) string {
+	block := "begin"
+	if c.Far != nil {
+		block = `switch "$hostname"; case ` + f.quote(c.Far.Host)
+	}
 	var keepStatus, restoreStatus string
 	if strings.Contains(c.Text, "$status") {
 		keepStatus, restoreStatus = " set -l _tb_was $status;", ` sh -c "exit $_tb_was";`
 	}
-	return fmt.Sprintf(" begin;%s printf %s %s;%s %s eval %s;%s; end",
-		keepStatus, h.beginFormat(), c.Token, restoreStatus, noPager, c.word("(printf %b '", "' | string collect)"), f.printEnd(h, c.Token))
+	return fmt.Sprintf(" %s;%s printf %s %s;%s %s eval %s;%s; end",
+		block, keepStatus, h.beginFormat(), c.Token, restoreStatus, noPager, c.word("(printf %b '", "' | string collect)"), f.printEnd(h, c.Token))
 }
 
 func (f fish) endLine(h Hook, token string) string { return " begin;" + f.printEnd(h, token) + "; end" }

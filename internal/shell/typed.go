@@ -22,8 +22,9 @@ type Typed struct {
 	Kind  Kind
 	Token string
 	Text  string
-	// ASCII is set where the shell's locale is unknown, since a line editor in the C locale eats other bytes.
-	ASCII bool
+	// Far describes a shell behind ssh or the like, and is nil for a local one. Its locale is
+	// unknown, so it gets only ASCII: a line editor in the C locale eats other bytes.
+	Far *Far
 }
 
 // Line returns the keys that put the command on the line, without the final Enter.
@@ -55,7 +56,7 @@ func (h Hook) EndLine(kind Kind, token string) string { return kind.dialect().en
 // word returns the text as one shell word that no line editor will act on. Awkward text
 // is escaped for printf %b, and goes between before and after.
 func (c Typed) word(before, after string) string {
-	unsafe := func(r rune) bool { return unicode.IsControl(r) || c.ASCII && r > unicode.MaxASCII }
+	unsafe := func(r rune) bool { return unicode.IsControl(r) || c.Far != nil && r > unicode.MaxASCII }
 	if len(c.Text) < typedLine/4 && !strings.ContainsFunc(c.Text, unsafe) {
 		return Quote(c.Kind, c.Text)
 	}

@@ -21,7 +21,11 @@ func (t *Turn) markedLine(line EmptyLine, token, text string) string {
 	} else if line.screenOnly {
 		hook.Nonce = "" // for marks that are text
 	}
-	return hook.Line(shell.Typed{Kind: line.kind, Token: token, Text: text, ASCII: line.isFar()})
+	typed := shell.Typed{Kind: line.kind, Token: token, Text: text}
+	if line.isFar() {
+		typed.Far = &line.far.Far
+	}
+	return hook.Line(typed)
 }
 
 // leadIn readies a line editor for text: the user may have left it in vi's command mode, or behind an Esc.

@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"strings"
+	"time"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/history"
@@ -77,6 +79,25 @@ func opensFarShell(c history.Command) bool {
 // in a session where the agent has run far commands.
 func (c *call) atFarPrompt(ctx context.Context) bool {
 	return c.turn.Seen.Ledger.Far.ID != "" && c.showsFarPrompt(ctx, c.turn.Seen)
+}
+
+// isFarCommand reports whether a line for send_keys is a whole command, at the empty prompt of a far shell that has the hook.
+func (c *call) isFarCommand(ctx context.Context, text string) bool {
+	far, _ := c.turn.Seen.FarShell()
+	return far.Keys && strings.TrimSpace(text) != "" && !shell.Unfinished(text) && c.atFarPrompt(ctx)
+}
+
+// runTyped runs such a line as the agent's command, since the hook would take mere keys for the user's.
+func (c *call) runTyped(ctx context.Context, text string, wait Wait) (Result, error) {
+	const briefWait = time.Second // send_keys does not wait for a program unless asked to
+	c.turn.Release()
+	if err := c.acquire(ctx, false); err != nil {
+		return Result{}, err
+	}
+	if soon := time.Now().Add(briefWait); wait.Timeout == nil && wait.Until == nil && soon.Before(c.deadline) {
+		c.deadline, c.longWait = soon, false
+	}
+	return c.run(ctx, Run{Wait: wait, Command: text, Tool: "send_keys", Remote: true})
 }
 
 func (s *session) showsFarPrompt(ctx context.Context, o decide.Observation) bool {

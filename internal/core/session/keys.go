@@ -71,6 +71,9 @@ func (m *Manager) SendKeys(ctx context.Context, name, text string, names []strin
 			return r, err
 		}
 		c.extendDeadline(began)
+		if slices.Equal(encoded, []string{"\r"}) && c.isFarCommand(ctx, text) {
+			return c.runTyped(ctx, text, wait)
+		}
 		if other, _ := keys.Encode(names, true); !slices.Equal(other, encoded) && c.wantsAppCursor(ctx) {
 			encoded = other
 		}

@@ -164,7 +164,8 @@ func TestFarHook(t *testing.T) {
 			t.Fatal(listed)
 		}
 
-		r.remote(": left out").Want(t, "exit=0")
+		r.Call("send_keys", args{"text": ": left out", "keys": []string{"enter"}, "timeout_seconds": 30}).Want(t, "state=finished exit=0 host=web")
+		has(t, r.commands(args{"limit": 1}).Text, "by=agent", "left out")
 		r.Client = r.serveWith("--history")
 		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
 		r.ok("echo local", "local")
@@ -323,7 +324,7 @@ func TestFarKeysThatReachTheLocalShell(t *testing.T) {
 		r.start()
 		for _, script := range []string{connect + drop, connect + answer + drop} {
 			r.home.Write("link", script)
-			r.Run("bash -c 'exec -a ssh bash ~/link'; for ((i = 0; i < 30000; i++)); do :; done").Want(t, "state=waiting")
+			r.Run("bash -c 'exec -a ssh bash ~/link'; for ((i = 0; i < 10000; i++)); do :; done").Want(t, "state=waiting")
 			has(t, r.remote("touch ~/wrong").Want(t, "state=rejected").Status["hint"], "the shell in front is local")
 			r.ok("test ! -e wrong", "")
 		}
