@@ -38,7 +38,8 @@ func (in Input) onlyControls() bool {
 // lookFirst has the agent look before it types into a job that the user has started, or has typed into.
 func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 	o := t.Seen
-	if in.OnlyInterrupts() || !o.UsersJob() && o.UserKeys == o.Ledger.Last.UserKeys {
+	agentsAlone := !o.UsersJob() && o.UserKeys == o.Ledger.Last.UserKeys
+	if in.OnlyInterrupts() || agentsAlone {
 		return nil
 	}
 	screen, err := t.ScreenBefore(ctx)
@@ -252,7 +253,7 @@ func (t *Turn) awaitRead(ctx context.Context, first decide.Observation, keys str
 		}
 		return false, t.lookForJob(ctx, first)
 	})
-	if read || err != nil && !refusedFor(err, JobEnded) {
+	if failed := err != nil && !refusedFor(err, JobEnded); read || failed {
 		return err
 	}
 	return t.withdraw(ctx, keys)

@@ -74,17 +74,17 @@ func (t *Turn) mayHaveTyped() bool {
 // catchUp lets a shell act on the keys that the user has just pressed. If the last was Enter,
 // the shell still looks as if it were at its prompt, and our keys would go to their command.
 func (t *Turn) catchUp(ctx context.Context) error {
-	behind := func() bool { return t.Seen.AtPrompt() && t.monitor.Lagging(t.Seen.Front) }
-	if !t.Seen.AtPrompt() || !t.mayHaveTyped() || !t.info.OwnsPTY && !behind() {
+	lagging := func() bool { return t.Seen.AtPrompt() && t.monitor.Lagging(t.Seen.Front) }
+	if !t.Seen.AtPrompt() || !t.mayHaveTyped() || !t.info.OwnsPTY && !lagging() {
 		return nil
 	}
 	_, err := monitor.Poll(ctx, decide.ReadLimit, func() (bool, error) {
-		typed, wasBehind := t.Seen.UserKeys, behind()
+		typed, lagged := t.Seen.UserKeys, lagging()
 		err := monitor.Sleep(ctx, decide.CatchUp)
 		if err == nil {
 			t.Seen, err = t.monitor.Settle(ctx, time.Time{})
 		}
-		return !wasBehind && !behind() && t.Seen.UserKeys == typed, err
+		return !lagged && !lagging() && t.Seen.UserKeys == typed, err
 	})
 	return err
 }
