@@ -35,11 +35,11 @@ type backend struct {
 	Config
 	drivesUsersShell func() bool
 
-	mu      sync.Mutex
-	servers map[string]*tmux.Backend // by socket: those that have been seen in front
-	focus   string                   // the pane that last had the focus
-	focused time.Time                // the last look before it got it
-	looked  time.Time                // the last look at the focus
+	mu           sync.Mutex
+	servers      map[string]*tmux.Backend // by socket: those that have been seen in front
+	focus        string                   // the pane that last had the focus
+	focusedSince time.Time                // the last look before it got it
+	checkedAt    time.Time                // the last look at the focus
 }
 
 // New returns the joined back end. It touches nothing until it is used.
@@ -56,7 +56,7 @@ func (b *backend) fallback() terminal.Backend {
 }
 
 func (b *backend) Active(ctx context.Context, open bool) (terminal.Terminal, error) {
-	at, err := b.person(ctx)
+	at, err := b.findUser(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +138,7 @@ func (b *backend) Open(ctx context.Context, opts terminal.OpenOptions) (terminal
 	if b.PanesOnly {
 		return b.opener(b.Panes).Open(ctx, opts)
 	}
-	at, err := b.person(ctx)
+	at, err := b.findUser(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -23,8 +23,8 @@ type place struct {
 	owner terminal.Backend
 	// callerShown is set if the way ends at a shared shell that the MCP client runs in.
 	callerShown bool
-	// untouched is set if it leads through a window that we opened, and nobody has typed in.
-	untouched bool
+	// unattended is set if it leads through a window that we opened, and nobody has typed in.
+	unattended bool
 }
 
 // innermost returns the terminal that a person's keys in t would reach. That is mostly t.
@@ -61,7 +61,7 @@ func (b *backend) hop(ctx context.Context, at place) (_ place, moved bool, err e
 	}
 	device := at.term.Info().TTY
 	if name, attachment, ok := holder.ShownOn(holder.Joined(ctx, b.Dirs), device); ok {
-		at.untouched = attachment.TypedAt.IsZero()
+		at.unattended = attachment.TypedAt.IsZero()
 		at.term, err = b.Sessions.Find(ctx, name)
 		if errors.Is(err, terminal.ErrCaller) {
 			at.callerShown, err = true, nil

@@ -10,8 +10,8 @@ import (
 	"termbridge/internal/core/terminal"
 )
 
-// person returns where the person last was. It has no owner if they are in no terminal that we can see.
-func (b *backend) person(ctx context.Context) (place, error) {
+// findUser returns where the person last was. It has no owner if they are in no terminal that we can see.
+func (b *backend) findUser(ctx context.Context) (place, error) {
 	var shared []holder.Summary
 	if !b.PanesOnly {
 		shared = holder.Attended(ctx, b.Dirs)
@@ -47,7 +47,7 @@ func (b *backend) inShared(ctx context.Context, s holder.Summary) (place, error)
 		return place{}, nil //nolint:nilerr // the client's own, or one that has ended or stopped: the next is tried
 	}
 	at, err := b.follow(ctx, place{term: t, owner: b.Sessions})
-	if at.untouched {
+	if at.unattended {
 		return place{}, err
 	}
 	return at, err
@@ -87,8 +87,8 @@ func (b *backend) noteFocus(id string) time.Time {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.focus != id {
-		b.focus, b.focused = id, b.looked
+		b.focus, b.focusedSince = id, b.checkedAt
 	}
-	b.looked = time.Now()
-	return b.focused
+	b.checkedAt = time.Now()
+	return b.focusedSince
 }

@@ -5,13 +5,11 @@ import (
 	"encoding/json"
 	"errors"
 	"net"
-	"os"
 	"slices"
 	"time"
 
 	"termbridge/internal/core/signals"
 	"termbridge/internal/sys/ptyproc"
-	"termbridge/internal/text/screen"
 )
 
 const (
@@ -33,12 +31,13 @@ type attachment struct {
 	filter  inputFilter
 	typedAt time.Time
 
-	frames  []queuedFrame // to be sent
-	backlog int           // their size
-	behind  bool          // frames were dropped, so a snapshot is due
-	wake    chan struct{}
-	update  *signals.Update // to be sent
-	// fallback is the screen's answers to the queries in the output that is being rendered, if this terminal is to answer them.
+	frames        []queuedFrame // to be sent
+	backlog       int           // their size
+	needsSnapshot bool          // frames were dropped, so a snapshot is due
+	wake          chan struct{}
+	update        *signals.Update // to be sent
+	// fallback holds our own answers to the queries in the output that is being rendered.
+	// The program gets them if this terminal should answer, but never sees that output.
 	fallback []byte
 }
 
@@ -54,10 +53,10 @@ func (s *session) enqueue(v *attachment, f []byte) {
 	if v.Owner {
 		limit = maxOwnerBacklog
 	}
-	if v.behind || v.backlog > limit {
+	if v.needsSnapshot || v.backlog > limit {
 		s.skipAhead(v)
 	}
-	v.nudge()
+	v.wakeSender()
 }
 
 // skipAhead drops what a viewer has yet to be sent, and answers the queries in it. It needs s.mu.
@@ -67,11 +66,11 @@ func (s *session) skipAhead(v *attachment) {
 			s.keyboard.answer(f.fallback)
 		}
 	}
-	v.frames, v.backlog, v.behind = nil, 0, true
-	v.nudge()
+	v.frames, v.backlog, v.needsSnapshot = nil, 0, true
+	v.wakeSender()
 }
 
-func (v *attachment) nudge() {
+func (v *attachment) wakeSender() {
 	select {
 	case v.wake <- struct{}{}:
 	default:
@@ -82,7 +81,7 @@ func (v *attachment) nudge() {
 func (s *session) broadcast(k kind, body []byte) {
 	var f []byte
 	for _, v := range s.attachments {
-		if v.behind {
+		if v.needsSnapshot {
 			continue
 		}
 		if f == nil {
@@ -92,24 +91,24 @@ func (s *session) broadcast(k kind, body []byte) {
 	}
 }
 
-// host serves a viewer until it leaves, or has been sent all of an ended session.
-func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
-	v := &attachment{behind: true, wake: make(chan struct{}, 1)}
+// serveViewer serves a viewer until it leaves, or has been sent all of an ended session.
+func (s *session) serveViewer(conn net.Conn, r *bufio.Reader, request []byte) {
+	v := &attachment{needsSnapshot: true, wake: make(chan struct{}, 1)}
 	if json.Unmarshal(request, &v.JoinOptions) != nil {
 		return
 	}
 	v.ReadOnly = v.ReadOnly || s.pane != nil // its keyboard is its terminal's
-	v.Size, v.Owner = usable(v.Size), v.Owner && !v.ReadOnly
+	v.Size, v.Owner = clampSize(v.Size), v.Owner && !v.ReadOnly
 	if !v.Unasked {
 		v.typedAt = time.Now()
 	}
 	s.mu.Lock()
 	s.attachments = append(s.attachments, v)
-	if shown := s.beacon.shown; shown.State != "" && s.pane == nil {
+	if shown := s.signals.shown; shown.State != "" && s.pane == nil {
 		v.signal(signals.Update{Signal: shown})
 	}
 	if v.Owner {
-		s.conns[conn] = ownerFarewell
+		s.conns[conn] = ownerLingerLimit
 	}
 	s.attachmentsChanged()
 	s.mu.Unlock()
@@ -119,7 +118,7 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 		s.takeInput(r, v)
 		close(gone)
 	}()
-	s.feed(conn, v, gone)
+	s.sendFrames(conn, v, gone)
 	_ = conn.SetReadDeadline(time.Now()) // wakes takeInput, unless the connection is closed anyway
 	<-gone
 
@@ -134,8 +133,8 @@ func (s *session) host(conn net.Conn, r *bufio.Reader, request []byte) {
 	}
 }
 
-// feed sends a viewer its frames. Only this goroutine waits for a slow one.
-func (s *session) feed(conn net.Conn, v *attachment, gone <-chan struct{}) {
+// sendFrames sends a viewer its frames. Only this goroutine waits for a slow one.
+func (s *session) sendFrames(conn net.Conn, v *attachment, gone <-chan struct{}) {
 	for {
 		ended := s.hasEnded()
 		if batch := s.nextBatch(v); len(batch) > 0 {
@@ -166,9 +165,9 @@ func (s *session) feed(conn net.Conn, v *attachment, gone <-chan struct{}) {
 func (s *session) nextBatch(v *attachment) (batch net.Buffers) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if v.behind {
-		v.behind = false
-		s.noteShown()
+	if v.needsSnapshot {
+		v.needsSnapshot = false
+		s.noteSnapshotSent()
 		batch = net.Buffers{jsonFrame(kindSize, s.size)}
 		k := kindSnapshot
 		for part := range slices.Chunk(s.screen.Snapshot(), maxBody) {
@@ -220,11 +219,11 @@ func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 	keys, typing := v.filter.pass(input)
 	if typing {
 		v.typedAt = time.Now()
-		s.userKeys, s.used = s.userKeys+1, v.typedAt
+		s.userKeys, s.usedAt = s.userKeys+1, v.typedAt
 		if modes := s.console.Modes(); modes == nil || modes.Echo { // otherwise all that follows is output
 			s.recorder.Keyed(v.typedAt)
 		}
-		s.fitTypist()
+		s.useTypistsSize()
 	}
 	if len(keys) == 1 && v.backlog > interruptBacklog && s.console.Interrupts(keys[0]) {
 		s.skipAhead(v)
@@ -243,8 +242,8 @@ func (s *session) sizeFrom(v *attachment, body []byte) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	v.Size = usable(size)
-	s.fitTypist()
+	v.Size = clampSize(size)
+	s.useTypistsSize()
 }
 
 func (s *session) hide(v *attachment, body []byte) {
@@ -261,90 +260,4 @@ func (s *session) viewers() (n int) {
 		}
 	}
 	return n
-}
-
-// lastTypist returns the viewer with a keyboard who last typed or joined, or nil. It needs s.mu.
-func (s *session) lastTypist() (last *attachment) {
-	for _, v := range s.attachments {
-		if !v.ReadOnly && (last == nil || v.typedAt.After(last.typedAt)) {
-			last = v
-		}
-	}
-	return last
-}
-
-// answerer returns the viewer whose terminal answers programs' queries, or nil if the screen does.
-// While another person's size is the session's, its answers would be wrong. It needs s.mu.
-func (s *session) answerer() *attachment {
-	for _, v := range s.attachments {
-		fits := v.Size == ptyproc.Size{} || v.Size.Cells() == s.size.Cells()
-		if v.Answers && !v.ReadOnly && fits {
-			return v
-		}
-	}
-	return nil
-}
-
-// answerQuery takes the screen's answer to a program's query. It needs s.mu.
-func (s *session) answerQuery(answer []byte) {
-	if cursorReport(answer) {
-		for _, v := range s.attachments {
-			v.filter.cursorQueries++
-		}
-	}
-	if typist := s.lastTypist(); typist != nil {
-		answer = typist.filter.colours.correct(answer)
-	}
-	if v := s.answerer(); v != nil && !v.behind {
-		v.fallback = append(v.fallback, answer...)
-		return
-	}
-	s.keyboard.answer(answer)
-}
-
-// attachmentsChanged needs s.mu.
-func (s *session) attachmentsChanged() {
-	if s.hasEnded() {
-		return
-	}
-	s.needed = time.Now()
-	// If this fails, the session is still there by name; it just does not become the active one.
-	if marker := s.folder.file(attendedFile); s.lastTypist() == nil {
-		_ = os.Remove(marker)
-	} else {
-		_ = os.WriteFile(marker, nil, 0o600)
-	}
-	s.fitTypist()
-}
-
-// fitTypist gives the session its last typist's size. The agent's own session gets
-// its first size back when people leave. It needs s.mu.
-func (s *session) fitTypist() {
-	var size ptyproc.Size
-	if v := s.lastTypist(); v != nil {
-		size = v.Size
-	} else if s.spec.ForAgent {
-		size = s.spec.Size
-	}
-	if size == (ptyproc.Size{}) || size == s.size || s.hasEnded() {
-		return
-	}
-	s.setSize(size)
-	s.console.Resize(size)
-}
-
-// setSize resizes the screen, and tells the viewers. It needs s.mu.
-func (s *session) setSize(size ptyproc.Size) {
-	s.size = size
-	s.screen.Resize(size.Cols, size.Rows)
-	s.broadcast(kindSize, jsonFrame(kindSize, size)[headerSize:])
-}
-
-// usable cuts a size down to our limits, and returns zero for a terminal that does not know its own.
-func usable(size ptyproc.Size) ptyproc.Size {
-	if size.Cols < 2 || size.Rows < 1 {
-		return ptyproc.Size{}
-	}
-	size.Cols, size.Rows = min(size.Cols, screen.MaxCols), min(size.Rows, screen.MaxRows)
-	return size
 }

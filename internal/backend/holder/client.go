@@ -152,7 +152,7 @@ func (c *Client) call(ctx context.Context, k kind, request, reply any) error {
 	if err != nil || answer == kindEnded {
 		l.drop()
 		unanswered := err != nil && l.sent
-		if err = c.broken(ctx, body, err); k == kindType && unanswered && errors.Is(err, terminal.ErrClosed) {
+		if err = c.explainFailure(ctx, body, err); k == kindType && unanswered && errors.Is(err, terminal.ErrClosed) {
 			return nil // an error would say that nothing was typed; the next status tells of the end
 		}
 		return err
@@ -164,8 +164,8 @@ func (c *Client) call(ctx context.Context, k kind, request, reply any) error {
 	return json.Unmarshal(body, reply)
 }
 
-// broken explains an exchange that failed with err, or was answered by kindEnded with body.
-func (c *Client) broken(ctx context.Context, body []byte, err error) error {
+// explainFailure returns the error for an exchange that failed with err, or was answered by kindEnded with body.
+func (c *Client) explainFailure(ctx context.Context, body []byte, err error) error {
 	var final status
 	switch {
 	case err == nil && json.Unmarshal(body, &final) == nil:
@@ -204,7 +204,7 @@ func (c *Client) Status(ctx context.Context, seen uint64, wait time.Duration) (t
 	}
 }
 
-// remember keeps s for a holder that dies without a word. Once the session has ended it returns the final status instead.
+// remember keeps s in case the holder is killed. Once the session has ended it returns the final status instead.
 func (c *Client) remember(s status) status {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -12,8 +12,8 @@ const (
 	maxUnread = 8 << 20
 	// maxUnreadAnswers stops a program that asks and never listens from using up that room.
 	maxUnreadAnswers = 64 << 10
-	// mayClog is less input than fills a terminal's buffer on any system (1,024 bytes on macOS).
-	mayClog = 512
+	// safeInputSize is less input than fills a terminal's buffer on any system (1,024 bytes on macOS).
+	safeInputSize = 512
 	// writeSize bounds the stale input that is already on its way when the rest is discarded.
 	writeSize = 256
 )
@@ -37,7 +37,7 @@ func (k *keyboard) press(keys []byte) error {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	// The kernel would discard unread input at Ctrl-C, but never sees one that waits behind it.
-	if len(keys) == 1 && k.sent > mayClog && k.console.Interrupts(keys[0]) {
+	if len(keys) == 1 && k.sent > safeInputSize && k.console.Interrupts(keys[0]) {
 		k.queue, k.sent = nil, 0
 		k.console.DiscardInput()
 	}

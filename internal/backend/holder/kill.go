@@ -29,7 +29,7 @@ func (c *Client) Kill(ctx context.Context) error {
 		if _, body, err = l.exchange(ctx, frame(kindKill, nil), killTimeout); err == nil {
 			_, _ = io.Copy(io.Discard, l.r) // ends when the holder exits, or at the deadline
 		}
-		if err = c.broken(ctx, body, err); errors.Is(err, terminal.ErrClosed) {
+		if err = c.explainFailure(ctx, body, err); errors.Is(err, terminal.ErrClosed) {
 			return nil
 		}
 	}

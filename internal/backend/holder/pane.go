@@ -22,10 +22,10 @@ import (
 type pane struct {
 	*session
 	spec tap.Spec
-	// guest is set when the holder runs inside a server. It then has no tap or pipe, which last as long as their process.
-	guest bool
-	tap   *tap.Tap
-	pipe  *tap.Pipe
+	// inServer is set when the holder runs inside a server. It then has no tap or pipe, which last as long as their process.
+	inServer bool
+	tap      *tap.Tap
+	pipe     *tap.Pipe
 	// tapFailed keeps a tap that cannot be made from being tried at each command.
 	tapFailed bool
 
@@ -43,10 +43,10 @@ const (
 )
 
 // openPane claims a pane's folder, and takes up what the last holder left there.
-func openPane(spec tap.Spec, guest bool) (*pane, error) {
+func openPane(spec tap.Spec, inServer bool) (*pane, error) {
 	cols, rows, _ := tty.Size(spec.TTY) // a session has a default for no size
 	s := newSession(Spec{Size: ptyproc.Size{Cols: cols, Rows: rows}}, folder(spec.Dir))
-	p := &pane{session: s, spec: spec, guest: guest, stop: make(chan struct{})}
+	p := &pane{session: s, spec: spec, inServer: inServer, stop: make(chan struct{})}
 	p.quit = sync.OnceFunc(func() { close(p.stop) })
 	s.pane, s.info.Device, s.info.Shell = p, spec.TTY, spec.PID
 	s.startRecorder(recorder.Options{Hook: shell.Hook{Dir: spec.Dir}, Drawn: func(drawn []byte) { s.broadcast(kindPrinted, drawn) }})
@@ -54,10 +54,10 @@ func openPane(spec tap.Spec, guest bool) (*pane, error) {
 		return nil, err
 	}
 	p.watcher, _ = fsnotify.NewWatcher() // without one, the file is polled
-	hungUp := !tap.TakeOver(spec)
+	tapLost := !tap.TakeOver(spec)
 	s.Record(func(*recorder.Recorder, time.Time) {
 		p.watchReports()
-		p.resume(hungUp)
+		p.resume(tapLost)
 	})
 	return p, nil
 }
@@ -99,12 +99,12 @@ func (p *pane) run(stop <-chan os.Signal) {
 		p.storeCheckpoint()
 	})
 	p.end(nil)
-	if shown := p.beacon.tab; shown != nil { // nothing changes it once the session has ended
+	if shown := p.signals.tab; shown != nil { // nothing changes it once the session has ended
 		shown.Close()
 	}
 	p.serving.Wait()
 	for conn := range p.conns {
-		_ = conn.Close() // a guest's process lives on
+		_ = conn.Close() // a server's process lives on
 	}
 }
 
@@ -114,7 +114,7 @@ func (p *pane) wanted() bool {
 		p.info.Hook.ForgetHistory()
 		return false
 	}
-	p.tidy()
+	p.maintain()
 	p.CatchUp()
 	return p.folder.recordedPID() == p.info.Holder
 }
@@ -132,12 +132,12 @@ func (p *pane) Resize(cols, rows int) {
 }
 
 func (p *pane) resize(cols, rows int) {
-	if size := usable(ptyproc.Size{Cols: cols, Rows: rows}); size != p.size && size.Rows > 0 {
+	if size := clampSize(ptyproc.Size{Cols: cols, Rows: rows}); size != p.size && size.Rows > 0 {
 		p.setSize(size)
 	}
 }
 
-// restore is a pane's part in that of its session.
+// restore makes the pane's own files again, after its folder was deleted.
 func (p *pane) restore() {
 	p.watchReports()
 	if p.tap != nil {
@@ -152,7 +152,7 @@ func (p *pane) status() PaneStatus {
 	checkpoint, _ := r.Checkpoint()
 	st := PaneStatus{Wanted: r.Wanted(), Submitted: checkpoint.Submitted, Streaming: r.Streaming(), Bypassed: r.Suspicious()}
 	if p.tap != nil {
-		st.Understudy, st.NoticesBypass = p.tap.Understudy(), p.tap.NoticesBypass()
+		st.StandbyPID, st.NoticesBypass = p.tap.StandbyPID(), p.tap.NoticesBypass()
 	}
 	return st
 }
@@ -197,7 +197,7 @@ const (
 )
 
 func (p *pane) prepare(struct{}, time.Time) Piping {
-	if p.pipe == nil && !p.guest {
+	if p.pipe == nil && !p.inServer {
 		p.pipe, _ = tap.OpenPipe(p.spec, p) // without one, the command is tapped
 	}
 	switch {
@@ -231,13 +231,14 @@ func (p *pane) expect(request expectRequest, now time.Time) (readFirst bool) {
 	return !exact && r.WantsTextBefore()
 }
 
-// offerTap reports whether the hook will be asked to redirect. If not, a program that is tapped already may still show the command.
+// offerTap reports whether the hook will be asked to point the shell at the tap. Even if not, the
+// command's output comes through the tap when it runs inside a tapped program, such as ssh.
 func (p *pane) offerTap(cmd shell.Command) (_ recorder.Source, offered bool) {
 	plan, suitable := tap.PlanFor(p.info.Hook, p.recorder.State().Kind, cmd)
 	if p.tap != nil && p.tap.Closed() {
 		p.tap = nil
 	}
-	if suitable && p.tap == nil && !p.guest && !p.tapFailed {
+	if suitable && p.tap == nil && !p.inServer && !p.tapFailed {
 		var err error
 		p.tap, err = tap.Open(p.spec, p)
 		p.tapFailed = err != nil

@@ -100,7 +100,7 @@ func (s *session) run(stop <-chan os.Signal) {
 // A snapshot would lack what the screen does not keep, such as the folder that the shell announces.
 func (s *session) awaitOwner() {
 	select {
-	case <-s.shown:
+	case <-s.snapshotSent:
 	case <-time.After(startTimeout):
 		go s.console.HangUp()
 	}
@@ -117,7 +117,7 @@ func (s *session) hangUpWhenUnwanted(stop <-chan os.Signal) {
 		case <-stop:
 			wanted = false
 		case <-folderTick.C:
-			s.tidy()
+			s.maintain()
 		case <-tick.C:
 			wanted = s.wanted()
 		}
@@ -131,10 +131,10 @@ func (s *session) wanted() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if busy || len(s.conns) > 0 {
-		s.needed = time.Now()
+		s.neededAt = time.Now()
 		return true
 	}
-	return time.Since(s.needed) < s.spec.Idle && s.folder.held() // with its folder deleted, nobody can come back
+	return time.Since(s.neededAt) < s.spec.Idle && s.folder.held() // with its folder deleted, nobody can come back
 }
 
 func (s *session) atPrompt() bool {

@@ -89,14 +89,14 @@ func LastKnown(dir string) (_ recorder.Checkpoint, reported time.Time) {
 	return c.Checkpoint, reported
 }
 
-// resume goes on from where the last holder was. hungUp says that its tap was left with nobody to copy it.
-func (p *pane) resume(hungUp bool) {
+// resume goes on from where the last holder was. tapLost says that nothing copied its tap meanwhile, so output is missing.
+func (p *pane) resume(tapLost bool) {
 	var c checkpoint
 	var done completion
 	home.LoadState(p.folder.file(checkpointFile), &c)
 	home.LoadState(p.folder.file(completionFile), &done)
 	complete := done.Complete && done.Command == c.Shell.Command.Command
-	p.recorder.Restore(c.Checkpoint, complete, hungUp, time.Now())
+	p.recorder.Restore(c.Checkpoint, complete, tapLost, time.Now())
 	reports, end, written := p.folder.reportsFrom(c.Offset)
 	for _, r := range reports {
 		p.recorder.Report(r, written)
@@ -112,7 +112,7 @@ func (p *pane) readReports() {
 	}
 }
 
-// watchReports asks to be told when the hook reports. If that fails, each request and each check of life still reads the file.
+// watchReports asks to be told when the hook reports. If that fails, each request and each lifeCheck still reads the file.
 func (p *pane) watchReports() {
 	path := p.info.Hook.ReportFile()
 	if file, err := os.OpenFile(path, os.O_CREATE, 0o600); err == nil && file.Close() == nil && p.watcher != nil {

@@ -44,8 +44,8 @@ type session struct {
 	final   status
 	capped  sync.Map // the names of the files that are being kept within their limit
 
-	shown     chan struct{} // closed once a viewer has its first snapshot
-	noteShown func()
+	snapshotSent     chan struct{} // closed once a viewer has its first snapshot
+	noteSnapshotSent func()
 
 	mu          sync.Mutex
 	lock        *flock.Flock
@@ -55,32 +55,32 @@ type session struct {
 	transcript  *transcript.Writer // the last that it was given
 	size        ptyproc.Size
 	progress    progress
-	tidied      progress      // at the last time that memory was given back
+	freedAt     progress      // at the last time that memory was given back
 	changed     chan struct{} // closed and replaced when progress changes
 	timer       *time.Timer   // for the recorder's next Tick
 	cmd         cmdRun
-	beacon      beacon
+	signals     signalState
 	conns       map[net.Conn]time.Duration // how long each may stall, once the session has ended
 	killed      bool
 	attachments []*attachment
 	userKeys    uint64
-	used        time.Time // when anyone last typed
-	needed      time.Time // when it last had a client or a job
+	usedAt      time.Time // when anyone last typed
+	neededAt    time.Time // when it last had a client or a job
 }
 
 func newSession(spec Spec, f folder) *session {
 	now := time.Now()
-	spec.Size, spec.Idle = cmp.Or(usable(spec.Size), defaultSize), cmp.Or(spec.Idle, defaultIdle)
+	spec.Size, spec.Idle = cmp.Or(clampSize(spec.Size), defaultSize), cmp.Or(spec.Idle, defaultIdle)
 	s := &session{
 		info: Info{
 			Name: f.name(), Hook: shell.Hook{Dir: string(f)},
 			Born: now, ForAgent: spec.ForAgent, Holder: os.Getpid(), Notice: spec.Notice,
 		},
-		spec: spec, folder: f, size: spec.Size, used: now, needed: now,
+		spec: spec, folder: f, size: spec.Size, usedAt: now, neededAt: now,
 		ended: make(chan struct{}), changed: make(chan struct{}), conns: map[net.Conn]time.Duration{},
 	}
-	s.shown = make(chan struct{})
-	s.noteShown = sync.OnceFunc(func() { close(s.shown) })
+	s.snapshotSent = make(chan struct{})
+	s.noteSnapshotSent = sync.OnceFunc(func() { close(s.snapshotSent) })
 	return s
 }
 
@@ -130,16 +130,16 @@ func (s *session) record(f func(r *recorder.Recorder, now time.Time)) {
 	}
 }
 
-// tidy runs now and then. It restores the folder of a session that someone is using; any other is left to end.
+// maintain runs at each lifeCheck. It restores the folder of a session that someone is using; any other is left to end.
 // After a command it gives memory back, as there may be dozens of holders.
-func (s *session) tidy() {
+func (s *session) maintain() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.conns) > 0 || !s.progress.complete {
 		s.restore()
 	}
-	if s.progress.complete && s.progress != s.tidied {
-		s.tidied = s.progress
+	if s.progress.complete && s.progress != s.freedAt {
+		s.freedAt = s.progress
 		debug.FreeOSMemory()
 	}
 }
@@ -152,16 +152,16 @@ func (s *session) end(exit *int) {
 	s.recorder.Close()
 	s.final = s.status()
 	s.final.Closed, s.final.Exit = true, exit
-	s.vacate()
+	s.releaseName()
 	close(s.ended)
 	for conn := range s.conns {
 		s.dismiss(conn)
 	}
 }
 
-// vacate frees the session's name before anyone hears of the end, so that they can use it at once.
+// releaseName frees the session's name before anyone hears of the end, so that they can use it at once.
 // From then on the folder may be another holder's.
-func (s *session) vacate() {
+func (s *session) releaseName() {
 	if s.pane == nil && s.folder.recordedPID() == s.info.Holder { // a pane outlives its holder
 		s.info.Hook.ForgetHistory()
 		s.folder.recordEnding(ending{Version: protocolVersion, Born: s.info.Born, Status: s.final})

@@ -24,12 +24,13 @@ const (
 	// The agent's command is checked for a password prompt this often, and less often once it has been silent for a while.
 	passwordGap, silentPasswordGap = 100 * time.Millisecond, 500 * time.Millisecond
 	silentSpell                    = 5 * time.Second
-	// unseenPause is how long a pane must be silent for a program whose bytes we do not see to count as between two sequences.
+	// unseenPause is how long a pane must be silent before we write to it, where we do not see
+	// its bytes. Otherwise ours could land in the middle of a program's escape sequence.
 	unseenPause = 100 * time.Millisecond
 )
 
-// A beacon is the state of a session's signals. It is guarded by the session's lock.
-type beacon struct {
+// A signalState is what a session's tab shows, and is about to. It is guarded by the session's lock.
+type signalState struct {
 	tracker signals.Tracker
 	unsent  *signals.Update // until signalDelay has passed
 	shown   signals.Signal
@@ -60,10 +61,10 @@ func (s *session) takeNotice(r signalRequest) (bool, error) {
 		return false, errors.New("the pane has no terminal on this machine")
 	}
 	s.Record(func(*recorder.Recorder, time.Time) {
-		if s.pane != nil && s.beacon.tab == nil {
-			s.beacon.tab = tab.New(tab.Options{Interject: s.pane.interject, Terminal: signals.Identify("iTerm2"), Tmux: r.Tmux})
+		if s.pane != nil && s.signals.tab == nil {
+			s.signals.tab = tab.New(tab.Options{Interject: s.pane.interject, Terminal: signals.Identify("iTerm2"), Tmux: r.Tmux})
 		}
-		s.beacon.tracker.Note(r.Notice)
+		s.signals.tracker.Note(r.Notice)
 		s.updateSignal(false)
 	})
 	return true, nil
@@ -71,7 +72,7 @@ func (s *session) takeNotice(r signalRequest) (bool, error) {
 
 // updateSignal follows a change of the session's state. rings is set if the bell is ours to ring. It needs s.mu.
 func (s *session) updateSignal(rings bool) {
-	b, state := &s.beacon, s.recorder.State()
+	b, state := &s.signals, s.recorder.State()
 	if b.tracker.Following(state) && !b.watching {
 		b.watching = true
 		go s.watchForPassword()
@@ -96,7 +97,7 @@ func (s *session) updateSignal(rings bool) {
 func (s *session) sendSignal() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	b := &s.beacon
+	b := &s.signals
 	u, before := *b.unsent, b.shown
 	b.unsent, b.shown = nil, u.Signal
 	switch {
@@ -120,7 +121,7 @@ func (v *attachment) signal(u signals.Update) {
 		u = v.update.Then(u)
 	}
 	v.update = &u
-	v.nudge()
+	v.wakeSender()
 }
 
 // interject writes to the pane between two of its program's sequences, or reports that this is not the moment.
@@ -144,7 +145,7 @@ func (p *pane) pauses() bool {
 	time.Sleep(unseenPause)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return !p.recorder.Streaming() && !written() // a look would now hide a write from the tap's own watcher
+	return !p.recorder.Streaming() && !written() // while the tap is in use, our check would hide a write from its own
 }
 
 // A passwordCheck is one look for a password prompt.
@@ -161,8 +162,8 @@ func (s *session) watchForPassword() {
 		time.Sleep(gap)
 		s.mu.Lock()
 		state := s.recorder.State()
-		if s.hasEnded() || !s.beacon.tracker.Following(state) {
-			s.beacon.watching, s.beacon.password = false, false
+		if s.hasEnded() || !s.signals.tracker.Following(state) {
+			s.signals.watching, s.signals.password = false, false
 			s.mu.Unlock()
 			return
 		}
@@ -176,7 +177,7 @@ func (s *session) watchForPassword() {
 		// Where the prompt's text does not pass us, a server may have read it in the pane.
 		password := check.asking || unseen && ledger.AtPassword(string(s.folder), state.Command.ID)
 		s.Record(func(*recorder.Recorder, time.Time) {
-			s.beacon.password = password
+			s.signals.password = password
 			s.updateSignal(rings)
 		})
 		last, gap = check, passwordGap

@@ -187,7 +187,7 @@ func prepareProcess() <-chan os.Signal {
 	return stopRequests()
 }
 
-// Held is the word by which a shell tells the answer of Become from that of a broken program.
+// Held starts the line that Become prints, so that a startup file can tell it from an error message.
 const Held = "held"
 
 // Become makes this process the holder of a new session, which spares the two starts of

@@ -18,26 +18,26 @@ type store struct{ *session }
 // resumeReach is how much of a transcript's end is used to find its place in the pane.
 const resumeReach = 512 << 10
 
-// A kept is a transcript that is there when it ends, even if the folder was deleted a moment before.
-type kept struct {
+// A restoringTranscript makes the session's folder again before it closes, in case that was just deleted.
+type restoringTranscript struct {
 	*transcript.Writer
 	session *session
 }
 
-func (k kept) Close() error {
+func (k restoringTranscript) Close() error {
 	k.session.restore()
 	return k.Writer.Close()
 }
 
-func (s store) keep(w *transcript.Writer) recorder.Transcript {
+func (s store) track(w *transcript.Writer) recorder.Transcript {
 	s.restore()
 	s.transcript = w
-	return kept{w, s.session}
+	return restoringTranscript{w, s.session}
 }
 
 func (s store) Create(id int) recorder.Transcript {
 	s.capStderr()
-	return s.keep(transcript.Create(string(s.folder), id))
+	return s.track(transcript.Create(string(s.folder), id))
 }
 
 // capStderr keeps each file of splitStderr within its limit. The server cannot, since a command may outlive it.
@@ -58,7 +58,7 @@ func (s store) capStderr() {
 
 func (s store) Reopen(id int) (_ recorder.Transcript, tail string, ok bool) {
 	w, tail, err := transcript.Reopen(string(s.folder), id, resumeReach)
-	return s.keep(w), tail, err == nil
+	return s.track(w), tail, err == nil
 }
 
 func (s store) CreateUser(hook string, number int) recorder.Transcript {

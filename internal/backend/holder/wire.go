@@ -110,7 +110,7 @@ type PaneStatus struct {
 	Streaming bool `json:"streaming,omitempty"`
 	Bypassed  bool `json:"bypassed,omitempty"`
 	// These are as in tap.Tap, once there is one.
-	Understudy    int  `json:"understudy,omitempty"`
+	StandbyPID    int  `json:"understudy,omitempty"`
 	NoticesBypass bool `json:"noticesBypass,omitempty"`
 }
 
@@ -194,7 +194,7 @@ type Summary struct {
 // An Attachment is one viewer's terminal.
 type Attachment struct {
 	Device string `json:"device"`
-	// TypedAt is when its person last typed or joined. It is zero in a window that they have not touched.
+	// TypedAt is when its person last typed or joined. It is zero in a window where they have yet to type.
 	TypedAt time.Time `json:"typed,omitzero"`
 }
 

@@ -20,13 +20,14 @@ const (
 	drawTime = 100 * time.Millisecond
 	// questionSilence is the least time that a person takes to answer a question.
 	questionSilence = 150 * time.Millisecond
-	// A write to any terminal's /dev/tty may raise suspicion, so after a read that found nothing the gap grows between these.
+	// On some systems a write to another terminal looks like one to this pane. So after
+	// each read that found nothing, the time to the next grows, between these two.
 	minFruitlessGap, maxFruitlessGap = 2 * time.Second, time.Minute
 )
 
 // A bypass is what is known of text that went round the tap.
 type bypass struct {
-	bytes    int
+	writes   int
 	lastByte time.Time
 	// suspected holds until the command has ended and the pane has been read. certain is set if the system showed the write.
 	suspected, certain bool
@@ -34,8 +35,8 @@ type bypass struct {
 	asked bool
 	// followed is set once the tap has had bytes after such a write.
 	followed bool
-	// misleading is set when the pane has text that is not the command's: type-ahead, or rows of the alternate screen.
-	misleading bool
+	// foreignText is set when the pane has text that is not the command's: type-ahead, or rows of the alternate screen.
+	foreignText bool
 	// movedUp is set when the start mark may have been overwritten.
 	movedUp bool
 
@@ -43,8 +44,8 @@ type bypass struct {
 	stale    bool
 	nextRead time.Time
 	gap      time.Duration
-	// whole is the pane's text from the start mark on, and lastLine its open line once that mark has scrolled away.
-	whole, lastLine string
+	// fromPane is the pane's text from the start mark on, and lastLine its unfinished line once that mark has scrolled away.
+	fromPane, lastLine string
 }
 
 // An Ending is what the tap knows when a command leaves it.
@@ -103,10 +104,10 @@ func (r *Recorder) Suspicious() bool {
 }
 
 func (b *bypass) noteBytes(alternate bool, now time.Time) {
-	b.bytes++
+	b.writes++
 	b.lastByte, b.lastLine, b.followed = now, "", b.certain
-	b.misleading = b.misleading || alternate
-	b.stale = b.stale || b.whole != ""
+	b.foreignText = b.foreignText || alternate
+	b.stale = b.stale || b.fromPane != ""
 	if b.asked { // the user has answered
 		b.asked, b.suspected, b.stale, b.nextRead = false, true, true, time.Time{}
 	}
@@ -114,14 +115,14 @@ func (b *bypass) noteBytes(alternate bool, now time.Time) {
 
 func (b *bypass) noteEnding(how Ending) {
 	b.suspected = b.suspected || b.asked || how.Suspect
-	b.misleading, b.movedUp = b.misleading || how.TypedAhead, how.MovedUp
+	b.foreignText, b.movedUp = b.foreignText || how.TypedAhead, how.MovedUp
 }
 
 // show returns the output of a running command, given the tap's.
 func (b *bypass) show(settled int64, live string) terminal.Live {
 	switch {
-	case b.whole != "" && !b.misleading:
-		return terminal.Live{Text: b.whole}
+	case b.fromPane != "" && !b.foreignText:
+		return terminal.Live{Text: b.fromPane}
 	case b.lastLine != "" && !strings.HasSuffix(strings.TrimSpace(live), strings.TrimSpace(b.lastLine)):
 		live = withoutOpenLine(live) + b.lastLine
 	}
@@ -139,12 +140,12 @@ func (r *Recorder) comparisonDue() bool {
 		return b.suspected
 	}
 	drawn := r.now.Sub(b.lastByte) >= drawTime && !r.now.Before(b.nextRead)
-	return b.stale && !r.screen.Alternate() && (drawn || b.whole != "")
+	return b.stale && !r.screen.Alternate() && (drawn || b.fromPane != "")
 }
 
-// settleBypass gives up on a pane whose text could not stand in for that of a command which has ended.
+// settleBypass keeps the tap's text of a command that has ended, if the pane's is mixed with other text.
 func (r *Recorder) settleBypass() {
-	if b := &r.output.stream.bypass; b.misleading {
+	if b := &r.output.stream.bypass; b.foreignText {
 		r.keepTapsText()
 	}
 }
@@ -157,7 +158,7 @@ func (r *Recorder) keepTapsText() {
 }
 
 // compare chooses between the tap's text and the pane's.
-func (r *Recorder) compare(s *snapshot, read Reading) Request {
+func (r *Recorder) compare(s *paneText, read Reading) Request {
 	if !r.comparisonDue() {
 		return ""
 	}
@@ -166,7 +167,8 @@ func (r *Recorder) compare(s *snapshot, read Reading) Request {
 	if !o.complete {
 		return r.compareRunning(s, f, read)
 	}
-	if f.end < 0 && read.Began.Sub(b.lastByte) < promptTimeout+drawTime || f.end < 0 && read.Began.Sub(o.done) < promptTimeout {
+	mayNotBeDrawn := read.Began.Sub(b.lastByte) < promptTimeout+drawTime || read.Began.Sub(o.done) < promptTimeout
+	if f.end < 0 && mayNotBeDrawn {
 		return ReadAgain
 	}
 	// With no mark above it, all that the pane has is the command's, whose start has scrolled away.
@@ -177,13 +179,13 @@ func (r *Recorder) compare(s *snapshot, read Reading) Request {
 	}
 	f.from = f.start + 1
 	text := upToMark(s, f)
-	switch shown := ink([]byte(text)); {
-	case shown > o.ink:
+	switch shown := countVisible([]byte(text)); {
+	case shown > o.visible:
 		if o.transcript.Replace(text); scrolled {
 			o.transcript.MarkLost()
 		}
 		fallthrough
-	case shown == o.ink && !scrolled, !b.followed && r.endsAsTapped(text):
+	case shown == o.visible && !scrolled, !b.followed && r.endsAsTapped(text):
 		b.suspected = false
 	default:
 		r.keepTapsText()
@@ -198,7 +200,7 @@ func (r *Recorder) endsAsTapped(text string) bool {
 }
 
 // compareRunning looks for a question that was put to /dev/tty. The transcript is left alone until the end.
-func (r *Recorder) compareRunning(s *snapshot, f span, read Reading) Request {
+func (r *Recorder) compareRunning(s *paneText, f span, read Reading) Request {
 	b := &r.output.stream.bypass
 	if f.end >= 0 {
 		return "" // it has ended, and the final comparison covers it
@@ -207,28 +209,28 @@ func (r *Recorder) compareRunning(s *snapshot, f span, read Reading) Request {
 	if alternate == nil && read.Raw {
 		return AskAlternate
 	}
-	b.stale, b.whole, b.lastLine = false, "", ""
+	b.stale, b.fromPane, b.lastLine = false, "", ""
 	switch text := s.liveText(f.start + 1); {
 	case alternate != nil && *alternate: // a menu that draws on /dev/tty, none of which is output
 		b.certain = false
-	case f.start >= 0 && !b.misleading:
-		if ink([]byte(text)) > r.output.ink+ink([]byte(r.screen.Live())) {
-			b.whole = text
+	case f.start >= 0 && !b.foreignText:
+		if countVisible([]byte(text)) > r.output.visible+countVisible([]byte(r.screen.Live())) {
+			b.fromPane = text
 		}
 	default:
 		if b.lastLine = text[len(withoutOpenLine(text)):]; b.certain {
 			r.openTranscript().MarkBypassed()
 		}
 	}
-	if b.whole == "" {
+	if b.fromPane == "" {
 		b.gap = min(max(4*b.gap, minFruitlessGap), maxFruitlessGap)
 		b.nextRead = r.now.Add(b.gap)
 	}
 	return ""
 }
 
-// ink counts the characters of UTF-8 text that are not blank. Terminals do not give blank space back exactly.
-func ink(text []byte) (n int) {
+// countVisible counts the characters of UTF-8 text that are not blank. Terminals do not give blank space back exactly.
+func countVisible(text []byte) (n int) {
 	for _, c := range text {
 		if c > ' ' && c&0xc0 != 0x80 {
 			n++

@@ -5,7 +5,7 @@
 //
 //   - the whole stream of a pty that termbridge owns, with the hook's reports inside it (Write);
 //   - in a pane, the bytes from the tap or from tmux's pipe (stream.go);
-//   - failing those, the pane's text, which a server reads and hands over (text.go).
+//   - failing those, the pane's text, which a server reads and hands over (reading.go).
 package recorder
 
 import (
@@ -78,10 +78,10 @@ type Recorder struct {
 
 	// Only a pane has these.
 	held       heldReports
-	outer      []string  // the tokens of commands that started a shell, whose end marks are still to come
-	trail      *trail    // of the last read of its text
-	readTime   time.Time // when that was handed over
-	partialOSC []byte    // what its bytes so far end in
+	outer      []string    // the tokens of commands that started a shell, whose end marks are still to come
+	lastRead   *lineHashes // of its text
+	readTime   time.Time   // when that was handed over
+	partialOSC []byte      // what its bytes so far end in
 }
 
 // An output is the transcript of the submitted command, and how it is being made.
@@ -91,7 +91,7 @@ type output struct {
 	capturing  bool       // the screen is writing to it
 	complete   bool
 	ahead      typeAhead
-	ink        int // how many visible characters it has, where that is counted
+	visible    int // how many visible characters it has, where that is counted
 
 	// In a pane, at most one of these is the source. Neither is set on a pty.
 	stream *stream
@@ -256,7 +256,7 @@ func (r *Recorder) openTranscript() Transcript {
 // Write takes the text that leaves the screen.
 func (o *output) Write(p []byte) (int, error) {
 	if o.stream != nil && o.stream.source == Tap {
-		o.ink += ink(p)
+		o.visible += countVisible(p)
 	}
 	return o.transcript.Write(p)
 }

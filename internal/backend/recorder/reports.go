@@ -34,10 +34,12 @@ func (h *heldReports) waiting() bool { return len(h.reports) > 0 && h.before == 
 func (r *Recorder) Report(report shell.Report, now time.Time) {
 	r.now = now
 	h := &r.held
-	if h.before != nil && !h.started && report.Event == shell.EventStart {
+	lineStarts := !h.started && report.Event == shell.EventStart
+	if h.before != nil && lineStarts {
 		*h = heldReports{}
 	}
-	if h.waiting() && (len(h.reports) == maxHeld || !h.started && report.Event == shell.EventStart && r.state.Command.Phase == shell.Sent) {
+	fromEarlierLine := lineStarts && r.state.Command.Phase == shell.Sent
+	if h.waiting() && (fromEarlierLine || len(h.reports) == maxHeld) {
 		r.releaseReports()
 		*h = heldReports{}
 	}

@@ -9,17 +9,17 @@ import (
 // A scrape is how far a command's output has been read from its pane's text.
 type scrape struct {
 	token string
-	// trail is the last read. Until begun, it is from before the command.
-	trail *trail
-	begun bool
-	// next is the line of trail at which the transcript ends and live starts.
+	// lastRead is from before the command, until begun is set.
+	lastRead *lineHashes
+	begun    bool
+	// next is the line of lastRead at which the transcript ends and live starts.
 	next int
 	live string
 	// sum is the checksum of the transcript, so that text which only grows need not be rewritten.
 	sum uint32
 }
 
-func (r *Recorder) newScrape() *scrape { return &scrape{token: r.output.Token, trail: r.trail} }
+func (r *Recorder) newScrape() *scrape { return &scrape{token: r.output.Token, lastRead: r.lastRead} }
 
 // continueFromText has the pane read from where the transcript ends, after its source has gone.
 func (r *Recorder) continueFromText() {
@@ -32,8 +32,8 @@ func (r *Recorder) continueFromText() {
 	o.stream, o.scrape, o.complete = nil, r.newScrape(), false
 	if tail != "" {
 		cols, _ := r.screen.Size() // it only places tab stops
-		s := newSnapshot(Text{Lines: strings.Split(strings.TrimSuffix(tail, "\n"), "\n"), Cols: cols})
-		o.scrape.trail = &trail{Lines: s.hashes, Top: len(s.hashes)}
+		s := newPaneText(Text{Lines: strings.Split(strings.TrimSuffix(tail, "\n"), "\n"), Cols: cols})
+		o.scrape.lastRead = &lineHashes{Lines: s.hashes, Top: len(s.hashes)}
 		o.scrape.begun, o.scrape.next = true, len(s.hashes)
 	}
 }
@@ -47,7 +47,7 @@ type addition struct {
 }
 
 // advance takes in a read of a command that is still printing.
-func (c *scrape) advance(s *snapshot, f span) addition {
+func (c *scrape) advance(s *paneText, f span) addition {
 	a := c.carry(f)
 	edge := max(f.from, s.top)
 	if f.end >= 0 { // it has ended since its state was read
@@ -59,12 +59,12 @@ func (c *scrape) advance(s *snapshot, f span) addition {
 	} else {
 		c.live = s.liveText(edge)
 	}
-	c.trail, c.begun, c.next = s.trail(max(edge, s.filled)), true, edge
+	c.lastRead, c.begun, c.next = s.firstHashes(max(edge, s.filled)), true, edge
 	return a
 }
 
 // finish takes in the last read. prompt says that one stands where the end mark does not.
-func (c *scrape) finish(s *snapshot, f span, prompt bool) addition {
+func (c *scrape) finish(s *paneText, f span, prompt bool) addition {
 	a := c.carry(f)
 	seen := f.end + 1
 	switch {
@@ -75,7 +75,7 @@ func (c *scrape) finish(s *snapshot, f span, prompt bool) addition {
 	default:
 		a.text, seen = a.text+wholeLines(s.lines[f.from:max(f.from, s.filled)]), s.filled
 	}
-	c.trail, c.live, a.last = s.trail(seen), "", true
+	c.lastRead, c.live, a.last = s.firstHashes(seen), "", true
 	return a
 }
 
@@ -100,7 +100,7 @@ func (r *Recorder) keep(a addition) {
 		c.sum, text = crc32.ChecksumIEEE([]byte(text)), ""
 	}
 	_, _ = io.WriteString(t, text) // a Transcript records its own failures
-	c.sum, r.trail = crc32.Update(c.sum, crc32.IEEETable, []byte(text)), c.trail
+	c.sum, r.lastRead = crc32.Update(c.sum, crc32.IEEETable, []byte(text)), c.lastRead
 	if a.lost {
 		t.MarkLost()
 	}

@@ -11,9 +11,9 @@ import (
 )
 
 // parseContents reads text in which a space pads each row.
-func parseContents(contents string, cols, rows int) *snapshot {
+func parseContents(contents string, cols, rows int) *paneText {
 	contents = strings.TrimSuffix(strings.ReplaceAll(contents, " \n", "\n"), "\n")
-	return newSnapshot(Text{Lines: strings.Split(contents, "\n"), Cols: cols, Rows: rows})
+	return newPaneText(Text{Lines: strings.Split(contents, "\n"), Cols: cols, Rows: rows})
 }
 
 // A buffer is a small model of a pane whose lines do not wrap.
@@ -23,7 +23,7 @@ const bufferRows, bufferHistory = 10, 50
 
 func (b *buffer) print(lines ...string) { b.lines = append(b.lines, lines...) }
 
-func (b *buffer) read() *snapshot {
+func (b *buffer) read() *paneText {
 	lines := append(slices.Clone(b.lines), make([]string, max(1, bufferRows-len(b.lines)))...)
 	return parseContents(strings.Join(lines[max(0, len(lines)-bufferRows-bufferHistory):], " \n")+" \n", 80, bufferRows)
 }
@@ -39,7 +39,7 @@ func TestTranscriptIsExactOrMarkedLost(t *testing.T) {
 			b.print(fmt.Sprint("earlier ", i))
 		}
 		before := b.read()
-		c := scrape{token: "a3f1", trail: before.trail(before.filled)}
+		c := scrape{token: "a3f1", lastRead: before.firstHashes(before.filled)}
 		b.print("$ command", "▸ a3f1")
 
 		var want []string
@@ -83,7 +83,7 @@ func TestTextAboveTheStartMarkIsReported(t *testing.T) {
 				b.print(fmt.Sprint("earlier ", i))
 			}
 			before := b.read()
-			c := scrape{token: "a3f1", trail: before.trail(before.filled)}
+			c := scrape{token: "a3f1", lastRead: before.firstHashes(before.filled)}
 			b.print("$ command", "▸ a3f1", "out", "✓ 0 · 0.1s · a3f1")
 			b.lines[earlier-rowsUp] = "drawn here"
 			s := b.read()
@@ -117,7 +117,7 @@ func TestKnownCursorReplacesTheGuess(t *testing.T) {
 		{"errors:", terminal.Cursor{Row: 2}, "errors:\n"},
 	} {
 		c := scrape{token: "a3f1"}
-		s := newSnapshot(Text{Lines: []string{"▸ a3f1", tc.line, ""}, Cols: 80, Rows: 3, Modes: &ScreenModes{Cursor: tc.cursor}})
+		s := newPaneText(Text{Lines: []string{"▸ a3f1", tc.line, ""}, Cols: 80, Rows: 3, Modes: &ScreenModes{Cursor: tc.cursor}})
 		if c.advance(s, c.find(s)); c.live != tc.want {
 			t.Errorf("%+v gave %q", tc, c.live)
 		}
@@ -126,7 +126,7 @@ func TestKnownCursorReplacesTheGuess(t *testing.T) {
 
 func TestOldCommandWithTheSameToken(t *testing.T) {
 	b := buffer{[]string{"▸ a3f1", "old", "", "✓ 0 · 0.1s · a3f1"}}
-	c := scrape{token: "a3f1", trail: b.read().trail(4)}
+	c := scrape{token: "a3f1", lastRead: b.read().firstHashes(4)}
 	if f := c.find(b.read()); f.start >= 0 || f.end >= 0 || !f.undisturbed {
 		t.Fatalf("before the command is drawn: %+v", f)
 	}

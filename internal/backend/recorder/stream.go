@@ -29,17 +29,17 @@ type stream struct {
 	taken, begun bool
 	// end is the command's own end mark, if the stream has shown it.
 	end *shell.Mark
-	// overtaken is when the pane's text first showed a mark that the stream had not.
-	overtaken time.Time
-	bypass    bypass
+	// markSeenAt is when the pane's text first showed a mark that the stream had not.
+	markSeenAt time.Time
+	bypass     bypass
 }
 
 // Expect names the source of the submitted command's text. If a stream turns out not to have it, the pane is read.
-// afresh says that no read is expected, so that the last one would go stale.
-func (r *Recorder) Expect(source Source, afresh bool) {
+// exact says that the pane is unlikely to be read for it, so the last read will be of no more use.
+func (r *Recorder) Expect(source Source, exact bool) {
 	o := r.output
-	if afresh {
-		r.trail = nil
+	if exact {
+		r.lastRead = nil
 	}
 	if source == PaneText {
 		o.scrape = r.newScrape()
@@ -250,7 +250,7 @@ func (r *Recorder) Tick(now time.Time) (next time.Duration) {
 	started := r.state.Command.Started
 	switch {
 	case o.complete || started.IsZero():
-	case s.source == Tap && phase == shell.Ended && s.bypass.bytes == 0 && !o.Marked:
+	case s.source == Tap && phase == shell.Ended && s.bypass.writes == 0 && !o.Marked:
 		if overdue(o.done, promptTimeout) {
 			r.fallBackToText() // the hook would have released a tap that it had switched to
 		}

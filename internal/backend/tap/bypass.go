@@ -28,7 +28,8 @@ func (w *bypassWatcher) written() (maybe, surely bool) {
 	return throughOwn || throughAny && !w.attributed, throughOwn
 }
 
-// writtenBesideOurs is written for just after the tap's own write, which hides any other on our terminal.
+// writtenBesideOurs is the check for just after the tap's own write. That has changed our
+// terminal's time, so only a write through /dev/tty can still be seen.
 func (w *bypassWatcher) writtenBesideOurs() bool {
 	w.ownTTY()
 	return w.anyTTY()
@@ -40,8 +41,8 @@ func (c *Tap) noteBypass() {
 	}
 }
 
-// suspect is called when something else has written to the pane, or may have. A shell that
-// redirects by a line does so itself, until it sends a first byte through the tap.
+// suspect is called when something else has written to the pane, or may have. That is expected of a
+// shell which redirects by a typed line, until its first byte comes through the tap.
 func (c *Tap) suspect(surely bool) {
 	if c.printed || !c.plan.byLine {
 		c.session.Record(func(r *recorder.Recorder, now time.Time) { r.Suspect(false, surely, now) })
@@ -51,8 +52,8 @@ func (c *Tap) suspect(surely bool) {
 // notePassword takes the start of a password prompt for a bypass, since its text goes to /dev/tty.
 func (c *Tap) notePassword(real settings) {
 	hidden := real.canonical && !real.echo
-	if hidden && !c.hidden {
+	if hidden && !c.atPassword {
 		c.session.Record(func(r *recorder.Recorder, now time.Time) { r.Suspect(true, false, now) })
 	}
-	c.hidden = hidden
+	c.atPassword = hidden
 }

@@ -42,19 +42,19 @@ type Tap struct {
 	master, slave     *os.File
 	tap, real         int
 	requests, replies int
-	understudy        *exec.Cmd
-	lifeline          io.Writer // the understudy starts copying when this closes
+	standby           *exec.Cmd
+	standbyInput      io.Writer // the standby copier starts copying when this closes
 
 	modes  modes
 	keys   keyForwarder
 	bypass *bypassWatcher
 	lines  lineEnder
 
-	chunk      []byte
-	cols, rows int
-	held       []byte // queries that nobody could yet read the answers to
-	hidden     bool   // the real tty had a password prompt's modes at the last tick
-	lastOutput time.Time
+	chunk       []byte
+	cols, rows  int
+	heldQueries []byte // queries that nobody could yet read the answers to
+	atPassword  bool   // the real tty had a password prompt's modes at the last tick
+	lastOutput  time.Time
 
 	offered   atomic.Pointer[Plan]
 	plan      Plan // of the command that has the tap
@@ -84,12 +84,12 @@ func Open(spec Spec, session Session) (c *Tap, err error) {
 	}
 	c.modes = modes{real: c.real, tap: int(c.slave.Fd()), device: spec.TTY}
 	c.modes.reset()
-	if err := c.prove(); err != nil {
+	if err := c.selfTest(); err != nil {
 		return nil, err
 	}
 	c.keys = keyForwarder{spec: spec, tap: c.tap, device: c.slave.Name()}
 	c.bypass = newBypassWatcher(spec.TTY)
-	if err := errors.Join(c.startUnderstudy(), c.openFIFOs()); err != nil {
+	if err := errors.Join(c.startStandby(), c.openFIFOs()); err != nil {
 		return nil, err
 	}
 	go c.run()
@@ -115,14 +115,14 @@ func (c *Tap) wake() {
 	}
 }
 
-// Understudy returns the pid of the process that goes on copying if this one dies.
-func (c *Tap) Understudy() int { return c.understudy.Process.Pid }
+// StandbyPID returns the pid of the process that goes on copying if this one dies.
+func (c *Tap) StandbyPID() int { return c.standby.Process.Pid }
 
 // NoticesBypass reports whether a write to /dev/tty has been seen to show.
 func (c *Tap) NoticesBypass() bool { return c.bypass.proven.Load() }
 
-// prove checks that a line comes through the tap at once and unchanged, before any command depends on that.
-func (c *Tap) prove() error {
+// selfTest checks that a line comes through the tap at once and unchanged, before any command depends on that.
+func (c *Tap) selfTest() error {
 	const line = "\t\xc3\xa9\n"
 	if _, err := c.slave.WriteString(line); err != nil {
 		return err
@@ -172,8 +172,8 @@ func (c *Tap) run() {
 // close gives up a tap that has been revoked. On macOS that happens when a daemon which
 // has opened it, and so adopted it, exits. The hook points the shell back at its own tty.
 func (c *Tap) close() {
-	// The understudy would copy nothing, and remove the next tap's FIFO. Whatever fails here is gone already.
-	_ = errors.Join(c.understudy.Process.Kill(), c.understudy.Wait(), os.Remove(c.spec.file(requestsFile)))
+	// The standby copier would copy nothing, and remove the next tap's FIFO. Whatever fails here is gone already.
+	_ = errors.Join(c.standby.Process.Kill(), c.standby.Wait(), os.Remove(c.spec.file(requestsFile)))
 	c.session.Record(func(r *recorder.Recorder, now time.Time) {
 		r.TapRevoked(now)
 		c.closed.Store(true)
@@ -198,10 +198,10 @@ func (c *Tap) tick() {
 	c.syncSize()
 	c.noteBypass()
 	c.notePassword(real)
-	c.lines.bare = c.lines.bare && !real.translates
-	if len(c.held) > 0 && !real.canonical {
-		c.write(c.held)
-		c.held = nil
+	c.lines.raw = c.lines.raw && !real.translates
+	if len(c.heldQueries) > 0 && !real.canonical {
+		c.write(c.heldQueries)
+		c.heldQueries = nil
 	}
 	c.modes.stopBackgroundJob()
 	if c.modes.tapIsRaw() && !c.modes.fromBackground {
@@ -244,7 +244,7 @@ func (c *Tap) copyChunk() (n int) {
 	if real.canonical && running {
 		var queries []byte
 		p, queries = takeQueries(p)
-		c.held = append(c.held, queries[:min(len(queries), maxHeld-len(c.held))]...)
+		c.heldQueries = append(c.heldQueries, queries[:min(len(queries), maxHeld-len(c.heldQueries))]...)
 	}
 	ended := c.lines.endLines(p, real.translates)
 	// The terminal comes first, before text that goes round the tap can overtake this. But

@@ -61,7 +61,7 @@ func (c *Tap) beginCommand(verb, token string) (taken bool) {
 	if c.modes.reset(); c.modes.revoked {
 		return false
 	}
-	c.lines.bare = false
+	c.lines.raw = false
 	c.syncSize()
 	c.bypass.written()
 	c.plan, c.printed, c.movedUp = *plan, false, false
@@ -71,7 +71,7 @@ func (c *Tap) beginCommand(verb, token string) (taken bool) {
 }
 
 func (c *Tap) endCommand(failed bool) {
-	c.held = nil
+	c.heldQueries = nil
 	c.noteBypass()
 	how := recorder.Ending{Suspect: failed || c.plan.compound || !c.NoticesBypass(), MovedUp: c.movedUp}
 	var alternate bool

@@ -16,7 +16,7 @@ type modes struct {
 	real, tap  int
 	device     string       // the real tty
 	base, last unix.Termios // the tap's, at the reset and at the last look
-	touched    unix.Termios // the flags that have changed since the reset
+	changed    unix.Termios // the flags that have changed since the reset
 	// fromBackground is set while the tap is raw for a job that has no right to the terminal.
 	fromBackground bool
 	// stopAt is when that job is to be stopped, or zero, and stoppedAt when the last one was.
@@ -58,7 +58,7 @@ func (m *modes) reset() {
 	t.Oflag &^= unix.OPOST
 	_ = unix.IoctlSetTermios(m.tap, tty.SetTermios, t) // what it took is read back
 	m.base = m.ofTap()
-	m.last, m.touched, m.fromBackground = m.base, unix.Termios{}, false
+	m.last, m.changed, m.fromBackground = m.base, unix.Termios{}, false
 }
 
 // mirror applies what has changed on the tap to the real tty, and returns the real tty's modes.
@@ -95,9 +95,9 @@ func (m *modes) apply(now unix.Termios) {
 		applyChanges(real, m.last, now)
 		_ = unix.IoctlSetTermios(m.real, tty.SetTermios, real) // the pane has closed
 	}
-	m.touched.Iflag |= m.last.Iflag ^ now.Iflag
-	m.touched.Oflag |= m.last.Oflag ^ now.Oflag
-	m.touched.Lflag |= m.last.Lflag ^ now.Lflag
+	m.changed.Iflag |= m.last.Iflag ^ now.Iflag
+	m.changed.Oflag |= m.last.Oflag ^ now.Oflag
+	m.changed.Lflag |= m.last.Lflag ^ now.Lflag
 }
 
 // stopBackgroundJob is called at each tick. A job that does not put the modes back as it stops is not waited for.
@@ -116,12 +116,12 @@ func (m *modes) stopBackgroundJob() {
 // reached the real tty will have put the old modes back.
 func (m *modes) settle() (changed bool) {
 	m.mirror()
-	if m.touched == (unix.Termios{}) {
+	if m.changed == (unix.Termios{}) {
 		return false
 	}
-	m.last.Iflag ^= m.touched.Iflag
-	m.last.Oflag ^= m.touched.Oflag
-	m.last.Lflag ^= m.touched.Lflag
+	m.last.Iflag ^= m.changed.Iflag
+	m.last.Oflag ^= m.changed.Oflag
+	m.last.Lflag ^= m.changed.Lflag
 	m.mirror()
 	return true
 }

@@ -18,20 +18,20 @@ var drawsRaw = lazy.MustCompile(`\r\n|\x1b\[(?:\d+;\d+[Hr]|\?(?:1049|1047|47)h)`
 
 // A lineEnder adds those carriage returns.
 type lineEnder struct {
-	bare   bool // line feeds are meant as they are
+	raw    bool // line feeds are meant as they are
 	buffer []byte
 }
 
 // endLines returns p as the terminal is to get it. The result is good until the next call.
 func (e *lineEnder) endLines(p []byte, translates bool) []byte {
-	e.bare = e.bare && !translates
-	if e.bare {
+	e.raw = e.raw && !translates
+	if e.raw {
 		return p
 	}
 	cooked := len(p)
 	if !translates {
 		if at := drawsRaw().FindIndex(p); at != nil {
-			cooked, e.bare = at[0], true
+			cooked, e.raw = at[0], true
 		}
 	}
 	e.buffer = appendEnded(e.buffer[:0], p, cooked)

@@ -74,8 +74,8 @@ func Suitable(kind shell.Kind, text string) (names []string, ok bool) {
 // A call is one simple command.
 type call struct {
 	words []string
-	// fed is set if its input is a pipe or a file, and forked if it runs in a subshell.
-	fed, forked bool
+	// redirected is set if its input is a pipe or a file, and forked if it runs in a subshell.
+	redirected, forked bool
 }
 
 func (c call) has(word string) bool { return slices.Contains(c.words, word) }
@@ -85,22 +85,22 @@ func (c call) needsTerminal() bool {
 	startsWith := func(entry string) bool {
 		return strings.HasPrefix(strings.Join(append([]string{name}, c.words[1:]...), " ")+" ", entry+" ")
 	}
-	rest := call{words: c.words[1:], fed: c.fed, forked: true}
+	rest := call{words: c.words[1:], redirected: c.redirected, forked: true}
 	switch {
 	case name == "exec" && c.forked:
 		return len(rest.words) > 0 && rest.needsTerminal()
 	case strings.HasPrefix(name, "%"), slices.ContainsFunc(unsuited, startsWith):
 		return true
-	case c.fed && slices.Contains(editors, name), name == "xargs" && slices.ContainsFunc(editors, c.has):
+	case c.redirected && slices.Contains(editors, name), name == "xargs" && slices.ContainsFunc(editors, c.has):
 		return true
 	case slices.Contains(launchers, name):
 		return c.launchesShell()
 	case slices.ContainsFunc(shellStarters, startsWith):
 		return !slices.ContainsFunc(runFlags, c.has)
 	case name == "$SHELL", name == "${SHELL}", name == "$0":
-		return !c.fed && !c.has("-c")
+		return !c.redirected && !c.has("-c")
 	}
-	return !c.fed && shell.Interactive(c.words) != ""
+	return !c.redirected && shell.Interactive(c.words) != ""
 }
 
 // launchesShell looks at the launcher's own options, and then at the command after them.
@@ -112,7 +112,7 @@ func (c call) launchesShell() bool {
 		case elevates && slices.Contains([]string{"-i", "-s", "--login", "--shell"}, word):
 			return true
 		case strings.HasPrefix(word, "-"), assignment.MatchString(word):
-		case (call{words: c.words[i:], fed: c.fed, forked: true}).needsTerminal():
+		case (call{words: c.words[i:], redirected: c.redirected, forked: true}).needsTerminal():
 			return true
 		case !strings.HasPrefix(previous, "-") && previous != "chroot": // else it may be an option's value
 			return false
@@ -132,7 +132,7 @@ func calls(kind shell.Kind, text string) []call {
 		fed := false
 		for part := range strings.Lines(strings.ReplaceAll(text, "|", "|\n")) {
 			for i, words := range separators.Split(part, -1) {
-				found = append(found, call{words: strings.Fields(words), fed: fed && i == 0 || strings.Contains(words, "<")})
+				found = append(found, call{words: strings.Fields(words), redirected: fed && i == 0 || strings.Contains(words, "<")})
 			}
 			fed = strings.HasSuffix(part, "|\n")
 		}
@@ -153,18 +153,18 @@ func parsedCalls(root syntax.Node, text string, around call) (found []call) {
 		switch n := node.(type) {
 		case *syntax.Subshell, *syntax.CmdSubst:
 			if node != root {
-				found = append(found, parsedCalls(node, text, call{fed: around.fed, forked: true})...)
+				found = append(found, parsedCalls(node, text, call{redirected: around.redirected, forked: true})...)
 				return false
 			}
 		case *syntax.BinaryCmd:
 			if n.Op == syntax.Pipe || n.Op == syntax.PipeAll {
-				found = append(found, parsedCalls(n.X, text, call{fed: around.fed, forked: true})...)
-				found = append(found, parsedCalls(n.Y, text, call{fed: true, forked: true})...)
+				found = append(found, parsedCalls(n.X, text, call{redirected: around.redirected, forked: true})...)
+				found = append(found, parsedCalls(n.Y, text, call{redirected: true, forked: true})...)
 				return false
 			}
 		case *syntax.Stmt:
 			if expr, ok := n.Cmd.(*syntax.CallExpr); ok {
-				c := call{fed: around.fed || slices.ContainsFunc(n.Redirs, redirectsInput), forked: around.forked}
+				c := call{redirected: around.redirected || slices.ContainsFunc(n.Redirs, redirectsInput), forked: around.forked}
 				for _, word := range expr.Args {
 					c.words = append(c.words, strings.Trim(text[word.Pos().Offset():word.End().Offset()], `"'\`))
 				}

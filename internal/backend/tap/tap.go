@@ -20,7 +20,7 @@ import (
 	"termbridge/internal/sys/daemon"
 )
 
-// takeoverTimeout is how long the understudy gets to notice that a holder has gone.
+// takeoverTimeout is how long the standby copier gets to notice that a holder has gone.
 const takeoverTimeout = time.Second
 
 // The FIFOs in a pane's folder.
@@ -76,7 +76,7 @@ func PlanFor(hook shell.Hook, kind shell.Kind, cmd shell.Command) (plan Plan, ok
 	return plan, ok
 }
 
-// TakeOver waits until the pane's last tap has passed to its understudy, and reports whether it has.
+// TakeOver waits until the pane's last tap has passed to its standby copier, and reports whether it has.
 // If not, the tap has hung up, and all that was printed there since is lost.
 func TakeOver(spec Spec) bool {
 	endHelper(spec.file("tap.sock"))
@@ -90,7 +90,7 @@ func TakeOver(spec Spec) bool {
 }
 
 // endHelper ends the process that an earlier release left on this socket. It is killed, since
-// it would otherwise take its understudy with it, and a running command's terminal too.
+// it would otherwise take its standby copier with it, and a running command's terminal too.
 func endHelper(socket string) {
 	if _, err := os.Stat(socket); err != nil {
 		return

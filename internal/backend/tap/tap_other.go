@@ -23,7 +23,7 @@ func (*Tap) Interject(string) bool { return false }
 func (*Tap) Offer(Plan) error      { return errors.ErrUnsupported }
 func (*Tap) Restore()              {}
 func (*Tap) Closed() bool          { return true }
-func (*Tap) Understudy() int       { return 0 }
+func (*Tap) StandbyPID() int       { return 0 }
 func (*Tap) NoticesBypass() bool   { return false }
 func (*Pipe) Keep() bool           { return false }
 func (*Pipe) Expect()              {}

@@ -31,8 +31,8 @@ var (
 	// namesAccount matches a prompt that only a shell would show.
 	namesAccount = lazy.MustCompile(`\w@\w.*[$#%>❯]$|sh-[\d.]+[$#]$`)
 	account      = lazy.MustCompile(`[\w.-]+@[\w.-]+`)
-	// farewell matches what is printed as a shell or a connection ends, which no hook reports.
-	farewell = lazy.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
+	// disconnectRow matches what is printed as a shell or a connection ends, which no hook reports.
+	disconnectRow = lazy.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
 )
 
 // FarShell returns what is known of the far shell that was last greeted, if its connection is still in front.
@@ -74,7 +74,7 @@ func userMayHaveHopped(rows []string, id, token string) bool {
 	for _, row := range slices.Backward(rows) {
 		if strings.Contains(row, "["+id+" ") || strings.Contains(row, "["+token+" ") {
 			break
-		} else if command, ok := commandOn(row); ok && shell.OpensShell(command) || farewell.MatchString(row) {
+		} else if command, ok := commandOn(row); ok && shell.OpensShell(command) || disconnectRow.MatchString(row) {
 			return true
 		}
 	}
@@ -123,7 +123,7 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 	if o.InFarCommand() {
 		inProgram = !last.OpensShell && !last.Leaves
 	}
-	typedAt := afterShellSign.MatchString(prompt.Text) && !asks(line)
+	typedAt := afterShellSign.MatchString(prompt.Text) && !isQuestion(line)
 	switch state := o.JudgePrompt(inner); {
 	case inner.Alternate:
 		return FarFullScreen
@@ -174,7 +174,7 @@ func (o Observation) StillThere(screen terminal.Screen) bool {
 	}
 	if far.Reports() {
 		leftByItself := last.Remote && !last.Disconnected && last.Leaves && o.NobodyTyped()
-		gone := slices.ContainsFunc(above[max(len(above)-far.PromptRows-1, 0):], farewell.MatchString) && !leftByItself
+		gone := slices.ContainsFunc(above[max(len(above)-far.PromptRows-1, 0):], disconnectRow.MatchString) && !leftByItself
 		return far.AtPrompt && far.Keys && !gone
 	}
 	_, row, found := shell.FarIn(above, far.ID)

@@ -1,9 +1,13 @@
 package decide
 
 import (
+	"strings"
+	"time"
+
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/sys/tty"
+	"termbridge/internal/text/lazy"
 )
 
 // A Need is what a job is waiting for.
@@ -40,6 +44,8 @@ func ActivityOf(o Observation, screen terminal.Screen) Activity {
 // needOf says what the job seems to be waiting for at this moment. command is zero if the job is not the agent's.
 func needOf(o Observation, command ledger.Record, v Display) Need {
 	input, modes := o.Front.Input, o.Front.Modes
+	echoOff := modes != nil && modes.Password()
+	plainlyAsks := v.AsksPassword || input == tty.Reading || echoOff
 	switch {
 	case command.ID != 0 && command.Started.IsZero(), v.PromptBack:
 		return ""
@@ -51,23 +57,23 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 		return Password
 	case o.ProgramStatus.Blocked() && !v.Alternate && !v.Repainted:
 		return Input
-	case o.ProgramStatus.Working() && !v.Secret && input != tty.Reading && (modes == nil || !modes.Password()):
-		return "" // unless a program that it has started plainly asks
-	case v.Secret && v.Alternate:
+	case o.ProgramStatus.Working() && !plainlyAsks: // a program that it has started may ask all the same
+		return ""
+	case v.AsksPassword && v.Alternate:
 		return Password // pinentry draws its box for a job that is waiting on gpg-agent
 	case o.ProgramStatus.Blocked(), v.Alternate && (o.Raw() || input != tty.Working):
 		return Fullscreen
 	case v.Repainted && o.Raw() && (o.Occupant == Program || o.Occupant == Settling):
 		return Fullscreen
-	case modes != nil && modes.Password() && input != tty.Working && (input != tty.Unknown || v.CursorAfterText):
-		return Password // where reading cannot be seen, echo that is off behind no prompt says nothing
-	case v.Secret && o.Raw() && input != tty.Working:
+	case echoOff && input != tty.Working && (input != tty.Unknown || v.CursorAfterText):
+		return Password // where reading cannot be seen, it takes a prompt as well as no echo
+	case v.AsksPassword && o.Raw() && input != tty.Working:
 		return Password
 	case atInnerPrompt(o, command):
 		return Input
 	case o.Occupant == Hooked && o.Shell.AtPrompt:
 		return ""
-	case o.InputUnknown() && (o.likeness(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
+	case o.InputUnknown() && (o.promptCertainty(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
 		return Input
 	case o.InputUnknown():
 		return ""
@@ -89,6 +95,28 @@ func atInnerPrompt(o Observation, command ledger.Record) bool {
 // Interactive reports whether what is in front looks like something that one types into.
 func Interactive(o Observation, screen terminal.Screen) bool {
 	activity := ActivityOf(o, screen)
-	return activity.State == ledger.Waiting && activity.Need != Approval ||
-		activity.State == ledger.Running && (o.Raw() || o.InputUnknown() && CursorAfterText(screen))
+	if activity.State == ledger.Running {
+		return o.Raw() || o.InputUnknown() && CursorAfterText(screen)
+	}
+	return activity.State == ledger.Waiting && activity.Need != Approval
+}
+
+// MayBeAsking reports whether a silent job seems to want input. quiet is how long the screen has been the same.
+// With no command under way behind ssh or in tmux, what looks like a question is a shell's prompt.
+func MayBeAsking(o Observation, screen terminal.Screen, quiet time.Duration) bool {
+	atFarPrompt := (o.Occupant == Remote || o.Occupant == Multiplexer) && !o.Ledger.Last.Open()
+	return !atFarPrompt && Watch{display: screenDisplay(o, screen)}.mayBeAsking(o, quiet)
+}
+
+var (
+	// shortcutRow matches how a watcher or a dev server offers its keys: "Press w to show more", "press h + enter to show help".
+	shortcutRow = lazy.MustCompile(`(?i)\bpress \S+(?: \+ enter)? (?:to|for) (?:show|quit|exit|stop|trigger|re-?run|restart|reload|help)\b`)
+	// awaitsKey matches a row that asks for a key before the work goes on.
+	awaitsKey = lazy.MustCompile(`(?i)\?|\b(?:any key|continue|confirm|proceed|accept)\b`)
+)
+
+// OffersShortcuts reports whether a screen ends in a list of keys that nobody has to press, as that of jest --watch does.
+func OffersShortcuts(screen terminal.Screen) bool {
+	last := strings.TrimSpace(screen.LastLine)
+	return shortcutRow.MatchString(last) && !awaitsKey.MatchString(last)
 }

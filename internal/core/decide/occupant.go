@@ -4,12 +4,8 @@
 package decide
 
 import (
-	"cmp"
 	"slices"
-	"time"
 
-	"termbridge/internal/core/ledger"
-	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
@@ -27,85 +23,10 @@ const (
 	Settling             // a shell on its way to a prompt
 )
 
-// An Observation is one look at a terminal.
-type Observation struct {
-	terminal.Status
-	Terminal terminal.Info
-	At       time.Time
-	Front    tty.Front
-	Process  Process
-	Ledger   ledger.Ledger
-	// Screen is read only when NeedsScreen says so.
-	Screen terminal.Screen
-
-	// Occupant and Kind are what Classify made of the rest. Kind is that of a shell in front.
-	Occupant Occupant
-	Kind     shell.Kind
-}
-
-// Process holds what the system says of the foreground job's leader, if that is a shell.
-type Process struct {
-	Launched bool // termbridge started it, so it will load the hook itself
-	Reporter bool // it is the shell whose hook last reported
-	ReadsTTY bool // it takes its commands from the terminal, and not from a file or a pipe
-}
-
-// PID returns the foreground job's leader, or where that cannot be seen the shell that last reported.
-func (o Observation) PID() int {
-	if len(o.Front.Job) == 0 {
-		return o.Shell.PID()
-	}
-	return o.Front.Job[0].PID
-}
-
-// AtPrompt reports whether a local shell is in front, and reading.
-func (o Observation) AtPrompt() bool { return o.Occupant == Hooked || o.Occupant == Unhooked }
-
-// InMarked reports whether what is in front is the shell that is in the middle of the agent's marked command.
-func (o Observation) InMarked() bool {
-	last := o.Ledger.Last
-	return last.Marked && last.Open() && !last.Started.IsZero() && last.Shell == o.PID()
-}
-
-// Free reports whether a shell is at its prompt with no command of anyone's under way.
-func (o Observation) Free() bool {
-	return o.Occupant == Hooked && o.Shell.AtPrompt || o.Occupant == Unhooked && !o.InMarked()
-}
-
-// UsersJob reports whether what is in front was not started by the agent.
-func (o Observation) UsersJob() bool { return !o.Free() && !o.Ledger.Last.Open() }
-
-// Starting reports whether a shell that termbridge started has yet to show its first prompt.
-func (o Observation) Starting() bool {
-	return o.Shell.Seq == 0 && !o.Ledger.EverTyped && o.UserKeys == 0 && o.At.Sub(o.Terminal.Born) < startLimit
-}
-
-// Raw reports whether the job takes keys one at a time.
-func (o Observation) Raw() bool { return o.Front.Modes != nil && !o.Front.Modes.Canonical }
-
-// InputUnknown reports whether the system cannot tell us that this job wants input.
-func (o Observation) InputUnknown() bool {
-	return o.Front.Input == tty.Unknown || o.Occupant == Remote || o.Occupant == Multiplexer
-}
-
-// PromptID names the prompt that is showing.
-func (o Observation) PromptID() ledger.PromptID {
-	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts, UserKeys: o.UserKeys}
-}
-
-// hookUsable reports whether the hook that last reported can load a command. One that missed
-// its key is given up on, unless the shell cannot be used without it.
+// hookUsable reports whether the hook that last reported can load a command. One that did not
+// answer its key is given up on, unless the shell cannot be used without it.
 func (o Observation) hookUsable() bool {
 	return o.Shell.Keys && (o.Shell.Hook != o.Ledger.UnresponsiveHook || o.Shell.Kind.Traits().HookOnly)
-}
-
-// AnswerLimit is how long the shell in front may take to answer its hook's key or line. PowerShell reads
-// keys at once, and may then compile for seconds; and with no other way in, nothing is gained by giving up early.
-func (o Observation) AnswerLimit() time.Duration {
-	if o.Kind.Traits().HookOnly {
-		return SlowAnswerLimit
-	}
-	return AnswerLimit
 }
 
 // HookAtPrompt reports whether the shell that last reported a prompt is in front. Classify then needs no Process.
@@ -137,14 +58,17 @@ func classifyJob(o Observation) (Occupant, shell.Kind) {
 	}
 	leader := front.Job[0]
 	kind := shell.Interactive(leader.Args)
+	isMultiplexer := shell.Multiplexer(leader.Name()) || shell.Multiplexer(front.Program()) && o.Raw()
+	promptExpected := o.hookUsable() && state.AtPrompt || o.Starting()
+	hookPending := state.PID() != leader.PID && o.Process.Launched
 	switch {
-	case kind == "" && (shell.Multiplexer(leader.Name()) || shell.Multiplexer(front.Program()) && o.Raw()):
+	case kind == "" && isMultiplexer:
 		return Multiplexer, ""
 	case kind == "" && relays(front):
 		return Remote, ""
 	case shell.Foreign(front.Program()) && o.Raw():
 		return Program, ""
-	case kind == "" && (o.hookUsable() && state.AtPrompt || o.Starting()):
+	case kind == "" && promptExpected:
 		return Settling, "" // part of a theme, or of the startup files
 	case kind == "":
 		return Program, ""
@@ -155,7 +79,7 @@ func classifyJob(o Observation) (Occupant, shell.Kind) {
 			return Hooked, kind
 		}
 		return Program, ""
-	case state.PID() != leader.PID && o.Process.Launched, len(front.Job) > 1 && !front.Editing(), !hasPromptModes(o, kind):
+	case hookPending, len(front.Job) > 1 && !front.Editing(), !hasPromptModes(o, kind):
 		return Settling, kind
 	}
 	return Unhooked, kind
@@ -188,8 +112,8 @@ func hasPromptModes(o Observation, kind shell.Kind) bool {
 	if front.Editing() {
 		return true
 	}
-	saysSo := o.Shell.AtPrompt && !o.Shell.Keys && o.Shell.PID() == o.PID() && front.Input == tty.Reading
-	noEditor := kind.Traits().NoEditor || slices.Contains(front.Job[0].Args, "--noediting") || saysSo
+	reportsNoEditor := o.Shell.AtPrompt && !o.Shell.Keys && o.Shell.PID() == o.PID() && front.Input == tty.Reading
+	noEditor := kind.Traits().NoEditor || slices.Contains(front.Job[0].Args, "--noediting") || reportsNoEditor
 	return noEditor && front.Modes.Canonical && front.Modes.Echo && front.Input != tty.Working && o.Process.ReadsTTY
 }
 
@@ -199,6 +123,7 @@ func (o Observation) NeedsScreen() bool {
 	return o.Shell.Kind.Traits().EchoesPrompts && o.Shell.AtPrompt && (o.InMarked() || hasChild)
 }
 
+// confirmPrompt checks on the screen that a prompt which cmd has reported is its own.
 func confirmPrompt(o Observation) Occupant {
 	switch {
 	case o.InMarked() && o.PromptIsBack(o.Screen):
@@ -211,10 +136,20 @@ func confirmPrompt(o Observation) Occupant {
 	return Settling
 }
 
-// Cwd returns the folder of the shell in front, as far as that is known. A shell without the hook reports it only with its marks.
-func (o Observation) Cwd() string {
-	if o.Occupant == Unhooked {
-		return cmp.Or(o.Front.Cwd, o.Shell.Cwd)
+func hasConnector(front tty.Front) bool {
+	return slices.ContainsFunc(front.Job, func(p tty.Process) bool { return shell.Connector(p.Name()) })
+}
+
+// relays reports whether the job may pass keys on to something we cannot see. Many a local
+// program sets the same modes as ssh does, so this only lets the agent say that there is a shell behind it.
+func relays(front tty.Front) bool {
+	if shell.Foreign(front.Program()) {
+		return false
 	}
-	return cmp.Or(o.Shell.Cwd, o.Front.Cwd)
+	return front.Modes != nil && front.Modes.Relaying() || hasConnector(front)
+}
+
+// KnownRemote reports whether keys are known to leave this machine, as they do not for git's ssh or for docker build.
+func (o Observation) KnownRemote() bool {
+	return o.Occupant == Remote && (len(o.Front.Job) == 0 || o.Raw() && hasConnector(o.Front))
 }

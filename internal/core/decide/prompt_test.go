@@ -27,7 +27,7 @@ func TestLikeness(t *testing.T) {
 		answered  string
 		then, now *tty.Modes
 		line      string
-		want      likeness
+		want      promptCertainty
 	}{
 		{"", editing, editing, ">>> ", newPrompt},
 		{"", editing, editing, "(gdb) ", newPrompt},
@@ -56,10 +56,10 @@ func TestLikeness(t *testing.T) {
 		{">>> ", relaying, relaying, ">>> ", knownPrompt},
 	} {
 		o := afterAnswer(c.answered, c.then, c.now)
-		if got := o.likeness(c.line); got != c.want {
+		if got := o.promptCertainty(c.line); got != c.want {
 			t.Errorf("%q after %q: got %d, want %d", c.line, c.answered, got, c.want)
 		}
-		if o.Shell.Prompts++; o.likeness(c.line) == knownPrompt {
+		if o.Shell.Prompts++; o.promptCertainty(c.line) == knownPrompt {
 			t.Errorf("%q is known in the next job", c.line)
 		}
 	}

@@ -15,7 +15,7 @@ const (
 	NoShell Reader = iota
 	MaybeShell
 	ShellPrompt
-	// UsedPrompt is a shell's prompt that already has text behind it.
+	// UsedPrompt is a shell's prompt that already has text typed at it.
 	UsedPrompt
 )
 
@@ -36,7 +36,7 @@ func ReaderOf(o Observation, screen terminal.Screen) Reader {
 		return NoShell
 	case o.Occupant == Settling, shellSign.MatchString(line):
 		return ShellPrompt
-	case afterShellSign.MatchString(line) && !screen.Alternate && !asks(strings.TrimSpace(line)):
+	case afterShellSign.MatchString(line) && !screen.Alternate && !isQuestion(strings.TrimSpace(line)):
 		return UsedPrompt
 	}
 	return MaybeShell

@@ -20,13 +20,13 @@ func LastRow(screen terminal.Screen) string {
 	return screen.Rows[row]
 }
 
-// LooksLikeQuestion guesses, where the cursor cannot be seen, whether it stands behind a line. The line
+// LooksLikeQuestion guesses, where the cursor cannot be seen, whether it is still on a line. The line
 // keeps the spaces that were printed. A question nearly always ends like this, and output seldom does.
 func LooksLikeQuestion(line string) bool {
 	return strings.TrimSpace(line) != "" && strings.ContainsAny(line[len(line)-1:], " :?>])")
 }
 
-// CursorAfterText reports whether the cursor seems to stand behind text, as it does at a question.
+// CursorAfterText reports whether the cursor seems to be right after text, as it does at a question.
 func CursorAfterText(screen terminal.Screen) bool {
 	if c := screen.Cursor; c != nil {
 		return c.Column > 0 && c.Row < len(screen.Rows)
@@ -35,7 +35,7 @@ func CursorAfterText(screen terminal.Screen) bool {
 }
 
 var (
-	// searchRow matches the search of emacs's keys, and zsh's of vi's keys. bash has the latter behind its prompt.
+	// searchRow matches the search of emacs's keys, and zsh's of vi's keys. bash has the latter after its prompt.
 	searchRow    = lazy.MustCompile(`^(?:\((?:failed )?(?:reverse-)?i-search\)|(?:failing )?(?:bck|fwd)-i-search:|[/?].*_$)`)
 	bashViSearch = lazy.MustCompile(`[$#] [/?][\w.-]*$`)
 )

@@ -13,14 +13,14 @@ const (
 	// quietReadGap is the time between reads of a job that shows no sign of waiting. Each may be an Apple Event.
 	quietReadGap = time.Second
 
-	// PromptDelay is how long a job must sit on the keyboard, printing nothing, to count as waiting.
+	// PromptDelay is how long a job must read the terminal, printing nothing, to count as waiting.
 	// A program that asks the terminal something, or was just answered, reads for a moment too.
 	PromptDelay = 250 * time.Millisecond
 	// redrawDelay is the same for a full-screen program, which may never stop printing.
 	redrawDelay = 700 * time.Millisecond
 	// silenceLimit is when a job that may be asking something, by its looks alone, is passed on.
 	silenceLimit = 2 * time.Second
-	// replSilenceLimit is the same behind a line that looks like a REPL's prompt.
+	// replSilenceLimit is the same after a line that looks like a REPL's prompt.
 	replSilenceLimit = 600 * time.Millisecond
 	// untilSilenceLimit is the same while a call waits for some text. A server often falls silent in mid-line as it starts.
 	untilSilenceLimit = 5 * time.Second
@@ -31,7 +31,7 @@ const (
 	startLimit = time.Minute
 	// SettleLimit is how long a shell may take between a command's end and its prompt.
 	SettleLimit = 3 * time.Second
-	// questionDelay is how long start-up must sit on the keyboard before that counts as a question.
+	// questionDelay is how long start-up must read the terminal before that counts as a question.
 	questionDelay = 500 * time.Millisecond
 
 	// replyGap is the time between the first looks after keys. A known prompt that lasts so long is back.

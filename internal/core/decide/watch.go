@@ -2,73 +2,13 @@ package decide
 
 import (
 	"fmt"
-	"hash/crc32"
 	"strings"
 	"time"
 
 	"termbridge/internal/core/ledger"
-	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 	"termbridge/internal/sys/tty"
 )
-
-// A Display is what a job is showing. Two are equal when nothing has changed.
-type Display struct {
-	Digest uint32
-	// Lines stands for all but the last line, so it changes with each new question.
-	Lines           int
-	CursorAfterText bool
-	// Line is the unfinished last line, and Menu is set when a menu or a wizard's question shows.
-	Line      string
-	Menu      bool
-	Alternate bool
-	Repainted bool
-	// PromptBack is set when a shell without the hook shows its prompt again, and EmptyPrompt if nothing is typed there.
-	PromptBack, EmptyPrompt bool
-	// FarPrompt is set when a shell behind ssh or the like is at an empty prompt.
-	FarPrompt bool
-	// Secret is Observation.AsksPassword.
-	Secret bool
-	// Matched is set when the text that the call waits for is there.
-	Matched bool
-}
-
-func screenDisplay(o Observation, screen terminal.Screen) Display {
-	farPrompt := o.AtFarPrompt(screen)
-	if o.InFarCommand() && o.Ledger.Last.ScreenOnly {
-		screen = InnerScreen(screen)
-	}
-	text := strings.Join(screen.Rows, "\n")
-	return Display{
-		FarPrompt: farPrompt && !o.Ledger.Last.Leaves,
-		Digest:    crc32.ChecksumIEEE([]byte(text)),
-		Lines:     int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
-		Line:      UnfinishedLine(screen), Menu: showsMenu(screen),
-		CursorAfterText: CursorAfterText(screen), Alternate: screen.Alternate, Repainted: screen.Repainted, Secret: o.AsksPassword(screen),
-	}
-}
-
-// awaitsPrompt reports whether a marked command's own shell may be showing its prompt, with the end mark lost.
-func awaitsPrompt(o Observation, command ledger.Record) bool {
-	return command.Marked && o.PID() == command.Shell && (o.Occupant == Unhooked || o.Occupant == Remote)
-}
-
-// DisplayNeedsScreen reports whether a command's own output is not enough for a Display.
-func DisplayNeedsScreen(o Observation, command ledger.Record) bool {
-	return command.ID == 0 || o.Raw() || o.Front.Modes == nil || awaitsPrompt(o, command)
-}
-
-// DisplayOf makes a Display of the screen.
-func DisplayOf(o Observation, command ledger.Record, screen terminal.Screen) Display {
-	v := screenDisplay(o, screen)
-	if awaitsPrompt(o, command) {
-		screen = InnerScreen(screen)
-		// Behind ssh, the same prompt may be that of a shell which the command has started.
-		v.PromptBack = o.PromptIsBack(screen) && (o.Occupant == Unhooked || o.interrupted(screen) && !o.Ledger.Far.Keys)
-		v.EmptyPrompt = strings.TrimSpace(LastRow(screen)) == o.KnownPrompt()
-	}
-	return v
-}
 
 // An Action is what a wait does next.
 type Action int
@@ -92,9 +32,9 @@ type Verdict struct {
 	Guess bool
 	// InnerShell is set when the command has started a shell, which is at its prompt.
 	InnerShell bool
-	// FarShell is Display.FarPrompt.
+	// FarShell is set when a shell behind ssh or the like is at an empty prompt.
 	FarShell bool
-	// Question names the question that is being reported, so that the next wait does not end on it again.
+	// Question identifies what the job is asking, so that the next wait does not end on it again.
 	Question string
 }
 
@@ -106,14 +46,14 @@ type Watch struct {
 	// LastQuestion is the Question of the last result.
 	LastQuestion string
 
-	display  Display
-	lastRead time.Time
-	raw      bool
-	rawSince time.Time
-	still    time.Time // since when neither the display nor raw has changed
-	need     Need
-	since    time.Time // since when the need has held
-	question string
+	display    Display
+	lastRead   time.Time
+	raw        bool
+	rawSince   time.Time
+	stillSince time.Time // since when neither the display nor the tty's mode has changed
+	need       Need
+	needSince  time.Time // since when the need has held
+	question   string
 }
 
 // FirstLook returns how long to wait before the first Step.
@@ -136,16 +76,16 @@ func (w Watch) Step(o Observation, command ledger.Record, display *Display, now 
 	}
 	if display != nil {
 		w.lastRead = now
-		if *display != w.display || w.still.IsZero() {
-			w.display, w.still = *display, now
+		if *display != w.display || w.stillSince.IsZero() {
+			w.display, w.stillSince = *display, now
 		}
 	}
 	// The silence of one program says nothing of the next, nor of the shell that is taking the tty back.
 	if o.Raw() != w.raw {
-		w.raw, w.rawSince, w.still = o.Raw(), now, now
+		w.raw, w.rawSince, w.stillSince = o.Raw(), now, now
 	}
 	if need := needOf(o, command, w.display); need != w.need {
-		w.need, w.since = need, now
+		w.need, w.needSince = need, now
 	}
 	v := w.judge(o, command, now)
 	w.question = v.Question
@@ -163,9 +103,10 @@ func (w Watch) Step(o Observation, command ledger.Record, display *Display, now 
 
 func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdict {
 	v := Verdict{Activity: Activity{State: ledger.Running}, FarShell: w.display.FarPrompt}
-	quiet, held := w.lastRead.Sub(w.still), now.Sub(w.since)
-	question := fmt.Sprint(w.need, o.PID(), w.display.Lines)
+	quiet, held := w.lastRead.Sub(w.stillSince), now.Sub(w.needSince)
+	question := fmt.Sprint(w.need, o.PID(), w.display.AboveLastLine)
 	timeUp := !now.Before(w.Deadline)
+	stillAsking := timeUp && question == w.LastQuestion
 	switch {
 	case command.AwaitsApproval():
 		return w.judgeApproval(o, now)
@@ -179,10 +120,10 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 		v.Question = fmt.Sprint("report", o.PID(), o.ProgramStatus.Question)
 	case w.need == Fullscreen && (held >= redrawDelay || quiet >= PromptDelay):
 		v.Question = fmt.Sprint(w.need, o.PID())
-	case w.need != "" && (min(held, quiet) >= w.patience(o) || timeUp && question == w.LastQuestion):
+	case w.need != "" && (min(held, quiet) >= w.needDelay(o) || stillAsking):
 		v.Question = question
 	case w.need == "" && w.mayBeAsking(o, quiet):
-		v.Question = fmt.Sprint("silence", w.display.Lines)
+		v.Question = fmt.Sprint("silence", w.display.AboveLastLine)
 		if v.Question != w.LastQuestion {
 			v.Action, v.Guess = Done, true
 		}
@@ -199,27 +140,28 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	return v
 }
 
-// patience is how long a need must hold. A server that takes single keys looks like a menu, so it gets time to print.
-func (w Watch) patience(o Observation) time.Duration {
+// needDelay is how long a job must seem to want input before the wait ends. A dev server
+// that takes single keys looks like a menu, so it gets time to print the awaited text.
+func (w Watch) needDelay(o Observation) time.Duration {
 	if w.Until && o.Front.Input == tty.Polling && !w.display.CursorAfterText {
 		return silenceLimit
 	}
 	return PromptDelay
 }
 
-// mayBeAsking is for where the system cannot tell that a job is reading.
+// mayBeAsking guesses from a job's silence and last line, where the system cannot tell that it is reading.
 func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
 	if !o.InputUnknown() || w.display.PromptBack || o.ProgramStatus.Working() {
 		return false
 	}
-	if o.inREPL() && !strings.Contains(w.display.Line, "?") && !w.display.Secret { // a statement may be silent for long, in mid-line too
+	if o.inREPL() && !strings.Contains(w.display.Line, "?") && !w.display.AsksPassword { // a statement may be silent for long, in mid-line too
 		asks := LooksLikeQuestion(w.display.Line) && !strings.HasSuffix(strings.TrimSpace(w.display.Line), ".")
 		return asks && quiet >= statementSilenceLimit
 	}
 	limit := silenceLimit
 	if w.Until && !o.takesKeys() {
 		limit = untilSilenceLimit
-	} else if o.likeness(w.display.Line) == maybePrompt {
+	} else if o.promptCertainty(w.display.Line) == maybePrompt {
 		limit = replSilenceLimit
 	}
 	return (w.display.CursorAfterText || o.takesKeys()) && quiet >= limit
@@ -229,7 +171,7 @@ func (w Watch) mayBeAsking(o Observation, quiet time.Duration) bool {
 func (w Watch) judgeApproval(o Observation, now time.Time) Verdict {
 	v := Verdict{Activity: Activity{ledger.Waiting, Approval}, Question: string(Approval)}
 	switch {
-	case w.display.EmptyPrompt && w.lastRead.Sub(w.still) >= EchoLimit:
+	case w.display.EmptyPrompt && w.lastRead.Sub(w.stillSince) >= EchoLimit:
 		// Without a hook, this is the only sign. The delay is for a command that has run, with its marks not yet read.
 		v.Action = Declined
 	case o.Unwatched && w.LastQuestion != v.Question && now.Sub(w.Began) >= redrawDelay:
@@ -238,20 +180,24 @@ func (w Watch) judgeApproval(o Observation, now time.Time) Verdict {
 	return v
 }
 
+// dueForRead reports whether to read the job's text now. A read of a pane may be an Apple Event,
+// so it is frequent only while the result may end the wait.
 func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) bool {
 	poll, gap := o.Terminal.Poll, quietReadGap
+	unconfirmedNeed := w.need != "" && w.question == ""
+	readsAreCheap := o.Front.Modes != nil && poll < LookGap
 	switch {
 	case command.AwaitsApproval():
 		return command.Marked && now.Sub(w.lastRead) >= max(poll, PromptDelay)
 	case !now.Before(w.Deadline):
 		return true
-	case w.Until, w.need != "" && w.question == "", w.display.PromptBack:
+	case w.Until, unconfirmedNeed, w.display.PromptBack:
 		gap = poll
 	case o.Front.Input == tty.Working && !o.Raw():
 		return false
 	case w.question == "" && w.promptIsNear(o, now):
 		gap = poll
-	case w.need == "" && needOf(o, command, w.display) != "", o.Front.Modes != nil && poll < LookGap:
+	case w.need == "" && needOf(o, command, w.display) != "", readsAreCheap:
 		gap = poll
 	case w.lastRead.IsZero():
 		return now.Sub(w.Began) >= PromptDelay
@@ -261,7 +207,7 @@ func (w Watch) dueForRead(o Observation, command ledger.Record, now time.Time) b
 
 // promptIsNear reports whether a job has just begun to take single keys, or shows what may be a prompt.
 func (w Watch) promptIsNear(o Observation, now time.Time) bool {
-	return o.takesKeys() && now.Sub(w.rawSince) < silenceLimit || o.likeness(w.display.Line) == maybePrompt
+	return o.takesKeys() && now.Sub(w.rawSince) < silenceLimit || o.promptCertainty(w.display.Line) == maybePrompt
 }
 
 // Incomplete reports whether the shell wants more than it was given, so that the line must be cancelled.

@@ -15,7 +15,7 @@ import (
 // npm and many others start lines of output.
 var anyPrompt = lazy.MustCompile(`^(?:(?:\S.{0,200}?)??[❯➤λ»›❱▶$] |[^\s>#].{0,200}?[^\d\s=<>-] ?[%#>] |[%] |➜ +\S+ (?:git:\(\S*\) (?:✗ )?)?)`)
 
-// A prompt is the last line of one that is known to have been shown, with the space behind it.
+// A prompt is the last line of one that is known to have been shown, with the space after it.
 type prompt string
 
 // rightGap is the least blank space between what was typed and a prompt at the right edge.
@@ -38,8 +38,8 @@ func emptyPrompt(line string) prompt {
 	return prompt(line)
 }
 
-// bare reports whether p is too short to be told from output by itself.
-func (p prompt) bare() bool { return len([]rune(strings.TrimSpace(string(p)))) <= 2 }
+// isShort reports whether p is too short to be told from output by itself.
+func (p prompt) isShort() bool { return len([]rune(strings.TrimSpace(string(p)))) <= 2 }
 
 // sign returns the symbol that p ends in, such as "$ ", or "" if it ends in a word.
 func (p prompt) sign() string {

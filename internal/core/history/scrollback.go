@@ -14,7 +14,7 @@ import (
 )
 
 // Nothing is printed around the user's commands, so in a terminal that gives us only its text they are
-// found by their own text behind a prompt. The search goes up from the newest, since the same command is often
+// found by their own text after a prompt. The search goes up from the newest, since the same command is often
 // run again, and the terminal drops its oldest lines.
 
 // A scrollback is a terminal's history and screen.
@@ -26,15 +26,15 @@ type scrollback struct {
 	prompts []prompt
 }
 
-// A setting is the terminal that a text comes from. cols is 0 if its width is not known.
-type setting struct {
+// A terminalSetup is the terminal that a text comes from. cols is 0 if its width is not known.
+type terminalSetup struct {
 	shell   shell.Kind
 	cols    int
 	entries []ledger.Entry
 }
 
 // cutFullCommand parts a command that exactly fills its last row from its output, which bash then starts as if the row had wrapped.
-func (in setting) cutFullCommand(line string) (command, output string, ok bool) {
+func (in terminalSetup) cutFullCommand(line string) (command, output string, ok bool) {
 	endsInCommand := func(text string) bool {
 		return slices.ContainsFunc(in.entries, func(e ledger.Entry) bool {
 			before, found := strings.CutSuffix(text, e.Text)
@@ -49,8 +49,8 @@ func (in setting) cutFullCommand(line string) (command, output string, ok bool) 
 	return "", "", false
 }
 
-func newScrollback(lines []string, in setting, atPrompt bool) *scrollback {
-	lines = splitFilled(lines, in)
+func newScrollback(lines []string, in terminalSetup, atPrompt bool) *scrollback {
+	lines = splitJoinedPrompts(lines, in)
 	s := &scrollback{lines: lines, end: len(lines)}
 	if atPrompt && len(lines) > 0 {
 		s.end--
@@ -85,7 +85,7 @@ func rowEnds(line string, cols int) iter.Seq2[string, string] {
 	}
 }
 
-// withoutMark drops the sign that zsh and fish put behind an unfinished line. In bash it is the output's own.
+// withoutMark drops the sign that zsh and fish put after an unfinished line. In bash it is the output's own.
 func withoutMark(unfinished string, kind shell.Kind) string {
 	if mark, size := utf8.DecodeLastRuneInString(unfinished); mark == '⏎' || kind != shell.Bash && (mark == '%' || mark == '#') {
 		return unfinished[:len(unfinished)-size]
@@ -93,8 +93,8 @@ func withoutMark(unfinished string, kind shell.Kind) string {
 	return unfinished
 }
 
-// splitFilled gives each prompt at such a place a line of its own.
-func splitFilled(lines []string, in setting) []string {
+// splitJoinedPrompts gives a line of its own to each prompt that the terminal has joined to unfinished output.
+func splitJoinedPrompts(lines []string, in terminalSetup) []string {
 	if len(lines) == 0 {
 		return nil
 	}
@@ -123,7 +123,7 @@ func splitFilled(lines []string, in setting) []string {
 	return split
 }
 
-// latestPrompt returns the last prompt in a text that splitFilled has yet to go through.
+// latestPrompt returns the last prompt in a text that splitJoinedPrompts has yet to go through.
 func latestPrompt(lines []string, cols int) prompt {
 	last := lines[len(lines)-1]
 	for _, rest := range rowEnds(last, cols) {
@@ -145,7 +145,7 @@ func latestPrompt(lines []string, cols int) prompt {
 // narrowest is the least width that a terminal is taken to have.
 const narrowest = 40
 
-// promptOf returns the prompt at the start of a line, and what was typed behind it.
+// promptOf returns the prompt at the start of a line, and what was typed after it.
 func (s *scrollback) promptOf(line string) (p prompt, typed string, ok bool) {
 	for _, known := range s.prompts {
 		if p, ok := known.starts(line); ok {
@@ -171,8 +171,8 @@ func (s *scrollback) learn(p prompt) {
 	}
 }
 
-// A stretch is the lines that a command printed.
-type stretch struct {
+// An outputRange is the lines that a command printed.
+type outputRange struct {
 	from, to int
 	// rest follows those lines, and has no newline.
 	rest string
@@ -180,8 +180,8 @@ type stretch struct {
 	cut bool
 }
 
-// find returns the stretch of entries[n], among all of a session's entries.
-func (s *scrollback) find(entries []ledger.Entry, n int) (stretch, bool) {
+// find returns the output of entries[n], among all of a session's entries.
+func (s *scrollback) find(entries []ledger.Entry, n int) (outputRange, bool) {
 	const mostMissing = 20 // each takes a search of all the text, and so many have scrolled away
 	below, skipped, missing := s.end, false, 0
 	for i := len(entries) - 1; i > n; i-- {
@@ -192,7 +192,7 @@ func (s *scrollback) find(entries []ledger.Entry, n int) (stretch, bool) {
 			missing++
 		}
 		if missing > mostMissing {
-			return stretch{}, false
+			return outputRange{}, false
 		}
 		skipped = !ok && (skipped || entries[i].User != nil)
 	}
@@ -200,41 +200,41 @@ func (s *scrollback) find(entries []ledger.Entry, n int) (stretch, bool) {
 	running := entries[n].User.Phase == shell.Running && n == len(entries)-1
 	switch {
 	case !ok && skipped:
-		return stretch{}, false
+		return outputRange{}, false
 	case !ok:
-		return s.headless(entries[n:], below)
-	case skipped && slices.ContainsFunc(entries[:n], s.part(typed.last+1, below).shows):
-		return stretch{}, false // the screen was wiped, and this is an earlier run
+		return s.withoutCommandLine(entries[n:], below)
+	case skipped && slices.ContainsFunc(entries[:n], s.slice(typed.last+1, below).shows):
+		return outputRange{}, false // the screen was wiped, and this is an earlier run
 	case running:
-		return stretch{from: typed.last + 1, to: below}, true
+		return outputRange{from: typed.last + 1, to: below}, true
 	}
 	at, from := typed.first, typed.last+1
 	end := s.outputEnd(at, from, below, skipped)
 	if end < 0 {
-		return stretch{}, false
+		return outputRange{}, false
 	}
 	p, _, _ := s.promptOf(s.lines[at])
 	if rest := s.unfinished(end, p); p != "" && rest != "" {
-		return stretch{from: from, to: end, rest: rest}, true
+		return outputRange{from: from, to: end, rest: rest}, true
 	}
-	return stretch{from: from, to: max(from, end-s.upperLines())}, true
+	return outputRange{from: from, to: max(from, end-s.upperLines())}, true
 }
 
-// locate is entered for entries[i], but does not take an earlier run of the same command for one whose rows
-// are not recognised. That shows in the entry before it being nearer, with a line typed below that one.
+// locate returns the rows on which entries[i] was typed. If those are not recognised, the search may reach an earlier
+// run of the same command. Such a match is refused when entries[i-1] and a later command both show below it.
 func (s *scrollback) locate(entries []ledger.Entry, i, below int) (rows, bool) {
 	typed, ok := s.entered(entries[i], below)
 	if !ok || i == 0 {
 		return typed, ok
 	}
-	rest := s.part(typed.last+1, below)
+	rest := s.slice(typed.last+1, below)
 	if previous, found := rest.entered(entries[i-1], rest.end); found && slices.ContainsFunc(rest.lines[previous.last+1:], s.hasCommand) {
 		return rows{}, false
 	}
 	return typed, true
 }
 
-func (s *scrollback) part(from, to int) *scrollback {
+func (s *scrollback) slice(from, to int) *scrollback {
 	return &scrollback{lines: s.lines[from:to], end: to - from, prompts: slices.Clip(s.prompts)}
 }
 
@@ -284,7 +284,7 @@ func (s *scrollback) aboveMark(token string, below int) (int, bool) {
 	return 0, false
 }
 
-// endsInText reports whether before is a known prompt that has no sign to end it, or no space behind its sign.
+// endsInText reports whether before is a known prompt that has no sign to end it, or no space after its sign.
 func (s *scrollback) endsInText(before string) bool {
 	before = strings.TrimSpace(before)
 	return before != "" && slices.ContainsFunc(s.prompts, func(p prompt) bool {
@@ -295,19 +295,19 @@ func (s *scrollback) endsInText(before string) bool {
 }
 
 // outputEnd returns where the output of the command on line at ends. Between it and the line below, there may be
-// prompts at which nothing ran. Output may have lines that look like a prompt too, as yarn's has, so a bare
+// prompts at which nothing ran. Output may have lines that look like a prompt too, as yarn's has, so a short
 // one ends it only if skipped is set: a command ran there whose text is not kept, or was not found.
 // It returns -1 if the output cannot be told from that command's.
 func (s *scrollback) outputEnd(at, from, below int, skipped bool) int {
 	own, _, _ := s.promptOf(s.lines[at])
 	end := below
 	for i := from; i < below; i++ {
-		if !own.bare() && own.sign() != "" && strings.Contains(s.lines[i]+" ", string(own)) {
-			return i // bash puts it behind an unfinished line
+		if !own.isShort() && own.sign() != "" && strings.Contains(s.lines[i]+" ", string(own)) {
+			return i // bash puts it after an unfinished line
 		}
 		p, typed, ok := s.promptOf(s.lines[i])
 		givenUp := typed == "" || strings.HasSuffix(typed, "^C") || strings.HasSuffix(s.lines[at], typed) || strings.HasPrefix(typed, "!")
-		if ok && (!p.bare() || skipped || givenUp || strings.HasPrefix(typed, " ")) {
+		if ok && (!p.isShort() || skipped || givenUp || strings.HasPrefix(typed, " ")) {
 			end = i
 			break
 		}
@@ -345,7 +345,7 @@ func (s *scrollback) upperLines() int {
 	return 0
 }
 
-// unfinished returns output without a final newline, behind which bash has put the prompt on line end.
+// unfinished returns output without a final newline, after which bash has put the prompt on line end.
 func (s *scrollback) unfinished(end int, p prompt) string {
 	if end >= len(s.lines) {
 		return ""
@@ -357,21 +357,21 @@ func (s *scrollback) unfinished(end int, p prompt) string {
 	return before
 }
 
-// headless returns what is left at the top of the output of a command whose own line has gone.
-func (s *scrollback) headless(entries []ledger.Entry, below int) (stretch, bool) {
+// withoutCommandLine returns what is left at the top of the output of a command whose own line has gone.
+func (s *scrollback) withoutCommandLine(entries []ledger.Entry, below int) (outputRange, bool) {
 	if entries[0].User.Phase == shell.Running && len(entries) == 1 {
-		return stretch{to: below, cut: true}, true
+		return outputRange{to: below, cut: true}, true
 	}
 	if below == s.end && len(entries) > 1 {
-		return stretch{}, false
+		return outputRange{}, false
 	}
 	for _, line := range s.lines[:below] {
 		if _, _, ok := s.promptOf(line); ok {
-			return stretch{}, false // the text is older, or the command's line was not recognised
+			return outputRange{}, false // the text is older, or the command's line was not recognised
 		}
 	}
 	hidden := len(entries) > 1 && entries[1].Text == ""
-	return stretch{to: below, cut: true}, below > 0 && !hidden
+	return outputRange{to: below, cut: true}, below > 0 && !hidden
 }
 
 // last returns the last line on which something was typed at a prompt, for a shell that records nothing.
@@ -390,7 +390,7 @@ func (s *scrollback) last() (at int, ok bool) {
 	return 0, false
 }
 
-func (s *scrollback) text(f stretch) string {
+func (s *scrollback) text(f outputRange) string {
 	var text strings.Builder
 	for _, line := range s.lines[f.from:f.to] {
 		text.WriteString(line + "\n")

@@ -105,7 +105,7 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		if strings.HasPrefix(c.name, "padded") {
 			kind = shell.Bash
 		}
-		s := newScrollback(strings.Split(c.text, "|"), setting{kind, 80, entries}, newest == nil || newest.Phase != shell.Running)
+		s := newScrollback(strings.Split(c.text, "|"), terminalSetup{kind, 80, entries}, newest == nil || newest.Phase != shell.Running)
 		got := gone
 		if found, ok := s.find(entries, asked); ok && found.cut {
 			got = "…" + s.text(found)
@@ -123,7 +123,7 @@ func TestAPromptThatIsNotDrawnYetIsNoticed(t *testing.T) {
 		"$ make|boom|$": true, "$ make|boom|$ gi": true, "box:make|boom|box:": true,
 		"$ make|boom": false, "$ make|one|$ make": false, "$ make|ok|ok": false,
 	} {
-		if got := newScrollback(strings.Split(text, "|"), setting{}, true).endsInPrompt("make"); got != want {
+		if got := newScrollback(strings.Split(text, "|"), terminalSetup{}, true).endsInPrompt("make"); got != want {
 			t.Errorf("%s: got %v", text, got)
 		}
 	}
@@ -143,7 +143,7 @@ func TestLastCommandIsFoundWithoutAHook(t *testing.T) {
 		{"me@Mac app % npm start|> serve|50% built|a -> b", false, "me@Mac app % npm start"},
 		{"998|999|$", true, ""},
 	} {
-		s := newScrollback(strings.Split(c.text, "|"), setting{}, c.atPrompt)
+		s := newScrollback(strings.Split(c.text, "|"), terminalSetup{}, c.atPrompt)
 		got := ""
 		if at, ok := s.last(); ok {
 			got = s.lines[at]

@@ -18,7 +18,7 @@ const layout = " \t\n;\\"
 // continuation matches the usual prompts for a command's later lines, such as "> " and zsh's "for> ".
 var continuation = lazy.MustCompile(`^(?:[a-z -]*>+|[∙·…→]|\.\.\.)(?: |$)`)
 
-// typedAt returns the nearest rows above a line that show text behind a prompt.
+// typedAt returns the nearest rows above a line that show text after a prompt.
 func (s *scrollback) typedAt(text string, below int) (rows, bool) {
 	text = strings.TrimRight(text, layout)
 	firstLine, _, several := strings.Cut(text, "\n")

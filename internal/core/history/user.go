@@ -62,7 +62,7 @@ func (h *History) findOutput(ctx context.Context, i int, dir string) (Output, er
 	}
 	text, line := s.text(found), h.entries[i].User
 	if line.Phase == shell.Ended && drawn && h.unchanged(ctx) {
-		keep(dir, line.Number, text, found.cut)
+		storeOutput(dir, line.Number, text, found.cut)
 	}
 	o := Output{Text: transcript.Of(text)}
 	o.Lost = found.cut
@@ -75,8 +75,8 @@ func (h *History) unchanged(ctx context.Context) bool {
 	return err == nil && !st.Closed && st.Shell.Seq == h.status.Shell.Seq
 }
 
-// keep stores output, so that its pages stay as they are when the terminal scrolls. If that fails, it is looked for again.
-func keep(dir string, number int, text string, cut bool) {
+// storeOutput stores output, so that its pages stay as they are when the terminal scrolls. If that fails, it is looked for again.
+func storeOutput(dir string, number int, text string, cut bool) {
 	err := os.MkdirAll(dir, 0o700)
 	if err == nil && cut {
 		err = transcript.MarkLost(dir, number)
@@ -101,7 +101,7 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 		if err != nil {
 			return nil, false, err
 		}
-		s = newScrollback(lines, h.setting(), atPrompt)
+		s = newScrollback(lines, h.setup(), atPrompt)
 		drawn = !atPrompt || s.endsInPrompt(h.entries[len(h.entries)-1].Text)
 		if drawn || pause > longestRedraw {
 			return s, drawn, nil
@@ -112,9 +112,9 @@ func (h *History) scrollback(ctx context.Context) (s *scrollback, drawn bool, er
 	}
 }
 
-func (h *History) setting() setting {
+func (h *History) setup() terminalSetup {
 	cols, _, _ := tty.Size(h.monitor.Info().TTY)
-	return setting{shell: cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind), cols: cols, entries: h.entries}
+	return terminalSetup{shell: cmp.Or(h.status.Shell.Far.Kind, h.status.Shell.Kind), cols: cols, entries: h.entries}
 }
 
 // atPrompt goes by the history where it can, since an old bash does not report that a line has started.
@@ -133,7 +133,7 @@ func (h *History) LastOnScreen(ctx context.Context, atPrompt bool) (text string,
 	if err != nil {
 		return "", false, err
 	}
-	s := newScrollback(lines, h.setting(), atPrompt)
+	s := newScrollback(lines, h.setup(), atPrompt)
 	at, found := s.last()
-	return s.text(stretch{from: at, to: len(s.lines)}), found, nil
+	return s.text(outputRange{from: at, to: len(s.lines)}), found, nil
 }

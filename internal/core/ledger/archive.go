@@ -13,22 +13,22 @@ import (
 // Kept is how many commands can be asked about by id.
 const Kept = 1000
 
-// A shelf keeps a line of JSON for each of the agent's recent commands. Every line starts with the id.
+// An archive keeps a line of JSON for each of the agent's recent commands. Every line starts with the id.
 // It alternates between two files, so that trimming is emptying the older one.
-type shelf string
+type archive string
 
 const (
-	archiveShelf shelf = "commands" // the Records before the last
-	textShelf    shelf = "texts"    // kept apart, since the ledger must stay within one disk block
+	recordArchive archive = "commands" // the Records before the last
+	textArchive   archive = "texts"    // kept apart, since the ledger must stay within one disk block
 )
 
-func (b *Book) shelfPath(s shelf, id int) string {
+func (b *Book) archivePath(s archive, id int) string {
 	return filepath.Join(b.session.Dir, fmt.Sprintf("%s.%d", s, id/Kept%2))
 }
 
-// shelve stores an entry. On a full disk it is lost, and asking for it says so.
-func (b *Book) shelve(s shelf, id int, entry any) {
-	f, err := os.OpenFile(b.shelfPath(s, id), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
+// appendTo stores an entry. On a full disk it is lost, and asking for it says so.
+func (b *Book) appendTo(s archive, id int, entry any) {
+	f, err := os.OpenFile(b.archivePath(s, id), os.O_RDWR|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return
 	}
@@ -48,10 +48,10 @@ func leadingID(entry []byte) int {
 	return id
 }
 
-// shelved returns the entries that lie between two ids, which are at most Kept apart.
-func shelved[Entry any](b *Book, s shelf, from, to int) (entries []Entry) {
+// archived returns the entries that lie between two ids, which are at most Kept apart.
+func archived[Entry any](b *Book, s archive, from, to int) (entries []Entry) {
 	for thousand := from / Kept; thousand <= to/Kept; thousand++ {
-		data, _ := os.ReadFile(b.shelfPath(s, thousand*Kept)) // no file, no entries
+		data, _ := os.ReadFile(b.archivePath(s, thousand*Kept)) // no file, no entries
 		for line := range bytes.Lines(data) {
 			var entry Entry
 			if id := leadingID(line); from <= id && id <= to && json.Unmarshal(line, &entry) == nil {
@@ -62,10 +62,10 @@ func shelved[Entry any](b *Book, s shelf, from, to int) (entries []Entry) {
 	return entries
 }
 
-// archive stores a command that is no longer the last.
-func (b *Book) archive(r Record) {
+// archiveRecord stores a command that is no longer the last.
+func (b *Book) archiveRecord(r Record) {
 	r.Returned = Position{}
-	b.shelve(archiveShelf, r.ID, r)
+	b.appendTo(recordArchive, r.ID, r)
 }
 
 // LookUp finds a command of the agent's by its id.
@@ -76,7 +76,7 @@ func (b *Book) LookUp(l Ledger, id int) (Record, bool) {
 	case id == l.Last.ID:
 		return l.Last, true
 	}
-	stored := shelved[Record](b, archiveShelf, id, id)
+	stored := archived[Record](b, recordArchive, id, id)
 	if len(stored) == 0 {
 		return Record{}, false
 	}

@@ -110,7 +110,7 @@ func (b *Book) advance(l *Ledger, state shell.State, change func(*Ledger)) {
 		if before.Open() {
 			b.logEnd(replaced)
 		}
-		b.archive(replaced)
+		b.archiveRecord(replaced)
 	}
 	b.endConnection(l, state)
 	if change != nil {

@@ -52,7 +52,7 @@ func (b *Book) endConnection(l *Ledger, state shell.State) {
 		r.Exit, r.Took, r.Untimed = state.Exit, state.Took, state.Took == 0
 	}
 	b.logEnd(r)
-	b.archive(r)
+	b.archiveRecord(r)
 }
 
 // KeepFarVariable adds to the history what a shell.FarVariable has that is new, and returns the id of its hook.

@@ -19,7 +19,7 @@ type Ledger struct {
 	Last    Record `json:"last,omitzero"`
 	// Next was offered to the shell. It becomes Last only when it is taken, so a refusal costs no id.
 	Next Record `json:"next,omitzero"`
-	// EverTyped is set once anything was typed, after which no program is part of the start-up.
+	// EverTyped is set once the agent has typed here. From then on, no program is taken for part of the start-up.
 	EverTyped bool `json:"touched,omitempty"`
 	// UnresponsiveHook is a hook that did not answer its key, and Unhookable the pid of a shell in which none would work.
 	UnresponsiveHook string `json:"deaf,omitempty"`
@@ -39,7 +39,7 @@ type Ledger struct {
 	Presses uint64 `json:"presses,omitempty"`
 }
 
-// A UnhookedShell is a shell that is typed at without the help of a hook.
+// An UnhookedShell is a shell that is typed at without the help of a hook.
 type UnhookedShell struct {
 	PID    int        `json:"pid"` // of the shell, or of the ssh in front of it
 	Kind   shell.Kind `json:"kind"`
@@ -82,7 +82,7 @@ type Record struct {
 
 	// ScreenOnly is set for a Remote command that only the screen shows, as inside a far tmux.
 	ScreenOnly bool `json:"drawn,omitempty"`
-	// OpensShell is set if its words suggest that, and Leaves if it is a bare exit. LeavesWith is the status then, if known.
+	// OpensShell is set if its words suggest that, and Leaves if it is a plain exit command. LeavesWith is the status then, if known.
 	OpensShell bool `json:"opensShell,omitempty"`
 	Leaves     bool `json:"leaves,omitempty"`
 	LeavesWith *int `json:"leavesWith,omitempty"`
@@ -109,7 +109,7 @@ type Record struct {
 	Bookmark
 }
 
-// A Bookmark is how much a server has told of a command.
+// A Bookmark is how much of a command a server has returned to the agent.
 type Bookmark struct {
 	Returned     Position `json:"seen,omitzero"`      // how far its output was returned
 	LastQuestion string   `json:"noticed,omitempty"`  // the last question that was reported
@@ -166,7 +166,7 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 	last := &l.Last
 	goesBack := !last.Started.IsZero() && p.Started.IsZero()
 	if last.Token == p.Token && last.Open() && !goesBack {
-		p.Command = last.Command // of which an earlier release's holder drops some
+		p.Command = last.Command // an earlier release's holder drops the fields that it does not know
 		last.Progress = p
 		if p.Phase.Done() {
 			last.Cwd = last.Location(state.Cwd).Cwd
@@ -175,7 +175,7 @@ func (l *Ledger) follow(state shell.State) (replaced Record) {
 	return replaced
 }
 
-// takenAt reports whether an offer has become a command. A line that is typed key by key counts once it runs.
+// takenAt reports whether the shell has taken an offered command. A line that is typed key by key counts once it runs.
 func (r Record) takenAt(p shell.Progress) bool {
 	if r.Mode == shell.ModeKeys {
 		return !p.Started.IsZero()

@@ -21,7 +21,7 @@ func rowDigest(row string) uint32 {
 	return crc32.ChecksumIEEE([]byte(strings.TrimRight(row, " \n")))
 }
 
-// PositionAfter returns the position at the end of settled bytes and the live text behind them.
+// PositionAfter returns the position at the end of settled bytes and the live text after them.
 func PositionAfter(settled int64, live string) Position {
 	p := Position{Offset: settled}
 	rows := strings.Count(live, "\n")

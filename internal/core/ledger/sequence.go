@@ -44,7 +44,7 @@ func (b *Book) Number(l Ledger, r *Record) {
 
 // KeepText stores the text of a command that is about to be offered.
 func (b *Book) KeepText(r Record, text string) {
-	b.shelve(textShelf, r.ID, commandText{ID: r.ID, Token: r.Token, Text: shell.KeptText(text)})
+	b.appendTo(textArchive, r.ID, commandText{ID: r.ID, Token: r.Token, Text: shell.KeptText(text)})
 }
 
 // Sequence returns the commands with the last n ids, at most Kept, in order, and the hooks that are known to record the user's.
@@ -52,7 +52,7 @@ func (b *Book) Sequence(l Ledger, n int) (entries []Entry, hooks []string) {
 	history := b.session.Hook.History(max(l.Last.History-historyReach, 0))
 	n = min(n, Kept)
 	from := max(l.Last.ID-n+1, 1)
-	records := shelved[Record](b, archiveShelf, from, l.Last.ID)
+	records := archived[Record](b, recordArchive, from, l.Last.ID)
 	records = slices.DeleteFunc(records, func(r Record) bool { return r.ID == l.Last.ID })
 	// A Connection is stored again when it ends, and the later entry counts.
 	slices.Reverse(records)
@@ -62,7 +62,7 @@ func (b *Book) Sequence(l Ledger, n int) (entries []Entry, hooks []string) {
 		records = append(records, l.Last)
 	}
 	texts := map[string]string{} // by token
-	for _, t := range shelved[commandText](b, textShelf, from, l.Last.ID) {
+	for _, t := range archived[commandText](b, textArchive, from, l.Last.ID) {
 		texts[t.Token] = t.Text
 	}
 	var lines []shell.UserLine

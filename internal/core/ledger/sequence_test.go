@@ -115,7 +115,7 @@ func TestOnlyTheLastThousandAreKept(t *testing.T) {
 	if len(listed) != Kept || listed[0] != "2507:ls" || listed[298] != "2805:make" || listed[Kept-1] != "3506:last" {
 		t.Fatalf("%d commands, from %s to %s", len(listed), listed[0], listed[len(listed)-1])
 	}
-	older := slices.Concat(shelved[Record](s.book, archiveShelf, 0, Kept-1), shelved[Record](s.book, archiveShelf, 2*Kept, 3*Kept-1))
+	older := slices.Concat(archived[Record](s.book, recordArchive, 0, Kept-1), archived[Record](s.book, recordArchive, 2*Kept, 3*Kept-1))
 	if len(older) != 2 || older[0].ID != 2104 {
 		t.Fatalf("the file of the first thousand holds %v", older)
 	}

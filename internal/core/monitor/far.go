@@ -89,7 +89,7 @@ func (m *Monitor) CollectFarCommands(ctx context.Context, o decide.Observation) 
 	return err == nil && inFront && id == far.ID
 }
 
-// hasLeft reports whether a bare exit has led to the prompt of another far shell. The one that it ended prints no mark.
+// hasLeft reports whether a plain exit command has led to the prompt of another far shell. The one that it ended prints no mark.
 func hasLeft(o decide.Observation, screen terminal.Screen) bool {
 	last := o.Ledger.Last
 	since := last.Started
@@ -115,7 +115,7 @@ func (m *Monitor) findCommand(ctx context.Context, screen terminal.Screen, token
 	return d, err
 }
 
-// keepShown stores what is showing of a command, behind what earlier looks found.
+// keepShown appends what is showing of a command to what earlier reads have stored.
 func (m *Monitor) keepShown(id int, d decide.ShownCommand) error {
 	dir, lines := m.Info().Dir, d.Lines
 	if d.MayLack {

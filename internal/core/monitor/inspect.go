@@ -8,7 +8,7 @@ import (
 	"termbridge/internal/core/terminal"
 )
 
-// A Inspection is what a session is doing, as read_screen, termbridge list and the watch page all tell it.
+// An Inspection is what a session is doing, as read_screen, termbridge list and the watch page all tell it.
 type Inspection struct {
 	decide.Activity
 	// Program is in front. It is empty at a prompt.
@@ -17,7 +17,7 @@ type Inspection struct {
 	Screen  terminal.Screen
 }
 
-// InspectionOf judges one look at a session and its screen.
+// InspectionOf says what a session is doing, from an Observation and its screen.
 func InspectionOf(o decide.Observation, screen terminal.Screen) Inspection {
 	s := Inspection{Activity: decide.ActivityOf(o, screen), Seen: o, Screen: screen}
 	if s.State != ledger.Idle && s.Need != decide.Approval {

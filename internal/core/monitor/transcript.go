@@ -11,7 +11,7 @@ import (
 )
 
 // Transcript opens what a command of the agent's has printed so far, and says which part may still
-// be redrawn. All is Settled once the command is done. The caller closes the text.
+// be redrawn. Once the command is done, none of it can. The caller closes the text.
 func (m *Monitor) Transcript(ctx context.Context, command ledger.Record, st terminal.Status) (text *transcript.Text, live terminal.Live, err error) {
 	info := m.Info()
 	current := st.Shell.Command.Token == command.Token && !st.Closed

@@ -234,7 +234,7 @@ func (w *waiter) read(ctx context.Context) (v decide.Display, err error) {
 	defer o.Close()
 	line := o.lastLine()
 	v.Digest ^= crc32.ChecksumIEEE(fmt.Append(nil, o.Size(), o.live.Text))
-	v.Lines, v.CursorAfterText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
+	v.AboveLastLine, v.CursorAfterText = int(o.Size())-len(line), strings.TrimSpace(line) != ""
 	v.Line = line
 	if w.until != nil {
 		v.Matched, w.searched = w.until.Find(searching, o.Text, max(w.searched, w.command.Returned.Resume(o.Text)), o.live.Settled)

@@ -103,7 +103,7 @@ func (r *Records) set(id string, next record) {
 // Reset drops every record, since the programs that sent them have ended.
 func (r *Records) Reset() { clear(r.byID) }
 
-// Status returns the latest record that is blocked, if any is.
+// Status sums up the records. The latest one that is blocked wins.
 func (r *Records) Status() (sum ProgramStatus) {
 	for _, record := range r.byID {
 		if sum.State == "" || record.Question > sum.Question {

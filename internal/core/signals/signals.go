@@ -34,7 +34,7 @@ type Update struct {
 	Bell bool `json:"bell,omitempty"`
 }
 
-// Then returns the one Update that stands for u, which was never sent, and a later one.
+// Then merges u, which was never sent, with a later Update.
 func (u Update) Then(later Update) Update {
 	if later.Notification == "" && later.State == ansi.ProgramStateBlocked {
 		later.Notification, later.Bell = u.Notification, u.Bell

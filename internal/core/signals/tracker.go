@@ -35,26 +35,26 @@ type Tracker struct {
 	// endedAt is the shell's count of prompts when the command was first seen to have ended.
 	endedAt *uint64
 	ask     string
-	// busy is set if a command has been seen to run since the user was asked, and so ends the request by ending.
-	busy bool
+	// ranSinceAsk is set if a command has been seen to run since the user was asked, and so ends the request by ending.
+	ranSinceAsk bool
 	// last is the shell's state at the last Step.
 	last shell.State
 
 	shown Signal
-	// notice is a notification that is yet to be sent.
-	notice string
+	// notification is a notification that is yet to be sent.
+	notification string
 }
 
 // Note takes a server's Notice.
 func (t *Tracker) Note(n Notice) {
 	switch {
 	case n.Ask != nil && *n.Ask != t.ask:
-		t.ask, t.notice, t.busy = *n.Ask, *n.Ask, false
+		t.ask, t.notification, t.ranSinceAsk = *n.Ask, *n.Ask, false
 	case n.Over:
 		t.command.Over = t.command.Over || n.Token == t.command.Token
 	case n.Ask != nil, n.Token != "" && n.Token == t.command.Token:
 	case n.Token == "":
-		t.notice = approvalText(n)
+		t.notification = approvalText(n)
 	default:
 		t.command, t.endedAt = n, nil
 		if n.Approval {
@@ -78,14 +78,14 @@ func (t *Tracker) Following(state shell.State) bool {
 func (t *Tracker) Step(state shell.State, password bool) (u Update, ok bool) {
 	prompts := state.Prompts - t.last.Prompts
 	ranUnseen := prompts > 0 && state.Seq-t.last.Seq > prompts // it reported a start too
-	if state.AtPrompt && (t.busy || ranUnseen) && t.notice == "" {
+	if state.AtPrompt && (t.ranSinceAsk || ranUnseen) && t.notification == "" {
 		t.ask = ""
 	}
-	t.busy, t.last = t.ask != "" && state.Prompts > 0 && !state.AtPrompt, state
+	t.ranSinceAsk, t.last = t.ask != "" && state.Prompts > 0 && !state.AtPrompt, state
 	u.Signal = t.signal(state, password)
 	calledAlready := t.shown.Kind == ansi.ProgramStatusKindQuestion && u.Kind == ansi.ProgramStatusKindAuth
-	if t.notice != "" {
-		u.Notification, u.Bell, t.notice = t.notice, t.notice == t.ask, ""
+	if t.notification != "" {
+		u.Notification, u.Bell, t.notification = t.notification, t.notification == t.ask, ""
 	} else if u.State == ansi.ProgramStateBlocked && u.Signal != t.shown && !calledAlready {
 		u.Notification = u.Message
 	}

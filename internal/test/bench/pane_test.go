@@ -88,7 +88,7 @@ func BenchmarkIdlePanes(b *testing.B) {
 		}
 		t.finish(t.call("run_command", args{"session": t.pane.ID, "command": "echo hi"}), "0")
 		facts := panes.Learned(b.Context(), filepath.Join(t.home.Dirs.Panes(), t.pane.ID))
-		pids = append(pids, facts.Holder, facts.Understudy)
+		pids = append(pids, facts.Holder, facts.StandbyPID)
 	}
 	// sum adds up the number that follows a label in a file of each process.
 	sum := func(file, label string) (total int64) {

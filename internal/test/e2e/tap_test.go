@@ -171,7 +171,7 @@ func TestPanesHolderKilledMidCommand(t *testing.T) {
 		// Without its understudy too, the command's text goes nowhere, and the result says so.
 		gate, open = r.gate("again")
 		both := r.holder(r.leave("echo started; " + gate + "; echo unseen; true"))
-		if err := errors.Join(syscall.Kill(both.Understudy, syscall.SIGKILL), syscall.Kill(both.Holder, syscall.SIGKILL)); err != nil {
+		if err := errors.Join(syscall.Kill(both.StandbyPID, syscall.SIGKILL), syscall.Kill(both.Holder, syscall.SIGKILL)); err != nil {
 			t.Fatal(err)
 		}
 		open()

@@ -61,7 +61,7 @@ func withoutStatus(outer terminal.Screen) terminal.Screen {
 	if last := len(outer.Rows) - 1; statusRow.MatchString(outer.Rows[last]) {
 		inner.Rows = trimBlankRows(outer.Rows[:last])
 		inner.LastLine = LastRow(inner)
-		if endsInSign(inner.LastLine) || asks(inner.LastLine) {
+		if endsInSign(inner.LastLine) || isQuestion(inner.LastLine) {
 			inner.LastLine += " " // which a row does not keep
 		}
 	}
@@ -112,7 +112,7 @@ type ShownCommand struct {
 	Lines     []string
 	ShowsMark bool // either one
 	FromStart bool
-	// MayLack is set when the start mark is not on the screen, whose multiplexer may have skipped lines.
+	// MayLack is set when the start mark is not on the screen, so that lines may be missing.
 	MayLack bool
 	End     *shell.Mark
 	Split   bool // other panes stand beside it

@@ -11,7 +11,7 @@ import (
 // scrolled since it was cleared.
 const clearedRows = 3
 
-// A span says where a command's output is in a snapshot.
+// A span says where a command's output is in a pane's text.
 type span struct {
 	// start and end are the lines of its marks, or -1.
 	start, end int
@@ -31,12 +31,12 @@ type span struct {
 
 // find places the command in s. It never takes in a line that an earlier read
 // showed to be from before the command.
-func (c *scrape) find(s *snapshot) span {
-	o, aligned := c.trail.align(s)
+func (c *scrape) find(s *paneText) span {
+	o, aligned := c.lastRead.align(s)
 	f := span{start: -1, end: -1}
 	floor := 0
 	if aligned && !c.begun {
-		floor, f.undisturbed = o.length, o.dropped+o.length == len(c.trail.Lines)
+		floor, f.undisturbed = o.length, o.dropped+o.length == len(c.lastRead.Lines)
 	}
 	// Tokens are short, so an old command may have had the same one. The last pair counts.
 	for i := floor; i < len(s.lines); i++ {
@@ -50,7 +50,7 @@ func (c *scrape) find(s *snapshot) span {
 	}
 	switch {
 	case f.start >= 0:
-		f.from, f.drawnAbove = f.start+1, c.trail.overwritten(s, o, f.start)
+		f.from, f.drawnAbove = f.start+1, c.lastRead.overwritten(s, o, f.start)
 	case c.begun:
 		f.resume(c, s, o, aligned)
 	default:
@@ -67,13 +67,13 @@ func (c *scrape) find(s *snapshot) span {
 }
 
 // resume joins s to what earlier reads kept, once the start mark has gone.
-func (f *span) resume(c *scrape, s *snapshot, o overlap, aligned bool) {
+func (f *span) resume(c *scrape, s *paneText, o overlap, aligned bool) {
 	switch {
 	case !aligned:
 		f.lost = true
-		if s.top > 0 && c.trail != nil { // a flood took them, not a clear
+		if s.top > 0 && c.lastRead != nil { // a flood took them, not a clear
 			f.carried = strings.Count(c.live, "\n")
-			f.from = s.repeats(c.trail.Lines[:min(c.next+f.carried, len(c.trail.Lines))])
+			f.from = s.repeats(c.lastRead.Lines[:min(c.next+f.carried, len(c.lastRead.Lines))])
 		}
 	case o.dropped+o.length < c.next: // the screen was erased, from above the command
 		f.from, f.lost = o.length, true
@@ -86,12 +86,12 @@ func (f *span) resume(c *scrape, s *snapshot, o overlap, aligned bool) {
 
 // afterEarlierText returns the first line that can be the command's, when no read ever
 // showed its start mark. A flood or a full clear leaves nothing older. But a program that
-// erases only the screen leaves the scrollback, which the trail knows.
-func (c *scrape) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
+// erases only the screen leaves the scrollback, which the last read has seen.
+func (c *scrape) afterEarlierText(s *paneText, o overlap, aligned bool) int {
 	if !aligned {
 		return 0
 	}
-	switch unmatched := len(c.trail.Lines) - o.dropped - o.length; {
+	switch unmatched := len(c.lastRead.Lines) - o.dropped - o.length; {
 	case unmatched == 0: // the user may have run anything since
 		return max(o.length, s.top)
 	case unmatched <= 2 && s.top > 0 && !slices.ContainsFunc(s.lines[:o.length], shell.IsMark):
@@ -104,7 +104,7 @@ func (c *scrape) afterEarlierText(s *snapshot, o overlap, aligned bool) int {
 
 // outerEnd returns the line of the end mark that an earlier command's shell printed
 // when this command left a nested one, or -1.
-func (r *Recorder) outerEnd(s *snapshot, from int) int {
+func (r *Recorder) outerEnd(s *paneText, from int) int {
 	for i := from; i < len(s.lines); i++ {
 		for _, token := range r.outer {
 			if m, ok := shell.OwnMark(s.lines[i], token); ok && m.End {
@@ -117,11 +117,11 @@ func (r *Recorder) outerEnd(s *snapshot, from int) int {
 
 // upToMark returns the output that an end mark closes. The mark follows a newline of its
 // own, so the lines joined are the very text.
-func upToMark(s *snapshot, f span) string { return strings.Join(s.lines[f.from:f.end], "\n") }
+func upToMark(s *paneText, f span) string { return strings.Join(s.lines[f.from:f.end], "\n") }
 
 // upToPrompt returns the output of a command without an end mark, which a prompt follows.
 // The upper rows of that prompt are known by having stood above the command too.
-func upToPrompt(s *snapshot, f span) string {
+func upToPrompt(s *paneText, f span) string {
 	end := max(f.from, s.filled-1)
 	for above := f.start - 2; above >= 0 && end > f.from && s.lines[above] == s.lines[end-1]; above-- {
 		end--

@@ -33,7 +33,7 @@ type ScreenModes struct {
 
 // Screen returns the rows that a person sees.
 func (t Text) Screen() terminal.Screen {
-	s := newSnapshot(t)
+	s := newPaneText(t)
 	screen := terminal.Screen{Rows: s.screen}
 	if s.filled > 0 {
 		screen.LastLine = s.lines[s.filled-1] + s.spaces
@@ -49,11 +49,11 @@ func (t Text) Screen() terminal.Screen {
 
 // Tail is as in terminal.View.
 func (t Text) Tail(n int) []string {
-	s := newSnapshot(t)
+	s := newPaneText(t)
 	return s.lines[s.filled-min(max(n, 0), s.filled) : s.filled]
 }
 
-// WithoutZshMarks drops the % or # that zsh puts behind output with no final newline. The
+// WithoutZshMarks drops the % or # that zsh puts after output with no final newline. The
 // spaces with which it then fills the row tell that from a sign of the output's own.
 func (t Text) WithoutZshMarks() Text {
 	t.Lines = slices.Clone(t.Lines)
@@ -119,23 +119,25 @@ func (r *Recorder) Wanted() Request {
 }
 
 // WantsTextBefore reports whether the pane should be read before the submitted command is typed.
-func (r *Recorder) WantsTextBefore() bool { return r.output.Marked || r.trail == nil }
+func (r *Recorder) WantsTextBefore() bool { return r.output.Marked || r.lastRead == nil }
 
 // Read takes a pane's text.
 func (r *Recorder) Read(read Reading, now time.Time) Request {
 	o := r.output
-	if read.Purpose != Before && read.Alternate == nil && (read.Began.Before(r.readTime) || read.Began.Before(o.submitted)) {
-		if r.Wanted() == ReadNow || r.Wanted() == ReadOutput && (read.Purpose == Last || r.state.Command.Phase.Done()) {
+	outdated := read.Began.Before(r.readTime) || read.Began.Before(o.submitted)
+	if outdated && read.Purpose != Before && read.Alternate == nil {
+		isFinal := read.Purpose == Last || r.state.Command.Phase.Done()
+		if r.Wanted() == ReadNow || r.Wanted() == ReadOutput && isFinal {
 			return ReadAgain
 		}
 		return ""
 	}
 	r.now, r.readTime = now, now
-	s := newSnapshot(read.Text)
+	s := newPaneText(read.Text)
 	if read.Purpose == Before {
-		r.trail = s.trail(max(s.filled-1, 0)) // the prompt's line is about to change
+		r.lastRead = s.firstHashes(max(s.filled-1, 0)) // the prompt's line is about to change
 		if o.scrape != nil {
-			o.scrape.trail = r.trail
+			o.scrape.lastRead = r.lastRead
 		}
 		return ""
 	}
@@ -155,7 +157,7 @@ func (r *Recorder) Read(read Reading, now time.Time) Request {
 }
 
 // findMarks follows a command that was typed between marks.
-func (r *Recorder) findMarks(s *snapshot, read Reading) Request {
+func (r *Recorder) findMarks(s *paneText, read Reading) Request {
 	o := r.output
 	c := o.scrape
 	if c == nil {
@@ -165,15 +167,15 @@ func (r *Recorder) findMarks(s *snapshot, read Reading) Request {
 	shown := f.start >= 0 || f.end >= 0
 	// The tap's bytes are recorded before the pane gets them, but the pipe's may be behind.
 	if st := o.stream; st != nil && !o.complete && (shown && !st.begun || f.end >= 0) {
-		if st.overtaken.IsZero() {
-			st.overtaken = r.now
+		if st.markSeenAt.IsZero() {
+			st.markSeenAt = r.now
 		}
-		if (st.begun || st.source == Pipe) && r.now.Sub(st.overtaken) < promptTimeout {
+		if (st.begun || st.source == Pipe) && r.now.Sub(st.markSeenAt) < promptTimeout {
 			return ReadAgain
 		}
 		r.StreamLost(st.source, r.now) // something, such as a far tmux, redraws the marks
 	}
-	if shown || r.outranMarks(c, s, read) {
+	if shown || r.marksScrolledAway(c, s, read) {
 		r.applyMark(shell.Mark{Token: o.Token}, true)
 	}
 	if f.end >= 0 {
@@ -189,16 +191,16 @@ func (r *Recorder) findMarks(s *snapshot, read Reading) Request {
 	return ""
 }
 
-// outranMarks reports whether a command has begun, though its mark was gone before any read: a flood, a clear
+// marksScrolledAway reports whether a command has begun, though its mark was gone before any read: a flood, a clear
 // or the alternate screen has taken it, and the typed line with it. At a prompt, it is the user who has erased the line.
-func (r *Recorder) outranMarks(c *scrape, s *snapshot, read Reading) bool {
-	if r.state.Command.Phase != shell.Sent || r.now.Sub(r.output.submitted) < startTimeout || c.trail == nil || read.Editing {
+func (r *Recorder) marksScrolledAway(c *scrape, s *paneText, read Reading) bool {
+	if r.state.Command.Phase != shell.Sent || r.now.Sub(r.output.submitted) < startTimeout || c.lastRead == nil || read.Editing {
 		return false
 	}
 	if r.output.FarApproval {
 		return false // its line has no token to look for, and the user may take their time
 	}
-	unchanged := slices.Equal(c.trail.Lines, s.hashes[:max(s.filled-1, 0)])
+	unchanged := slices.Equal(c.lastRead.Lines, s.hashes[:max(s.filled-1, 0)])
 	return !unchanged && !slices.ContainsFunc(s.lines, func(line string) bool { return strings.Contains(line, " "+c.token) })
 }
 
@@ -211,11 +213,12 @@ func (read Reading) alternate() *bool {
 }
 
 // readRunning takes in the text of a command that is still printing.
-func (r *Recorder) readRunning(s *snapshot, read Reading) Request {
+func (r *Recorder) readRunning(s *paneText, read Reading) Request {
 	c := r.output.scrape
 	f := c.find(s)
 	age := r.now.Sub(r.state.Command.Started)
-	hidden := !c.begun && f.start < 0 && f.end < 0 && (age < startTimeout || f.undisturbed && age < markTimeout) // not drawn yet
+	mayNotBeDrawn := age < startTimeout || f.undisturbed && age < markTimeout
+	hidden := !c.begun && f.start < 0 && f.end < 0 && mayNotBeDrawn
 	// A mark on the screen shows that the screen is the command's own, even if it is tmux's alternate one.
 	if doubtful := read.Raw || f.lost || read.Modes != nil; !hidden && f.start < s.top && doubtful {
 		switch alternate := read.alternate(); {
@@ -239,7 +242,7 @@ func (r *Recorder) readRunning(s *snapshot, read Reading) Request {
 }
 
 // readEnded takes in the text of a command that is done, once its end has been drawn.
-func (r *Recorder) readEnded(s *snapshot, read Reading) Request {
+func (r *Recorder) readEnded(s *paneText, read Reading) Request {
 	o, timeout := r.output, r.endTimeout()
 	f := o.scrape.find(s)
 	if f.end < 0 && timeout == promptTimeout {
@@ -256,11 +259,11 @@ func (r *Recorder) readEnded(s *snapshot, read Reading) Request {
 		r.keep(o.scrape.abandon(true))
 		return ""
 	}
-	r.finishScrape(s, f, read.Raw || s.cursorBehindText())
+	r.finishScrape(s, f, read.Raw || s.cursorAfterText())
 	return ""
 }
 
-func (r *Recorder) finishScrape(s *snapshot, f span, atPrompt bool) {
+func (r *Recorder) finishScrape(s *paneText, f span, atPrompt bool) {
 	if f.end < 0 {
 		r.noteOuter()
 	}

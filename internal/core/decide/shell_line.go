@@ -90,9 +90,9 @@ func JudgeLine(p Prompt, kind shell.Kind, known string) LineState {
 		return Occupied
 	case shell.Continues(kind, line), answersRead(p.Above, line):
 		return Doubtful
-	case spaced && sameTheme(line, known) && (!asks(line) || endsAtFolder(line, p.Folder)):
+	case spaced && sameTheme(line, known) && (!isQuestion(line) || endsAtFolder(line, p.Folder)):
 		return Empty
-	case asks(line):
+	case isQuestion(line):
 		return Doubtful
 	case spaced && (onlyEndsPrompt.MatchString(line) || folderAndArrow.MatchString(line)):
 		return Empty
@@ -111,8 +111,8 @@ func JudgeLine(p Prompt, kind shell.Kind, known string) LineState {
 	return Doubtful
 }
 
-// asks reports whether a line editor's prompt is a question, as from read -e.
-func asks(line string) bool {
+// isQuestion reports whether a line editor's prompt is a question, as from read -e.
+func isQuestion(line string) bool {
 	return strings.HasSuffix(line, ":") || strings.HasSuffix(line, "?") || line == "read>"
 }
 
@@ -170,7 +170,7 @@ func (o Observation) JudgePrompt(screen terminal.Screen) LineState {
 	case o.atOwnPrompt(screen):
 		return Empty
 	case !o.NobodyTyped() || !p.Visible():
-	case known != "" && strings.HasSuffix(strings.TrimSpace(p.Text), known): // behind output that ended in mid-line
+	case known != "" && strings.HasSuffix(strings.TrimSpace(p.Text), known): // after output that ended in mid-line
 		return Empty
 	case state == Unfamiliar, state == Doubtful && o.Occupant != Remote: // a far program may be asking
 		return Empty
@@ -187,7 +187,10 @@ func (o Observation) PromptIsBack(screen terminal.Screen) bool {
 	}
 	typedAt := known != "" && strings.HasPrefix(row, known+" ")
 	moved := known != "" && endsInSign(row) && row[len(row)-1] == known[len(known)-1] && !shell.Continues(o.Kind, row) // to another folder
-	return row == known && known != "" || o.atOwnPrompt(screen) || o.interrupted(screen) && (typedAt || moved)
+	if known != "" && row == known || o.atOwnPrompt(screen) {
+		return true
+	}
+	return o.interrupted(screen) && (typedAt || moved)
 }
 
 // interrupted reports whether the last command has been sent Ctrl-C, by the agent or by the user.
@@ -196,18 +199,18 @@ func (o Observation) interrupted(screen terminal.Screen) bool {
 	return o.Ledger.Last.Interrupted || strings.Contains(strings.Join(screen.Rows[max(len(screen.Rows)-reach, 0):], ""), "^C")
 }
 
-// atOwnPrompt reports whether the cursor stands right behind the usual prompt of a shell that reports its prompts in this way.
+// atOwnPrompt reports whether the cursor is right after cmd's usual prompt, the folder and a >.
 func (o Observation) atOwnPrompt(screen terminal.Screen) bool {
 	return o.Kind.Traits().EchoesPrompts && LastRow(screen) != "" && strings.HasSuffix(joinedRows(screen), o.Shell.Cwd+">")
 }
 
-// showsPrompt reports whether the last line starts with the shell's own prompt, whatever has been typed behind it.
+// showsPrompt reports whether the last line starts with the shell's own prompt, whatever has been typed after it.
 func (o Observation) showsPrompt(screen terminal.Screen) bool {
 	known := o.Ledger.Unhooked.Prompt
 	return strings.Contains(joinedRows(screen), o.Shell.Cwd+">") || known != "" && strings.HasPrefix(LastRow(screen), known)
 }
 
-// joinedRows returns the cursor's row, behind as many rows as a long path may have wrapped from.
+// joinedRows returns the cursor's row, after as many rows as a long path may have wrapped from.
 func joinedRows(screen terminal.Screen) string {
 	const reach = 3
 	if LastRow(screen) == "" || screen.Cursor == nil {

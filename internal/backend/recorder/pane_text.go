@@ -11,8 +11,8 @@ import (
 
 const tabStop = 8
 
-// A snapshot is one read of a pane's contents: its scrollback, then its whole screen.
-type snapshot struct {
+// A paneText is one read of a pane's contents: its scrollback, then its whole screen.
+type paneText struct {
 	// lines have their wraps joined, and no trailing spaces.
 	lines  []string
 	hashes []uint32
@@ -25,9 +25,9 @@ type snapshot struct {
 	modes  *ScreenModes
 }
 
-func newSnapshot(text Text) *snapshot {
+func newPaneText(text Text) *paneText {
 	cols, rows := max(text.Cols, 1), max(text.Rows, 1)
-	s := &snapshot{lines: slices.Clone(text.Lines), modes: text.Modes}
+	s := &paneText{lines: slices.Clone(text.Lines), modes: text.Modes}
 	s.hashes = make([]uint32, len(s.lines))
 	s.top = len(s.lines)
 	for i, line := range slices.Backward(s.lines) {
@@ -49,7 +49,7 @@ func newSnapshot(text Text) *snapshot {
 }
 
 // cursorOnLastText reports whether the cursor is known to be on the last row that is not blank.
-func (s *snapshot) cursorOnLastText() bool {
+func (s *paneText) cursorOnLastText() bool {
 	if s.modes == nil || s.modes.Cursor.Row >= len(s.screen) {
 		return false
 	}
@@ -90,9 +90,9 @@ func splitRows(line string, cols int) (rows []string) {
 	return append(rows, strings.TrimRight(line[start:], " "))
 }
 
-// cursorBehindText reports whether the last line that is not blank is still open. Where
+// cursorAfterText reports whether the last line that is not blank is still open. Where
 // the cursor is not known, it guesses.
-func (s *snapshot) cursorBehindText() bool {
+func (s *paneText) cursorAfterText() bool {
 	if s.modes != nil {
 		return s.cursorOnLastText()
 	}
@@ -102,10 +102,10 @@ func (s *snapshot) cursorBehindText() bool {
 	return decide.LooksLikeQuestion(s.lines[s.filled-1] + s.spaces)
 }
 
-// liveText returns the text from a line on, with its last line left open if the cursor is behind it.
-func (s *snapshot) liveText(from int) string {
+// liveText returns the text from a line on, with its last line left open if the cursor is after it.
+func (s *paneText) liveText(from int) string {
 	text := wholeLines(s.lines[from:max(from, s.filled)])
-	if text != "" && s.cursorBehindText() {
+	if text != "" && s.cursorAfterText() {
 		return strings.TrimSuffix(text, "\n") + s.spaces
 	}
 	return text

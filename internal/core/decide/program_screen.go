@@ -29,12 +29,13 @@ func WorksByLines(o Observation, screen terminal.Screen) bool {
 // one may be showing and styles cannot be seen, or "".
 func Selection(o Observation, screen terminal.Screen) string {
 	_, atPrompt := o.AsPrompt(UnfinishedLine(screen))
+	atLinePrompt := atPrompt || o.inREPL()
 	switch {
 	case o.Free(), !o.Raw() && o.Front.Modes != nil:
 		return ""
 	case screen.Cursor != nil:
 		return screen.Selected
-	case screen.Alternate, o.takesKeys() && (!atPrompt && !o.inREPL() || showsMenu(screen)):
+	case screen.Alternate, o.takesKeys() && (!atLinePrompt || showsMenu(screen)):
 		return UnknownSelection
 	}
 	return ""

@@ -13,14 +13,14 @@ import (
 // This file tells a program's prompt from its output where the system does not show that it is reading:
 // on macOS and Windows, and behind ssh. It goes by the line's looks, the tty's modes and the prompts seen before.
 
-// A likeness says how sure it is that a line is a prompt.
-type likeness int
+// A promptCertainty says how sure it is that a line is a prompt.
+type promptCertainty int
 
 const (
-	noPrompt    likeness = iota
-	maybePrompt          // it looks like a REPL's, and nothing else says so
-	newPrompt            // it looks like one, and a line editor has the tty
-	knownPrompt          // the job has taken text at it before
+	noPrompt    promptCertainty = iota
+	maybePrompt                 // it looks like a REPL's, and nothing else says so
+	newPrompt                   // it looks like one, and a line editor has the tty
+	knownPrompt                 // the job has taken text at it before
 )
 
 var (
@@ -33,7 +33,7 @@ var (
 	number       = lazy.MustCompile(`\d+`)
 )
 
-// UnfinishedLine returns the line that the cursor stands behind, with a space if there is one before the cursor.
+// UnfinishedLine returns the text before the cursor, with a space if there is one before the cursor.
 func UnfinishedLine(s terminal.Screen) string {
 	switch row := LastRow(s); {
 	case !CursorAfterText(s) && s.Cursor != nil:
@@ -102,9 +102,9 @@ func (o Observation) shellHasTTY() bool {
 // takesKeys reports whether a local program takes single keys, as a menu or a line editor does.
 func (o Observation) takesKeys() bool { return o.Raw() && o.Occupant == Program && !o.shellHasTTY() }
 
-// likeness judges an unfinished line. readline and its kin give the tty back while a statement
+// promptCertainty judges an unfinished line. readline and its kin give the tty back while a statement
 // runs, so the same text under other modes is output.
-func (o Observation) likeness(line string) likeness {
+func (o Observation) promptCertainty(line string) promptCertainty {
 	last, answered := o.lastAnswered()
 	text := withoutNumbers(line)
 	isBack := func(p ledger.Prompt) bool {
@@ -112,11 +112,12 @@ func (o Observation) likeness(line string) likeness {
 		return fits && p.Raw == o.Raw() && p.Digest == ledger.Digest(text[:p.Length])
 	}
 	// Within a REPL, "Result: " is more likely the start of an answer than a question.
-	followsOn := !answered || !last.REPL || strings.Contains(line, "?")
+	mayAsk := !answered || !last.REPL || strings.Contains(line, "?")
+	asksInEditor := o.Front.Editing() && questionPrompt.MatchString(line) && mayAsk
 	switch {
 	case answered && slices.ContainsFunc(o.Ledger.Answered.Prompts, isBack):
 		return knownPrompt
-	case o.takesKeys() && replPrompt.MatchString(line), o.takesKeys() && o.Front.Editing() && questionPrompt.MatchString(line) && followsOn:
+	case o.takesKeys() && (replPrompt.MatchString(line) || asksInEditor):
 		return newPrompt
 	case replPrompt.MatchString(line) && !answered && o.Occupant == Program && !o.shellHasTTY():
 		return maybePrompt
@@ -134,5 +135,5 @@ func AtLinePrompt(o Observation, s terminal.Screen) bool {
 
 // PromptIsKnown reports whether the job shows a prompt at which it has taken text before.
 func PromptIsKnown(o Observation, s terminal.Screen) bool {
-	return WorksByLines(o, s) && o.likeness(UnfinishedLine(s)) == knownPrompt
+	return WorksByLines(o, s) && o.promptCertainty(UnfinishedLine(s)) == knownPrompt
 }

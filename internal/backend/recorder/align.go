@@ -13,27 +13,29 @@ const (
 	minDistinct = 3
 )
 
-// A trail is what one read leaves for the next to find its place by. A terminal numbers no
-// lines, and drops old ones silently. Hashes keep the user's own text off the disk.
-type trail struct {
-	Lines []uint32 `json:"lines"`
+// lineHashes are kept from one read of a pane, so that the next can be aligned with it.
+// A terminal numbers no lines, and drops old ones silently.
+type lineHashes struct {
+	Lines []uint32
 	// Top is how many of them were above the screen, where no program can change them.
-	Top int `json:"top"`
+	Top int
 }
 
-// trail records the first n lines.
-func (s *snapshot) trail(n int) *trail { return &trail{Lines: s.hashes[:n], Top: min(s.top, n)} }
+// firstHashes returns those of the first n lines.
+func (s *paneText) firstHashes(n int) *lineHashes {
+	return &lineHashes{Lines: s.hashes[:n], Top: min(s.top, n)}
+}
 
-// An overlap says that a snapshot starts with lines of an earlier read.
+// An overlap says that a read starts with lines of an earlier read.
 type overlap struct {
 	dropped int // how many of the earlier lines have gone
 	length  int // how many lines the two share from there
 	sure    bool
 }
 
-// align finds where s continues the trail. Of several places it returns the one that
+// align finds where s continues the earlier read. Of several places it returns the one that
 // shares most, so that no line is taken twice.
-func (t *trail) align(s *snapshot) (best overlap, ok bool) {
+func (t *lineHashes) align(s *paneText) (best overlap, ok bool) {
 	if t == nil || len(t.Lines) == 0 {
 		return overlap{}, false
 	}
@@ -57,9 +59,9 @@ func (t *trail) align(s *snapshot) (best overlap, ok bool) {
 	return best, places > 0
 }
 
-// overwritten reports whether s differs from the trail above a line, though the last lines there are the same.
+// overwritten reports whether s differs from the earlier read above a line, though the last lines there are the same.
 // A theme that redraws its prompt changes only those last ones, and a clear changes all.
-func (t *trail) overwritten(s *snapshot, o overlap, above int) bool {
+func (t *lineHashes) overwritten(s *paneText, o overlap, above int) bool {
 	const promptRows = 3
 	if t == nil {
 		return false
@@ -71,7 +73,7 @@ func (t *trail) overwritten(s *snapshot, o overlap, above int) bool {
 }
 
 // repeats returns how many of the last of these lines s starts with, where they are too few for align.
-func (s *snapshot) repeats(lines []uint32) int {
+func (s *paneText) repeats(lines []uint32) int {
 	n := min(minOverlap, len(lines), len(s.hashes))
 	for n > 0 && !slices.Equal(lines[len(lines)-n:], s.hashes[:n]) {
 		n--
