@@ -72,7 +72,6 @@ function global:__tb_status([bool]$succeeded) {
 
 # Ctrl-C ends a program at once, but reaches PowerShell on another thread, so the next statement may start first.
 # While the agent's command runs, a program's status of 130 is therefore slow to store, and the stop catches up.
-# The second sleep lets that thread finish, since PowerShell 7.6 crashes if a pipeline ends while it is being stopped.
 function global:__tb_await_stops {
     if ($__tb.Windows) { return }
     if (-not $__tb.Pause) {
@@ -80,9 +79,7 @@ function global:__tb_await_stops {
             class TermbridgePause : Management.Automation.ArgumentTransformationAttribute {
                 [bool]$Armed
                 [object] Transform([Management.Automation.EngineIntrinsics]$engine, [object]$status) {
-                    if ($this.Armed -and $status -is [int] -and $status -eq 130) {
-                        try { Microsoft.PowerShell.Utility\Start-Sleep -Seconds 1 } finally { [Threading.Thread]::Sleep(200) }
-                    }
+                    if ($this.Armed -and $status -is [int] -and $status -eq 130) { Microsoft.PowerShell.Utility\Start-Sleep -Seconds 1 }
                     return $status
                 }
             }
@@ -99,8 +96,19 @@ function global:__tb_ignore_stops {
     if ($variable) { $null = $variable.Attributes.Remove($__tb.Pause) }
 }
 
+# PowerShell 7.6 crashes if a line ends while Ctrl-C's thread is between checking the pipeline and cancelling its token.
+# That is an instant, except the first time, when .NET has to link the call. Stopping an empty pipeline links it now.
+function global:__tb_rehearse_stop {
+    $type = [psobject].Assembly.GetType('System.Management.Automation.Internal.PipelineProcessor')
+    $any = [Reflection.BindingFlags]'Instance, Public, NonPublic'
+    if (-not $type -or -not $type.GetField('_pipelineStopTokenSource', $any)) { return }
+    $new, $stop = $type.GetConstructor($any, $null, [type[]]@(), $null), $type.GetMethod('Stop', $any, $null, [type[]]@(), $null)
+    if ($new -and $stop) { $null = $stop.Invoke($new.Invoke(@()), @()) }
+}
+
 function global:__tb_begin([string]$line) {
     $__tb.Line, $__tb.Begun = $line, $true
+    __tb_rehearse_stop
     $__tb.Entry = (Microsoft.PowerShell.Core\Get-History -Count 1).Id
     $__tb.Fault = if ($global:Error.Count) { $global:Error[0] }
     if ($__tb.Token) { __tb_await_stops }
