@@ -10,6 +10,8 @@ import (
 	"testing"
 	"unicode/utf8"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"termbridge/applescript"
 	"termbridge/internal/backend/holder"
 	"termbridge/internal/sys/ptyproc"
@@ -199,8 +201,19 @@ func (r *rig) showIfFailed() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), testenv.Patience)
 	defer cancel()
-	if seen, err := r.Try(ctx, "read_terminal_output", args{"linesOfOutput": 40}); err == nil {
+	seen, err := r.Try(ctx, "read_terminal_output", args{"linesOfOutput": 40})
+	if err == nil {
 		r.t.Logf("the terminal:\n%.4000s", seen.Raw)
+	}
+	// A pane goes with its shell, and a server may have been stopped, so these are asked too.
+	var last string
+	if r.pane != nil {
+		last = r.pane.Text()
+	} else if r.desk != nil {
+		last = ansi.Strip(r.desk.Raw()) // tmux's screen is gone once it has exited
+	}
+	if last != "" && (err != nil || seen.IsError || seen.Status["state"] == "closed") {
+		r.t.Logf("the pane's last text:\n%s", last[max(len(last)-4000, 0):])
 	}
 }
 
