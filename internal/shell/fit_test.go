@@ -17,12 +17,13 @@ func TestFitKeepsTheShellAlive(t *testing.T) {
 	}{
 		{Bash, asIs, []string{
 			"exit", " exit 3; ", "echo exit", "sh -c 'exit 1'", "(set -e; exit 1)", "x=$(exit 1)", "exit 1 | cat", "exit 1 &", "set -x", "set +e", "set +o pipefail",
-			"set -- -e", "die() { exit 1; }", "exec zsh", "exec env A=1 bash -l", `exec "$SHELL" -l`, "exec 2>log", "shopt -u extglob",
+			"set -- -e", "die() { exit 1; }", "exec zsh", "exec env A=1 bash -l", `exec "$SHELL" -l`, "exec 3>log", "exec 2>&1 >/dev/tty", "shopt -u extglob",
 			`eval "$(ssh-agent)"`, "eval echo exit",
 		}},
 		{Bash, apart, []string{
 			"echo why; exit 1", "test -f x || exit", "set -e", "set -euo pipefail; make", "set -o nounset", "shopt -so errexit", `\exit $(false)`, "builtin exit",
 			"exec make", "exec sh -c true", "A=1 make; exit", "if x; then exit; fi", "true | exit", "logout",
+			"exec >log 2>&1; make", "exec 2> >(tee log)", "exec </dev/null", "exec 3>log 1>&3", "exec &>>log", "exec >&-",
 		}},
 		{Bash, forgets, []string{"set -e; cd x", "A=1; exit 1", "export A; exit 1", "die() { exit 1; }; die", "set -u\nsource env"}},
 		{Bash, forgets, []string{"eval 'exit 3'", "eval set -e", "set -e; conda activate x", "set -u; printf -v A x", "((n++)); exit"}},

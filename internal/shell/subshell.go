@@ -28,7 +28,7 @@ func inSubshell(text string) string {
 
 // effects are what a command does to the shell that runs it, apart from what happens in its subshells.
 type effects struct {
-	ends    bool // it may exit, or sets an option under which a later failure would
+	ends    bool // it may exit, sets an option under which a later failure would, or takes the shell off its terminal
 	changes bool // its folder, variables or functions
 	sources bool // it runs a file in the shell itself, and that cannot be seen from here
 
@@ -60,7 +60,10 @@ func (e *effects) visit(node syntax.Node) bool {
 	case *syntax.Subshell, *syntax.CmdSubst, *syntax.ProcSubst, *syntax.CoprocClause:
 		return false
 	case *syntax.Stmt:
-		_, simple := node.Cmd.(*syntax.CallExpr)
+		call, simple := node.Cmd.(*syntax.CallExpr)
+		if simple && !node.Background && slices.Equal(literals(call.Args), []string{"exec"}) {
+			e.ends = e.ends || slices.ContainsFunc(node.Redirs, leavesTerminal)
+		}
 		e.redirectsBlock = e.redirectsBlock || !simple && len(node.Redirs) > 0
 		return !node.Background
 	case *syntax.BinaryCmd:
@@ -145,6 +148,18 @@ func literals(words []*syntax.Word) []string {
 		texts[i] = text.String()
 	}
 	return texts
+}
+
+// leavesTerminal reports whether a redirection points stdin, stdout or stderr away from the terminal.
+func leavesTerminal(r *syntax.Redirect) bool {
+	standard := []string{"0", "1", "2"}
+	if r.N != nil && !slices.Contains(standard, r.N.Value) {
+		return false
+	}
+	target := literals([]*syntax.Word{r.Word})[0]
+	copies := r.Op == syntax.DplIn || r.Op == syntax.DplOut
+	staysOn := target == "/dev/tty" || copies && slices.Contains(standard, target)
+	return !staysOn
 }
 
 // namesShell reports whether exec is given another interactive shell to carry on with.

@@ -112,7 +112,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	result, err := w.wait(ctx, submitted.Status)
 	c.m.explainApproval(&result, submitted.Verdict)
 	if submitted.Forgets && result.State != Rejected {
-		result.hint("It ran in a subshell, to keep its exit, set -e or trap from the user's shell; its cd and variables are not kept.")
+		result.hint("It ran in a subshell, to keep its exit, exec, set -e or trap from the user's shell; its cd and variables are not kept.")
 	}
 	return result, err
 }

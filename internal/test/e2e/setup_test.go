@@ -147,7 +147,10 @@ func TestCommandsCannotRemoveTheHook(t *testing.T) {
 
 func TestRedirectedStderrKeepsTheStatus(t *testing.T) {
 	both(t, func(t *testing.T, r *rig) {
-		r.ok("exec 2>errors", "")
+		r.ok("exec </dev/null >log; echo hidden", "")
+		r.ok("cat log", "hidden")
+		r.home.Write("quiet", "exec 2>errors\n")
+		r.ok(". ./quiet", "")
 		r.Run("echo out; (exit 3)").Want(t, "state=finished exit=3").WantText(t, "out")
 	})
 }
