@@ -124,9 +124,13 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 		inProgram = !last.OpensShell && !last.Leaves
 	}
 	typedAt := afterShellSign.MatchString(prompt.Text) && !isQuestion(line)
+	// A hook tells when the user declines a command. If it can only print that, a plain prompt counts too.
+	awaitsApproval := unanswered && last.AwaitsApproval() && far.Keys && (far.Reports() || line != o.KnownPrompt())
 	switch state := o.JudgePrompt(inner); {
 	case inner.Alternate:
 		return FarFullScreen
+	case awaitsApproval:
+		return FarTyped
 	case unanswered && !last.AwaitsApproval() && o.At.Sub(last.Offered) < AnswerLimit:
 		return FarProgram
 	case running && !far.Keys && o.InMarked() && o.PromptIsBack(inner) && o.interrupted(inner) && state == Empty:

@@ -348,6 +348,21 @@ func TestFarApproval(t *testing.T) {
 	})
 }
 
+func TestOnlyTheUserEntersAFarCommandThatARuleAsksAbout(t *testing.T) {
+	eachFar(t, []string{"bash", "dash"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		r.setRules(`{"ask": ["touch"]}`)
+		r.start().userConnects(web, far)
+		r.remote("touch asked ", args{"timeout_seconds": 0.3}).Want(t, "state=waiting reason=approval")
+		r.shows("touch asked")
+		for _, res := range []testenv.Result{r.remote("echo next"), r.answer("x"), r.Call("write_to_terminal", args{"command": ""})} {
+			has(t, res.Want(t, "state=busy").Status["hint"], "only the user can approve")
+		}
+		r.interrupt()
+		r.wait().Want(t, "state=rejected")
+		r.remoteOK(web, "test ! -e asked", "")
+	})
+}
+
 // Each is a far machine as people have them.
 func TestFarSetUps(t *testing.T) {
 	t.Parallel()
