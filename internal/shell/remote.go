@@ -83,7 +83,8 @@ func (h Hook) introduction(kind Kind, id string, rows int) string {
 	if kind == POSIX {
 		return "_tq=;" + oneLine(name+marks)
 	}
-	start := embedded("far."+string(kind), fill...) + fmt.Sprintf(`__tb_start /dev/null "%s;%s/$_tb_name"`, h.farSignature(), id)
+	start := embedded("far."+string(kind), fill...) + defineFarEnv() +
+		fmt.Sprintf(`__tb_start /dev/null "%s;%s/$_tb_name"`, h.farSignature(), id)
 	parts := []string{name, hookText(kind, start), marks, embedded("greet."+string(kind), fill...)}
 	for i, script := range parts {
 		parts[i] = asData(strings.Join(codeLines(script), "\n"))

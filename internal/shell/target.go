@@ -15,9 +15,9 @@ type Target struct {
 	Cwd  string // empty if it is not known
 	// FullPaths is set where a line must lead to its folder wherever the shell really is.
 	FullPaths bool
-	// Remote is set for a shell on another machine, whose files cannot be seen.
-	Remote bool
-	GOOS   string // empty for this machine's; tests set it, to write for another system
+	// Remote is set for a shell on another machine, whose files cannot be seen, and FarHook if that has the hook.
+	Remote, FarHook bool
+	GOOS            string // empty for this machine's; tests set it, to write for another system
 }
 
 // OnWindows reports whether the shell runs on Windows.

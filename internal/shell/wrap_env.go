@@ -24,26 +24,39 @@ type envTool struct {
 var envTools = []envTool{
 	{
 		files:      []string{".envrc", ".config/direnv/*.toml"}, // which may have it load .env too
-		bourne:     `command -v _direnv_hook && eval "$(direnv export bash 2>/dev/null || direnv export bash >/dev/null)"`,
+		bourne:     `{ command -v _direnv_hook && eval "$(direnv export bash 2>/dev/null || direnv export bash >/dev/null)"; :; } >/dev/null`,
 		fish:       "begin; direnv export fish 2>/dev/null || direnv export fish >/dev/null; end | source",
 		fishHook:   "__direnv_export_eval",
 		powerShell: "if ($hooked -and (gcm direnv -ea Ignore)) { $e = direnv export pwsh 2>$null; if (!$?) { direnv export pwsh >$null }; iex (' ' + ($e | Out-String)) }",
 	},
 	{
 		files:      []string{"mise", "mise.*toml", ".mise*", ".config/mise*", ".tool-versions"},
-		bourne:     "command -v _mise_hook && _mise_hook",
+		bourne:     "{ command -v _mise_hook && _mise_hook; :; } >/dev/null",
 		fish:       "__mise_env_eval",
 		fishHook:   "__mise_env_eval",
 		powerShell: "if ($env:MISE_SHELL -eq 'pwsh') { iex (' ' + (mise hook-env -s pwsh | Out-String)) }",
 	},
 }
 
+// farEnvFunction runs every tool. A far hook has it, since we cannot see which of them that machine uses.
+const farEnvFunction = "__tb_env"
+
+func defineFarEnv() string {
+	code := farEnvFunction + "() {\n"
+	for _, tool := range envTools {
+		code += tool.bourne + "\n"
+	}
+	return code + "}\n"
+}
+
 // envToolsFor returns the tools that may set or unset a variable on the way to dir.
 // The others are left out, to keep the line short for whoever watches.
 func (t Target) envToolsFor(dir string) []envTool {
 	switch {
-	case dir == "" || t.Kind == Cmd: // neither has a hook for cmd
+	case dir == "" || t.Kind == Cmd || t.Kind == POSIX: // neither has a hook for those
 		return nil
+	case t.FarHook:
+		return []envTool{{bourne: farEnvFunction}}
 	case t.Remote:
 		return envTools
 	}

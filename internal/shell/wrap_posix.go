@@ -19,7 +19,7 @@ func (posix) wrap(t Target, j Job) string {
 		steps = append(steps, j.cd(t))
 	}
 	for _, tool := range j.tools {
-		steps = append(steps, "{ "+tool.bourne+"; :; } >/dev/null")
+		steps = append(steps, tool.bourne)
 	}
 	activate := j.Venv.HasActivate // which people add their own variables to
 	if activate {

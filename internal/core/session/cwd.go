@@ -13,7 +13,8 @@ import (
 
 // inFolder has an offer's command run in the folder cwd, and leave the shell's own as it was.
 func inFolder(offer keyboard.Offer, cwd string, o decide.Observation) (_ keyboard.Offer, err error) {
-	target := shell.Target{Kind: o.Kind, Remote: o.Occupant == decide.Remote}
+	far, _ := o.FarShell()
+	target := shell.Target{Kind: o.Kind, Remote: o.Occupant == decide.Remote, FarHook: far.Keys}
 	switch {
 	case target.Remote && strings.HasPrefix(cwd, "~"):
 		return offer, errors.New("cwd: ~ is not known on the other machine; give the whole path")

@@ -127,6 +127,9 @@ func TestFarHook(t *testing.T) {
 		r.remote("echo one\nls )").Want(t, "state=rejected")
 		r.remote("false; exit 3").Want(t, "state=finished exit=3 host=web")
 		r.remote(". ./strict").Want(t, "state=finished exit=1 host=web").WantText(t, "")
+		r.remoteOK(web, "_mise_hook() { STAGE=$PWD; }", "")
+		r.remote("echo $STAGE", args{"cwd": "/etc"}).Want(t, "exit=0 cwd="+web.Home.Dir).WantText(t, "/etc")
+		r.shows("/etc && __tb_env && echo $STAGE)")
 		r.remoteOK(web, "cd /usr", "").Want(t, "cwd=/usr")
 		r.Call("read_screen", nil).Want(t, "host=web cwd=/usr")
 
