@@ -127,7 +127,7 @@ func TestCallersPaneIsNeverTheTarget(t *testing.T) {
 	}
 	_, err := second.Find(t.Context(), r.user.ID)
 	r.refuses(err, "this client runs in")
-	if list := must(second.List(t.Context()))(t); !list[0].Caller || list[0].Active || !list[1].Active {
+	if list := must(second.List(t.Context()))(t); !list[0].Caller || list[1].Caller {
 		t.Fatalf("%+v", list)
 	}
 	r.ok(must(byID.Find(t.Context(), beside))(t).Kill(t.Context()))
@@ -157,7 +157,7 @@ func TestOpenNameListAndPrune(t *testing.T) {
 	r.user.Type("cd /; sleep 600\r")
 	r.await("sleep in the list", func(terminal.Status) bool {
 		list := must(r.b.List(t.Context()))(t)
-		return len(list) == 4 && list[3].Title == "my window: bash" && list[0].Active &&
+		return len(list) == 4 && list[3].Title == "my window: bash" &&
 			slices.ContainsFunc(list, func(l terminal.Listing) bool { return l.ID == r.user.ID && l.Program == "sleep" && l.Cwd != "" })
 	})
 	if _, err := os.Stat(gone); err == nil || must(os.Stat(r.term.Info().Dir))(t).Mode().Perm() != 0o700 {

@@ -131,15 +131,10 @@ func (b *backend) keep(c *holder.Client) *holder.Client {
 
 func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
 	sessions := Survey(ctx, b.config.Dirs)
-	var active string
-	if t, err := b.Active(ctx, false); err == nil {
-		active = t.Info().ID
-	}
 	listings := make([]terminal.Listing, len(sessions))
 	for i, s := range sessions {
 		listings[i] = terminal.Listing{
-			ID: s.Name, Title: s.Title, Cwd: s.Cwd, Program: s.Inspection.Program, TTY: s.Device,
-			Active: s.Name == active, Caller: b.caller.In(s.Info),
+			ID: s.Name, Title: s.Title, Cwd: s.Cwd, Program: s.Inspection.Program, TTY: s.Device, Caller: b.caller.In(s.Info),
 		}
 		if s.Unresponsive {
 			listings[i].Program = "(not responding)"

@@ -102,7 +102,7 @@ func TestOpenAndList(t *testing.T) {
 		t.Fatalf("the list is %+v", list)
 	}
 	equal(t, "a busy session", list[2], terminal.Listing{ID: "api", Title: "The API", Cwd: dir, Program: "sleep", TTY: api.Info().TTY})
-	equal(t, "the active session", list[3], terminal.Listing{ID: "main", Cwd: h.Dir, Active: true, TTY: own.Info().TTY})
+	equal(t, "an idle session", list[3], terminal.Listing{ID: "main", Cwd: h.Dir, TTY: own.Info().TTY})
 
 	_, err := b.Open(t.Context(), terminal.OpenOptions{Name: "api"})
 	wantError(t, err, "already open")
@@ -173,7 +173,7 @@ func TestNeverTheCallersSession(t *testing.T) {
 	equal(t, "the active session", beside.Info().ID, "main-2")
 	equal(t, "its own name", run(t, beside, "echo $TERMBRIDGE_SESSION"), "main-2")
 	list := must(b.List(t.Context()))(t)
-	equal(t, "the list", fmt.Sprint(list[0].Caller, list[0].Active, list[1].Caller, list[1].Active), "true false false true")
+	equal(t, "the list", fmt.Sprint(list[0].Caller, list[1].Caller), "true false")
 }
 
 func TestLongHomeAndPermissions(t *testing.T) {

@@ -14,13 +14,6 @@ func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
 	if len(all) == 0 {
 		return nil, err
 	}
-	var active string
-	if t, err := b.Active(ctx, false); err == nil {
-		active = t.Info().ID
-	}
-	for i := range all {
-		all[i].Active = all[i].ID == active
-	}
 	return all, nil
 }
 

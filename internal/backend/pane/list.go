@@ -3,7 +3,6 @@ package pane
 import (
 	"cmp"
 	"context"
-	"errors"
 	"maps"
 	"os"
 	"slices"
@@ -27,26 +26,11 @@ func (b *backend) List(ctx context.Context) ([]terminal.Listing, error) {
 		return nil, err
 	}
 	b.prune(panes)
-	if len(panes) == 0 {
-		return nil, nil
-	}
-	focus, err := b.driver.Focused(ctx)
-	if err != nil && !errors.Is(err, terminal.ErrNotFound) {
-		return nil, err
-	}
 	var list []terminal.Listing
 	for _, p := range panes {
-		if !isPaneID(p.ID) {
-			continue
+		if isPaneID(p.ID) {
+			list = append(list, b.describe(ctx, p))
 		}
-		l := b.describe(ctx, p)
-		if beside := b.folder(p.ID).record().Beside; l.Caller && p.ID == focus {
-			focus = beside
-		}
-		list = append(list, l)
-	}
-	for i := range list {
-		list[i].Active = list[i].ID == focus
 	}
 	return list, nil
 }

@@ -27,6 +27,10 @@ func (m *Manager) List(ctx context.Context) (string, error) {
 	} else if len(listings) == 0 {
 		return "No session is open; the first command opens one.", nil
 	}
+	var focus string
+	if t, err := m.backend.Active(ctx, false); err == nil {
+		focus = t.Info().ID
+	}
 	ctx, cancel := context.WithTimeout(ctx, surveyLimit)
 	defer cancel()
 	held := m.heldID()
@@ -36,7 +40,7 @@ func (m *Manager) List(ctx context.Context) (string, error) {
 		surveying.Go(func() {
 			v := m.survey(ctx, l)
 			lines[i] = logfmtLine("session", label(l.ID, l.Name), "title", l.Title, "cwd", v.at.Cwd, "program", l.Program,
-				"active", l.Active, "held", l.ID == held && !l.Active, "caller", l.Caller,
+				"active", l.ID == focus, "held", l.ID == held && l.ID != focus, "caller", l.Caller,
 				"state", v.state, "reason", v.reason, "exit", v.exit, "unread", v.unread, "host", v.at.Host)
 		})
 	}

@@ -49,8 +49,7 @@ type Listing struct {
 	Name           string // as in Info
 	Program        string // in front; empty at a prompt
 	TTY            string // as in Info
-	Active         bool
-	Caller         bool // the MCP client runs in it
+	Caller         bool   // the MCP client runs in it
 }
 
 // OpenOptions describe a new terminal. Every field may be empty.

@@ -241,7 +241,13 @@ func TestContractSecondSession(t *testing.T) {
 		second := opened.Status["session"]
 		r.Call("run_command", args{"session": second, "command": r.sleeper(), "until": "^started"}).Want(t, "state=running")
 		r.ok("echo here", "here").Want(t, "session="+first)
-		has(t, r.Call("list_sessions", nil).Raw, "session="+first, "session="+second, r.orCmd("sleep", "e2e.test"))
+		listed := r.Call("list_sessions", nil).Raw
+		has(t, listed, "session="+first, "session="+second, r.orCmd("sleep", "e2e.test"))
+		for line := range strings.Lines(listed) {
+			if strings.Contains(line, "active=true") != strings.HasPrefix(line, "session="+first+" ") {
+				t.Errorf("only %s has the focus:\n%s", first, listed)
+			}
+		}
 		r.Call("close_session", args{"session": second}).Want(t, "state=closed")
 		lacks(t, r.Call("list_sessions", nil).Raw, "session="+second)
 		r.ok("echo still", "still").Want(t, "session="+first)
