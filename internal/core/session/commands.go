@@ -65,6 +65,8 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 			r.hint("No command has failed.")
 		case len(commands) == 0:
 			r.hint("No command has run.")
+		case usersFailure(commands[len(commands)-1]):
+			c.showFailure(ctx, &r, h, commands[len(commands)-1].ID)
 		}
 		if farRecorded {
 			r.hint("Lines without host are local. What the user ran in the far shell before your first command there is not listed; read_terminal_output shows it.")
@@ -77,6 +79,37 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		err = fmt.Errorf("there are no commands to list: %w", err)
 	}
 	return r, err
+}
+
+// usersFailure reports whether a command is one that the user may be asking about. Ctrl-C needs no explaining.
+func usersFailure(c history.Command) bool {
+	const interrupted = 130
+	return c.By == history.User && c.Failed() && *c.Exit != interrupted
+}
+
+// showFailure adds a command's output below a list, which spares the call that would ask for it.
+// If the output cannot be had whole, that call says why.
+func (s *session) showFailure(ctx context.Context, r *Result, h *history.History, id int) {
+	const leastRoom = 500 // less would show too little to be of use
+	room := r.room() - excerpt.Length(r.Text)
+	if room < leastRoom {
+		return
+	}
+	o, err := h.Output(ctx, id)
+	if err != nil {
+		return
+	}
+	defer o.Close()
+	if o.Gone || o.Lost || o.Text.Size() == 0 {
+		return
+	}
+	e := s.m.Excerpt(ctx, o.Text, 0, Extent{Room: room})
+	r.Text += "\n" + e.Text
+	r.Masked += e.Masked
+	r.hint("The last one's output follows.")
+	if e.Gaps > 0 {
+		r.hint("read_command_output pages and searches all of it.")
+	}
 }
 
 // readHistory reads no further back than a list of limit commands needs.

@@ -101,8 +101,9 @@ func (a bridgeAgent) investigate(command, want string) {
 	user.Type([]byte(command + "\r"))
 	testenv.WaitFor(b, look, want)
 	testenv.WaitFor(b, look, "state=idle")
-	id := a.number(`command_id=(\d+) by=user`, a.call("list_commands", args{}))
-	a.call("read_command_output", args{"command_id": id})
+	if list := a.call("list_commands", args{}); !strings.Contains(list, "output follows") {
+		a.call("read_command_output", args{"command_id": a.number(`command_id=(\d+) by=user`, list)})
+	}
 }
 
 // A tmuxAgent is spared the calls that find its pane, and looks only once the answer is showing.

@@ -73,8 +73,8 @@ command_id=5 by=user exit=0 cwd=%[2]s command="echo [masked]"`, r.home.Dir, app)
 			t.Fatalf("got:\n%s\nwant:\n%s", listed.Raw, want)
 		}
 		failed := r.commands(args{"failed": true, "limit": 1}).Text
-		if !strings.HasPrefix(failed, "command_id=4 ") || strings.Contains(failed, "\n") {
-			t.Fatalf("the last that failed: %s", failed)
+		if !strings.HasPrefix(failed, "command_id=4 ") || !strings.HasSuffix(failed, `"sh check"`+"\nrun x") || strings.Count(failed, "\n") != 1 {
+			t.Fatalf("the last that failed, with its output: %s", failed)
 		}
 		first := r.outputOf(3).Want(t, "state=finished exit=3").WantText(t, "run")
 		if seconds, _ := strconv.ParseFloat(first.Status["seconds"], 64); seconds < 0.3 || seconds > testenv.Patience.Seconds() {

@@ -163,7 +163,7 @@ func TestFarHook(t *testing.T) {
 		has(t, failed.Text, "by=user exit=2", `host=web cwd=/usr command="ls /second-failure"`)
 		id, _ := strconv.Atoi(strings.TrimPrefix(strings.Fields(failed.Text)[0], "command_id="))
 		r.outputOf(id).Want(t, "host=web cwd=/usr").WantText(t, "ls: cannot access '/second-failure': No such file or directory")
-		if listed := r.commands(nil).Text; strings.Count(listed, "half done") != 1 || strings.Count(listed, "second-failure") != 1 {
+		if listed := r.commands(nil).Text; strings.Count(listed, "half done") != 1 || strings.Count(listed, "ls /second-failure") != 1 {
 			t.Fatal(listed)
 		}
 
