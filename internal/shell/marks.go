@@ -2,6 +2,7 @@ package shell
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"termbridge/internal/text/lazy"
 )
@@ -39,6 +40,12 @@ func ParseMark(line string) (Mark, bool) {
 		return Mark{Token: m[1], End: true, Exit: number(m[2]), Cwd: m[3]}, true
 	}
 	return Mark{}, false
+}
+
+// MayBeginEndMark reports whether more text could make an end mark of an unfinished line.
+func MayBeginEndMark(line string) bool {
+	line = strings.TrimSpace(line)
+	return !utf8.FullRuneInString(line) || strings.IndexAny(line, "✓✗[") == 0
 }
 
 // IsMark reports whether a line is any command's mark.

@@ -129,6 +129,24 @@ func TestOutputIsFoundBetweenMarksHoweverTheStreamIsSplit(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatMayBecomeTheEndMarkIsHeldBack(t *testing.T) {
+	for output, held := range map[string]bool{
+		"42\n>>> ":                   false,
+		"\x1b[?1049h\n\x1b[Hredrawn": false,
+		"42\n[a3":                    true,
+		"42\n\xe2\x9c":               true,
+		"42\x1b\\":                   true,
+		"\x1b[?1049h\n\x1b[0;2m✓ 0":  true,
+	} {
+		b := newBench(Pipe, false)
+		b.report("load;a3f1", "start")
+		b.feed(Pipe, startMark+output)
+		if line := b.output.stream.marks.line; len(line) > 0 != held {
+			t.Errorf("of %q, %q is held back", output, line)
+		}
+	}
+}
+
 func TestTextHasOneSource(t *testing.T) {
 	const ended = "prompt;7.1;zsh;1;0;20;/"
 	for name, c := range map[string]struct {

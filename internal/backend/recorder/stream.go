@@ -94,6 +94,9 @@ func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
 	}
 	r.render(s, text)
 	if ended == nil {
+		if s.marks.started && !r.mayBeEnding(s.marks.line) {
+			r.render(s, s.marks.rest())
+		}
 		return
 	}
 	r.finishStream(func(text string) string { return strings.TrimSuffix(text, "\n") }) // an end mark follows a newline of its own
@@ -102,6 +105,12 @@ func (r *Recorder) Feed(source Source, p []byte, now time.Time) {
 		s.end = ended
 		r.applyMark(*ended, false)
 	}
+}
+
+// mayBeEnding reports whether an unfinished line may be part of the end mark, and so is worth holding back. The escape
+// sequence ahead of the mark counts where its newline could be taken for the echo of a key.
+func (r *Recorder) mayBeEnding(line []byte) bool {
+	return bytes.IndexByte(line, ansi.ESC) >= 0 && !r.screen.Alternate() || shell.MayBeginEndMark(ansi.Strip(string(line)))
 }
 
 // beginStream starts on the screen's bottom row. The pane's cursor is usually there, and output

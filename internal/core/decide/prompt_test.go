@@ -106,4 +106,9 @@ func TestReply(t *testing.T) {
 	if whole, _ := (Reply{Waited: redrawLimit}).Whole(repl, editor, ActivityOf(repl, editor)); !whole {
 		t.Error("a screen that never settles is waited for")
 	}
+	for still, want := range map[time.Duration]time.Duration{0: replyGap, redrawnTime - 5*ms: 5 * ms, redrawnTime: replyGap} {
+		if gap := (Reply{Changed: true, Still: still, Waited: still}).Gap(repl, editor, ActivityOf(repl, editor)); gap != want {
+			t.Errorf("after %v of stillness the next look is in %v, not %v", still, gap, want)
+		}
+	}
 }

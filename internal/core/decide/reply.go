@@ -57,9 +57,12 @@ func (r Reply) stillness(o Observation, screen terminal.Screen, a Activity) time
 	return stillTime
 }
 
-// Gap returns the time until the next look. poll is terminal.Info.Poll.
-func (r Reply) Gap(poll time.Duration) time.Duration {
-	switch {
+// Gap returns the time until the next look, after the one that Whole has just judged.
+func (r Reply) Gap(o Observation, screen terminal.Screen, a Activity) time.Duration {
+	poll := o.Terminal.Poll
+	switch settlesIn := r.stillness(o, screen, a) - r.Still; {
+	case 0 < settlesIn && settlesIn < replyGap:
+		return settlesIn
 	case r.Waited < 2*stillTime, r.Still == 0 && r.Waited < redrawLimit:
 		return replyGap
 	case r.Waited < redrawLimit:

@@ -50,7 +50,7 @@ func (c *call) awaitReply(ctx context.Context, s *step) (now reply, err error) {
 		if now.guess = guess && !now.matched; whole || s.waits && c.timeUp() {
 			return now, nil
 		}
-		if err := monitor.Sleep(ctx, judge.Gap(c.Poll)); err != nil {
+		if err := monitor.Sleep(ctx, judge.Gap(now.Seen, now.Screen, now.Activity)); err != nil {
 			return now, err
 		}
 	}
