@@ -20,7 +20,7 @@ import (
 	"termbridge/internal/files/home"
 )
 
-// Config says what is joined.
+// Config names the back ends to combine.
 type Config struct {
 	Dirs home.Dirs
 	// Panes is the terminal program's back end, or nil. Sessions is the pty back end.
@@ -42,7 +42,7 @@ type backend struct {
 	checkedAt    time.Time                // the last look at the focus
 }
 
-// New returns the joined back end. It touches nothing until it is used.
+// New returns the combined back end. It touches nothing until it is used.
 func New(cfg Config) terminal.Backend {
 	return &backend{Config: cfg, drivesUsersShell: sync.OnceValue(holder.DrivesUsersShell), servers: map[string]*tmux.Backend{}}
 }

@@ -37,15 +37,15 @@ func (p *pane) LastTyped() time.Time {
 
 func (p *pane) personTyped(times keyTimes) time.Time {
 	known, reported := holder.LastKnown(string(p.folder))
-	if input := tty.LastInput(p.tty); input.After(agentsUntil(times.Agent, known, reported, time.Now()).Add(deliveryTime)) {
+	if input := tty.LastInput(p.tty); input.After(agentInputUntil(times.Agent, known, reported, time.Now()).Add(deliveryTime)) {
 		return input
 	}
 	return times.Person
 }
 
-// agentsUntil returns up to when the tty's time of last input may be the agent's doing, given its last keys and the hook's
-// last report. macOS sets that time whenever a read starts, as when the agent's command asks something, or the prompt returns.
-func agentsUntil(keyed time.Time, known recorder.Checkpoint, reported, now time.Time) time.Time {
+// agentInputUntil returns the latest time of input on the tty that the agent may have caused, given its last keys and the
+// hook's last report. macOS sets that time whenever a read starts, as when the agent's command asks something, or the prompt returns.
+func agentInputUntil(keyed time.Time, known recorder.Checkpoint, reported, now time.Time) time.Time {
 	state := known.Shell
 	promptFollowsIt := state.Command.Phase == shell.Ended && state.AtPrompt && state.Prompts == known.Prompts+1
 	switch {

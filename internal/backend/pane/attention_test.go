@@ -21,7 +21,7 @@ func TestAgentsInputLastsAsLongAsItsCommand(t *testing.T) {
 		"the prompt after theirs":   {shell.State{Prompts: 6, AtPrompt: true, Command: shell.Progress{Phase: shell.Ended}}, keyed},
 		"the agent has run nothing": {shell.State{Prompts: 5, AtPrompt: true}, keyed},
 	} {
-		if got := agentsUntil(keyed, recorder.Checkpoint{Shell: c.state, Prompts: 4}, reported, now); !got.Equal(c.want) {
+		if got := agentInputUntil(keyed, recorder.Checkpoint{Shell: c.state, Prompts: 4}, reported, now); !got.Equal(c.want) {
 			t.Errorf("%s: it is the agent's until %v ago", name, now.Sub(got))
 		}
 	}

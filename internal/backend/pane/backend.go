@@ -63,7 +63,7 @@ func (b *backend) Close() error {
 	panes := slices.Collect(maps.Values(b.panes))
 	b.mu.Unlock()
 	for _, p := range panes {
-		p.letGo(nil)
+		p.disconnect(nil)
 	}
 	return b.driver.Close()
 }
@@ -164,10 +164,10 @@ func (b *backend) pane(ctx context.Context, id string) (*pane, error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if other := b.panes[id]; other != nil && !other.closed.Load() {
-		p.letGo(nil)
+		p.disconnect(nil)
 		return other, nil
 	} else if other != nil {
-		other.letGo(nil)
+		other.disconnect(nil)
 	}
 	b.panes[id] = p
 	return p, nil

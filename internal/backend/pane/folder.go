@@ -98,7 +98,7 @@ type record struct {
 	Name string    `json:"name,omitempty"`
 	// Shared is set if it was opened to be a shared shell.
 	Shared bool `json:"shared,omitempty"`
-	// Beside is the pane that stands in for this one, in which an MCP client runs.
+	// Beside is set if an MCP client runs in this pane. It names the pane where work goes instead.
 	Beside string `json:"beside,omitempty"`
 	// Wake is wakeWorks or wakeFails, once that has been tried.
 	Wake string `json:"wake,omitempty"`

@@ -34,8 +34,8 @@ func (p *pane) Typeable(ctx context.Context, onlyCommand bool) error {
 	if !ok {
 		return nil
 	}
-	return p.note(guard.Typeable(ctx, func() Situation {
-		st, _, _ := p.now(ctx, 0, 0) // without it, the Guard asks the terminal
+	return p.noteClosed(guard.Typeable(ctx, func() Situation {
+		st, _, _ := p.holderStatus(ctx, 0, 0) // without it, the Guard asks the terminal
 		now := Situation{Front: tty.Inspect(p.tty, p.pid), JustFocused: p.justFocused.Swap(false)}
 		now.AtPrompt = p.atPrompt(st.Shell, now.Front)
 		now.Keyless = now.AtPrompt && p.wakeState(st.Shell) != wakeFails

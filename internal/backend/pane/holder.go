@@ -24,7 +24,7 @@ func (p *pane) holder(ctx context.Context) (*holder.Client, error) {
 	c, err := holder.ConnectPane(ctx, string(p.folder))
 	if errors.Is(err, terminal.ErrNotFound) && !p.ended(ctx) {
 		spec := tap.Spec{Dir: string(p.folder), TTY: tty.Inner(p.tty, p.pid), PID: p.pid}
-		c, p.stopGuest, err = holder.StartPane(ctx, p.backend.Executable, spec)
+		c, p.stopInServer, err = holder.StartPane(ctx, p.backend.Executable, spec)
 		err = storageError(err)
 	} else if errors.Is(err, terminal.ErrNotFound) {
 		err = terminal.ErrClosed
@@ -33,8 +33,8 @@ func (p *pane) holder(ctx context.Context) (*holder.Client, error) {
 	return c, err
 }
 
-// letGo drops the connection to a holder, and ends that if it runs in this process. nil stands for any.
-func (p *pane) letGo(c *holder.Client) {
+// disconnect drops the connection c, or with nil whichever there is. A holder that runs in this process ends with it.
+func (p *pane) disconnect(c *holder.Client) {
 	p.connecting <- struct{}{}
 	defer func() { <-p.connecting }()
 	if c != nil && c != p.client {
@@ -43,14 +43,14 @@ func (p *pane) letGo(c *holder.Client) {
 	if p.client != nil {
 		p.client.Release()
 	}
-	if p.stopGuest != nil {
-		p.stopGuest()
+	if p.stopInServer != nil {
+		p.stopInServer()
 	}
-	p.client, p.stopGuest = nil, nil
+	p.client, p.stopInServer = nil, nil
 }
 
-// ask makes requests of the pane's holder. If that has died, another is started and asked.
-func (p *pane) ask(ctx context.Context, request func(*holder.Client) error) error {
+// withHolder makes requests of the pane's holder. If that has died, another is started and asked.
+func (p *pane) withHolder(ctx context.Context, request func(*holder.Client) error) error {
 	const attempts = 3
 	for range attempts {
 		c, err := p.holder(ctx)
@@ -60,18 +60,18 @@ func (p *pane) ask(ctx context.Context, request func(*holder.Client) error) erro
 		if err = request(c); !errors.Is(err, terminal.ErrClosed) {
 			return err
 		}
-		if p.letGo(c); p.ended(ctx) {
+		if p.disconnect(c); p.ended(ctx) {
 			return err
 		}
 	}
 	return errors.New("the pane's holder keeps ending; run `termbridge doctor`")
 }
 
-// retire has the holder of a pane that has closed complete its transcript, and end.
-func (p *pane) retire(ctx context.Context) {
+// stopHolder has the holder of a pane that has closed complete its transcript, and end.
+func (p *pane) stopHolder(ctx context.Context) {
 	if c, err := p.holder(ctx); err == nil {
 		_ = c.Kill(ctx) // it also ends by itself, once the pane's processes have
-		p.letGo(c)
+		p.disconnect(c)
 	}
 }
 

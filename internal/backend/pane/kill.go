@@ -29,7 +29,7 @@ func (p *pane) Kill(ctx context.Context) error {
 	if err := p.close(ctx); err != nil {
 		return err
 	}
-	defer p.retire(ctx)
+	defer p.stopHolder(ctx)
 	if session == 0 || session == ptyproc.SessionOf(os.Getpid()) {
 		return nil
 	}
@@ -54,7 +54,7 @@ func (p *pane) close(ctx context.Context) error {
 		}
 		err = monitor.Sleep(ctx, p.backend.Poll)
 	}
-	if errors.Is(p.note(err), terminal.ErrClosed) {
+	if errors.Is(p.noteClosed(err), terminal.ErrClosed) {
 		return nil
 	}
 	return err

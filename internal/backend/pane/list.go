@@ -118,7 +118,7 @@ func (b *backend) forget(gone func(id string, r record) bool) {
 	maps.DeleteFunc(b.panes, func(_ string, p *pane) bool {
 		closed := p.closed.Load()
 		if closed {
-			p.letGo(nil)
+			p.disconnect(nil)
 		}
 		return closed
 	})

@@ -32,23 +32,23 @@ type pane struct {
 	born    time.Time
 	name    string
 
-	closed      atomic.Bool
-	justFocused atomic.Bool                     // Active has spent requests on the call that comes next
-	lastAsked   atomic.Pointer[terminal.Screen] // the rows for which it was last asked whether they are the alternate screen
-	keyedHook   atomic.Value                    // the hook that this server has written keys to since its last command
+	closed        atomic.Bool
+	justFocused   atomic.Bool                     // Active has spent requests on the call that comes next
+	lastAlternate atomic.Pointer[terminal.Screen] // the last answer to whether the alternate screen shows, with the rows that it was for
+	keyedHook     atomic.Value                    // the hook that this server has written keys to since its last command
 
 	// shared is set if termbridge opened the pane, and its holder owns the shell's pty. It then stands for the pane.
 	shared *sharedPane
 
-	connecting chan struct{} // a lock that a call can give up on; it guards the next two
-	client     *holder.Client
-	stopGuest  func() // set while the holder runs in this process
+	connecting   chan struct{} // a lock that a call can give up on; it guards the next two
+	client       *holder.Client
+	stopInServer func() // set while the holder runs in this process
 
 	mu        sync.Mutex
 	lookedUp  time.Time
-	typed     time.Time   // when this server last wrote
+	typedAt   time.Time   // when this server last wrote
 	marksRead time.Time   // when it last read the pane for a command's marks
-	written   func() bool // since the last glance
+	written   func() bool // reports whether the pane has printed since its last call
 }
 
 // attach learns what never changes about a pane, and makes its folder.
@@ -87,8 +87,8 @@ func (b *backend) attach(ctx context.Context, id string) (*pane, error) {
 	return p, storageError(os.Chmod(string(p.folder), 0o700))
 }
 
-// note returns the Handle's error, and remembers if it says that the pane has gone.
-func (p *pane) note(err error) error {
+// noteClosed returns the Handle's error, and remembers if it says that the pane has gone.
+func (p *pane) noteClosed(err error) error {
 	if errors.Is(err, terminal.ErrClosed) {
 		p.closed.Store(true)
 	}
@@ -113,7 +113,7 @@ func (p *pane) ended(ctx context.Context) bool {
 		}
 		p.mu.Unlock()
 		if due {
-			_ = p.note(p.handle.Exists(ctx)) // any other failure is met again by the next request
+			_ = p.noteClosed(p.handle.Exists(ctx)) // any other failure is met again by the next request
 		}
 	}
 	return p.closed.Load()
@@ -160,8 +160,8 @@ func (p *pane) Write(ctx context.Context, keys string) error {
 
 func (p *pane) send(ctx context.Context, keys string) error {
 	p.mu.Lock()
-	p.typed = time.Now()
+	p.typedAt = time.Now()
 	p.mu.Unlock()
 	p.noteAgentKeys()
-	return p.note(p.handle.Type(ctx, keys))
+	return p.noteClosed(p.handle.Type(ctx, keys))
 }

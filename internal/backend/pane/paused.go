@@ -38,7 +38,7 @@ func (p *pane) paused(ctx context.Context) bool {
 	return !drawn && err == nil
 }
 
-// checkPause refuses for as long as a pause that was found lasts. Any key would be under way with the answer that is still owed.
+// checkPause refuses for as long as a pause that was found lasts. Our query is still unanswered, and its answer could mix with any keys.
 func (p *pane) checkPause(ctx context.Context) error {
 	prompt := p.folder.record().PausedAt
 	if prompt == 0 {

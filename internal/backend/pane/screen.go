@@ -27,20 +27,20 @@ func (p *pane) read(ctx context.Context, whole bool) (recorder.Reading, error) {
 	if reader, ok := p.handle.(ScreenReader); ok && !whole {
 		read = reader.ReadScreen
 	}
-	began, raw := time.Now(), p.raw()
+	began, raw := time.Now(), p.isRaw()
 	text, err := read(ctx)
-	return recorder.Reading{Text: text, Began: began, Raw: raw || p.raw()}, p.note(err)
+	return recorder.Reading{Text: text, Began: began, Raw: raw || p.isRaw()}, p.noteClosed(err)
 }
 
-// supply reads the pane for its holder, as often as that asks.
-func (p *pane) supply(ctx context.Context, purpose recorder.Purpose) error {
+// readForHolder reads the pane for its holder, as often as that asks.
+func (p *pane) readForHolder(ctx context.Context, purpose recorder.Purpose) error {
 	for pause, repeated := drawDelay, false; ; pause, repeated = min(2*pause, p.backend.Poll+drawDelay), true {
 		reading, err := p.read(ctx, true)
 		if err != nil {
 			return err
 		}
 		reading.Purpose, reading.Repeated = purpose, repeated
-		if again, err := p.handOver(ctx, reading); err != nil || !again {
+		if again, err := p.sendReading(ctx, reading); err != nil || !again {
 			return err
 		}
 		if err := monitor.Sleep(ctx, pause); err != nil {
@@ -49,8 +49,8 @@ func (p *pane) supply(ctx context.Context, purpose recorder.Purpose) error {
 	}
 }
 
-// handOver gives the holder a read of the whole pane, and reports whether it wants another.
-func (p *pane) handOver(ctx context.Context, reading recorder.Reading) (again bool, err error) {
+// sendReading gives the holder a read of the whole pane, and reports whether it wants another.
+func (p *pane) sendReading(ctx context.Context, reading recorder.Reading) (again bool, err error) {
 	p.mu.Lock()
 	p.marksRead = time.Now()
 	p.mu.Unlock()
@@ -58,7 +58,7 @@ func (p *pane) handOver(ctx context.Context, reading recorder.Reading) (again bo
 	reading.Editing = len(front.Job) > 0 && shell.Interactive(front.Job[0].Args) != "" && front.Editing()
 	for {
 		var next recorder.Request
-		err := p.ask(ctx, func(c *holder.Client) (err error) {
+		err := p.withHolder(ctx, func(c *holder.Client) (err error) {
 			next, err = c.Read(ctx, reading)
 			return err
 		})
@@ -73,8 +73,8 @@ func (p *pane) handOver(ctx context.Context, reading recorder.Reading) (again bo
 	}
 }
 
-// raw reports whether a full-screen program could be in front.
-func (p *pane) raw() bool {
+// isRaw reports whether a full-screen program could be in front.
+func (p *pane) isRaw() bool {
 	modes := p.modes()
 	return modes == nil || !modes.Canonical
 }
@@ -86,19 +86,19 @@ func (p *pane) showsAlternate(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	showing, err := asker.ShowsAlternate(ctx)
-	return showing, p.note(err)
+	return showing, p.noteClosed(err)
 }
 
 func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
-	st, held, err := p.now(ctx, 0, 0)
+	st, detail, err := p.holderStatus(ctx, 0, 0)
 	var drawn terminal.Screen // by the running command's own bytes
-	if err == nil && held.Streaming {
-		err = p.ask(ctx, func(c *holder.Client) (err error) {
+	if err == nil && detail.Streaming {
+		err = p.withHolder(ctx, func(c *holder.Client) (err error) {
 			drawn, err = c.Screen(ctx)
 			return err
 		})
 	}
-	if err != nil || (drawn.Alternate || drawn.Repainted) && !held.Bypassed {
+	if err != nil || (drawn.Alternate || drawn.Repainted) && !detail.Bypassed {
 		return drawn, err
 	}
 	if modes := p.modes(); terminal.IsRecordedOnly(ctx) && (modes == nil || !modes.Password()) { // whose prompt goes round the tap
@@ -108,13 +108,13 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 	seeksMarks := st.Shell.Command.Marked && !st.Shell.Command.Phase.Done()
 	reading, err := p.read(ctx, seeksMarks)
 	if err == nil && seeksMarks {
-		_, err = p.handOver(ctx, reading)
+		_, err = p.sendReading(ctx, reading)
 	}
 	if err != nil {
 		return screen, err
 	}
 	screen = reading.Screen()
-	if held.Streaming && addStyles(&screen, drawn) {
+	if detail.Streaming && addStyles(&screen, drawn) {
 		return screen, nil
 	}
 	if !reading.Raw || p.atPrompt(st.Shell, tty.Inspect(p.tty, p.pid)) {
@@ -128,17 +128,17 @@ func (p *pane) Screen(ctx context.Context) (screen terminal.Screen, err error) {
 			screen.Selected = styled.Selected()
 		}
 	}
-	return screen, p.note(err)
+	return screen, p.noteClosed(err)
 }
 
 // isAlternate reports whether the alternate screen is showing. The terminal is asked again only when the rows change.
 func (p *pane) isAlternate(ctx context.Context, rows []string) (bool, error) {
-	if last := p.lastAsked.Load(); last != nil && len(rows) > 0 && slices.Equal(last.Rows, rows) {
+	if last := p.lastAlternate.Load(); last != nil && len(rows) > 0 && slices.Equal(last.Rows, rows) {
 		return last.Alternate, nil
 	}
 	alternate, err := p.showsAlternate(ctx)
 	if err == nil {
-		p.lastAsked.Store(&terminal.Screen{Rows: rows, Alternate: alternate})
+		p.lastAlternate.Store(&terminal.Screen{Rows: rows, Alternate: alternate})
 	}
 	return alternate, err
 }

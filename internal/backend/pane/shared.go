@@ -81,7 +81,7 @@ func (s *sharedPane) Typeable(ctx context.Context, _ bool) error {
 	err := guard.Typeable(ctx, func() Situation {
 		return Situation{AtPrompt: true, Keyless: true, JustFocused: s.pane.justFocused.Swap(false)}
 	})
-	if errors.Is(s.pane.note(err), terminal.ErrClosed) {
+	if errors.Is(s.pane.noteClosed(err), terminal.ErrClosed) {
 		_ = s.Client.Kill(ctx) // it ends with the pane's processes in any case
 	}
 	return err

@@ -19,5 +19,5 @@ func (p *pane) Signal(ctx context.Context, n signals.Notice) error {
 	if m, ok := p.handle.(Multiplexed); ok {
 		tmux = new(m.Tmux())
 	}
-	return p.ask(ctx, func(c *holder.Client) error { return c.SignalPane(ctx, n, tmux) })
+	return p.withHolder(ctx, func(c *holder.Client) error { return c.SignalPane(ctx, n, tmux) })
 }

@@ -21,21 +21,22 @@ const (
 	maxMarkGap = time.Second
 )
 
-// now asks the holder for its status, and waits for a change as terminal.View.Status does, but for a second at most.
-func (p *pane) now(ctx context.Context, seen uint64, wait time.Duration) (st terminal.Status, held holder.PaneStatus, err error) {
-	err = p.ask(ctx, func(c *holder.Client) (err error) {
-		st, held, err = c.PaneStatus(ctx, seen, wait)
+// holderStatus asks the holder for its status, and waits for a change as terminal.View.Status does, but for a second at most.
+func (p *pane) holderStatus(ctx context.Context, seen uint64, wait time.Duration) (st terminal.Status, detail holder.PaneStatus, err error) {
+	err = p.withHolder(ctx, func(c *holder.Client) (err error) {
+		st, detail, err = c.PaneStatus(ctx, seen, wait)
 		return err
 	})
-	return st, held, err
+	return st, detail, err
 }
 
 func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (terminal.Status, error) {
 	for deadline, slice := time.Now().Add(wait), time.Duration(0); !p.ended(ctx); {
-		st, held, err := p.now(ctx, seen, slice)
-		if err == nil && (held.Wanted == recorder.ReadNow || held.Wanted == recorder.ReadSoon && p.untilMarksDue(held) <= 0 && p.worthReading(ctx)) {
-			if err = p.supply(ctx, ""); err == nil {
-				st, held, err = p.now(ctx, 0, 0)
+		st, detail, err := p.holderStatus(ctx, seen, slice)
+		marksDue := detail.Wanted == recorder.ReadSoon && p.untilMarksDue(detail) <= 0 && p.worthReading(ctx)
+		if err == nil && (detail.Wanted == recorder.ReadNow || marksDue) {
+			if err = p.readForHolder(ctx, ""); err == nil {
+				st, detail, err = p.holderStatus(ctx, 0, 0)
 			}
 		}
 		if errors.Is(err, terminal.ErrClosed) {
@@ -47,17 +48,17 @@ func (p *pane) Status(ctx context.Context, seen uint64, wait time.Duration) (ter
 			st.Keyless, st.MaySearch = p.wakeState(st.Shell) == wakeWorks, p.folder.hook().MaySearch()
 			return st, nil
 		}
-		if held.Wanted == recorder.ReadSoon {
-			slice = min(slice, p.untilMarksDue(held))
+		if detail.Wanted == recorder.ReadSoon {
+			slice = min(slice, p.untilMarksDue(detail))
 		}
 	}
-	p.retire(ctx)
+	p.stopHolder(ctx)
 	p.folder.hook().ForgetHistory()
 	last, _ := holder.LastKnown(string(p.folder))
 	return terminal.Status{Shell: last.Shell, Closed: true}, nil
 }
 
-// worthReading spares a glance the read of a pane that has printed nothing since the last.
+// worthReading is false for a terminal.RecordedOnly request if the pane has printed nothing since the last one.
 func (p *pane) worthReading(ctx context.Context) bool {
 	if !terminal.IsRecordedOnly(ctx) {
 		return true
@@ -73,29 +74,29 @@ func (p *pane) worthReading(ctx context.Context) bool {
 }
 
 // untilMarksDue returns how long it is until the pane should next be read for marks.
-func (p *pane) untilMarksDue(held holder.PaneStatus) time.Duration {
+func (p *pane) untilMarksDue(detail holder.PaneStatus) time.Duration {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	quiet := min(time.Since(held.Submitted), time.Since(p.typed))
+	quiet := min(time.Since(detail.Submitted), time.Since(p.typedAt))
 	return min(max(quiet/4, minMarkGap), maxMarkGap) - time.Since(p.marksRead)
 }
 
 func (p *pane) Output(ctx context.Context) (terminal.Live, error) {
 	live, wanted, err := p.output(ctx)
 	if err == nil && wanted != "" && !terminal.IsRecordedOnly(ctx) {
-		if err = p.supply(ctx, ""); err == nil {
+		if err = p.readForHolder(ctx, ""); err == nil {
 			live, _, err = p.output(ctx)
 		}
 	}
 	if errors.Is(err, terminal.ErrClosed) { // its text has gone with it, and the transcript gets what was last seen
-		p.retire(ctx)
+		p.stopHolder(ctx)
 		return terminal.Live{}, nil
 	}
 	return live, err
 }
 
 func (p *pane) output(ctx context.Context) (live terminal.Live, wanted recorder.Request, err error) {
-	err = p.ask(ctx, func(c *holder.Client) (err error) {
+	err = p.withHolder(ctx, func(c *holder.Client) (err error) {
 		live, wanted, err = c.PaneOutput(ctx)
 		return err
 	})
@@ -106,10 +107,10 @@ func (p *pane) Submit(ctx context.Context, cmd shell.Command, keys string) error
 	if p.ended(ctx) {
 		return terminal.ErrClosed
 	}
-	if err := p.announce(ctx, cmd); err != nil {
+	if err := p.expect(ctx, cmd); err != nil {
 		return err
 	}
-	st, _, err := p.now(ctx, 0, 0)
+	st, _, err := p.holderStatus(ctx, 0, 0)
 	if err != nil {
 		return err
 	}
@@ -123,22 +124,22 @@ func (p *pane) Submit(ctx context.Context, cmd shell.Command, keys string) error
 	}
 	if _, uncertain := errors.AsType[UncertainError](err); err != nil && !uncertain {
 		ctx := context.WithoutCancel(ctx)
-		_ = p.ask(ctx, func(c *holder.Client) error { return c.Drop(ctx, cmd) }) // the write's own error is the one worth telling
+		_ = p.withHolder(ctx, func(c *holder.Client) error { return c.Drop(ctx, cmd) }) // the write's own error is the one worth telling
 	}
 	return err
 }
 
-// announce completes the last command's transcript, and makes cmd the one that the holder follows.
-func (p *pane) announce(ctx context.Context, cmd shell.Command) error {
+// expect completes the last command's transcript, and makes cmd the one that the holder follows.
+func (p *pane) expect(ctx context.Context, cmd shell.Command) error {
 	_, wanted, err := p.output(ctx)
 	if err == nil && wanted != "" {
-		err = p.supply(ctx, recorder.Last)
+		err = p.readForHolder(ctx, recorder.Last)
 	}
 	if err != nil {
 		return err
 	}
 	var readFirst bool
-	err = p.ask(ctx, func(c *holder.Client) (err error) {
+	err = p.withHolder(ctx, func(c *holder.Client) (err error) {
 		if device := c.Session().Device; device != "" && device != tty.Inner(p.tty, p.pid) { // a wrapper has come or gone
 			return cmp.Or(c.Kill(ctx), terminal.ErrClosed)
 		}
@@ -146,7 +147,7 @@ func (p *pane) announce(ctx context.Context, cmd shell.Command) error {
 		return err
 	})
 	if err == nil && readFirst {
-		err = p.supply(ctx, recorder.Before)
+		err = p.readForHolder(ctx, recorder.Before)
 	}
 	return err
 }

@@ -12,17 +12,17 @@ import (
 
 // A Viewer is a back end that can show any of its panes, the one that this process runs in included.
 type Viewer interface {
-	View(ctx context.Context, id string) (Shown, error)
+	View(ctx context.Context, id string) (Followable, error)
 }
 
-// A Shown is a session whose screen can be followed. Unless termbridge owns its pty, its viewers get only the output of the agent's commands.
-type Shown interface {
+// A Followable is a session whose screen can be followed. Unless termbridge owns its pty, its viewers get only the output of the agent's commands.
+type Followable interface {
 	terminal.View
 	Join(ctx context.Context, opts holder.JoinOptions) (*holder.Viewer, error)
 }
 
 // View implements Viewer.
-func (b *backend) View(ctx context.Context, id string) (Shown, error) {
+func (b *backend) View(ctx context.Context, id string) (Followable, error) {
 	p, err := b.find(ctx, id)
 	if err != nil {
 		return nil, err
@@ -32,9 +32,9 @@ func (b *backend) View(ctx context.Context, id string) (Shown, error) {
 	return p, nil
 }
 
-// Join implements Shown. The viewer's stream ends with the holder, which may be before the pane.
+// Join implements Followable. The viewer's stream ends with the holder, which may be before the pane.
 func (p *pane) Join(ctx context.Context, opts holder.JoinOptions) (v *holder.Viewer, err error) {
-	err = p.ask(ctx, func(c *holder.Client) (err error) {
+	err = p.withHolder(ctx, func(c *holder.Client) (err error) {
 		if _, _, err = c.PaneStatus(ctx, 0, 0); err == nil {
 			v, err = c.Join(ctx, opts)
 		}

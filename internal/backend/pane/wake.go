@@ -10,12 +10,15 @@ import (
 	"termbridge/internal/shell"
 )
 
+// zsh can take a command without a key: we write to a FIFO, its hook sends the terminal a
+// status query, and the answer starts the hook's widget. That saves an Apple Event.
+
 const (
 	// wakeTimeout covers the 1 to 2 s that iTerm2 3.7 takes to answer a query in a tab that is not selected.
 	wakeTimeout = 2500 * time.Millisecond
-	// After an answer that took slowWake, the key is quicker, and is used for slowSpell.
-	slowWake, slowSpell = 900 * time.Millisecond, 5 * time.Minute
-	// declineGap is how often that wish is looked for, since the hook leaves it in a file of its own.
+	// After an answer that took slowWake, the key is quicker, and is used for keyPeriod.
+	slowWake, keyPeriod = 900 * time.Millisecond, 5 * time.Minute
+	// declineGap is how often we look whether the hook has asked for the key instead, which it does in a file of its own.
 	declineGap = 20 * time.Millisecond
 )
 
@@ -49,7 +52,7 @@ func (p *pane) wakeState(state shell.State) string {
 }
 
 func (r record) wakeState() string {
-	if time.Since(r.WokeSlowly) < slowSpell {
+	if time.Since(r.WokeSlowly) < keyPeriod {
 		return wakeFails
 	}
 	return r.Wake
@@ -100,7 +103,7 @@ func (p *pane) wake(ctx context.Context, state shell.State, cmd shell.Command) (
 
 // stillAtPrompt reports whether the shell is at the prompt with this number.
 func (p *pane) stillAtPrompt(ctx context.Context, prompt uint64) bool {
-	st, _, err := p.now(ctx, 0, 0)
+	st, _, err := p.holderStatus(ctx, 0, 0)
 	return err == nil && st.Shell.AtPrompt && st.Shell.Prompts == prompt
 }
 
@@ -108,7 +111,7 @@ func (p *pane) stillAtPrompt(ctx context.Context, prompt uint64) bool {
 func (p *pane) awaitWake(ctx context.Context, cmd shell.Command, timeout time.Duration) (phase shell.Phase, declined bool) {
 	var seen uint64
 	for began := time.Now(); time.Since(began) < timeout; {
-		st, _, err := p.now(ctx, seen, declineGap)
+		st, _, err := p.holderStatus(ctx, seen, declineGap)
 		if c := st.Shell.Command; err != nil || c.Command == cmd && c.Phase != shell.Sent {
 			return cmp.Or(c.Phase, shell.Sent), false
 		}

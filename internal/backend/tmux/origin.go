@@ -34,6 +34,6 @@ func AddressIn(dir string) Address {
 func NameOf(id string) string { return "%" + numberOf(id) }
 
 // View implements pane.Viewer.
-func (b *Backend) View(ctx context.Context, id string) (pane.Shown, error) {
+func (b *Backend) View(ctx context.Context, id string) (pane.Followable, error) {
 	return b.Backend.(pane.Viewer).View(ctx, id)
 }

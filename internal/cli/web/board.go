@@ -115,7 +115,7 @@ func (b *board) followPTY(ctx context.Context, name string, pid int) {
 		}
 		return holder.RemainsOf(b.Dirs, name, pid).Status, true
 	}
-	f.connect = func(ctx context.Context) (pane.Shown, error) {
+	f.connect = func(ctx context.Context) (pane.Followable, error) {
 		client, err := holder.Connect(ctx, b.Dirs, name)
 		if errors.Is(err, terminal.ErrNotFound) {
 			return nil, nil // final tells how it ended

@@ -43,7 +43,7 @@ type paneText struct {
 	lines []string
 	// streamed is what the model showed at that time.
 	streamed []string
-	// open is set if the cursor stood behind the last line, after these spaces.
+	// open is set if the cursor stood on the last line, after these spaces.
 	open   bool
 	spaces string
 }

@@ -123,7 +123,7 @@ func TestStatus(t *testing.T) {
 		{sight(ledger.Running, "", tty.Unknown), nil, "Running job", "Running job", "May be waiting for input"},
 		{behindSSH, nil, "Running job", "Running job", "Running job"},
 	} {
-		var j judge
+		var j statusJudge
 		var got []string
 		for _, after := range []time.Duration{0, decide.PromptDelay, 5 * time.Second} {
 			got = append(got, j.status(c.sight, c.commands, time.Unix(1, 0).Add(after)).Label)
@@ -146,7 +146,7 @@ func TestPaneIsReadOnlyWhileSomethingHappens(t *testing.T) {
 		"output on a coarse clock":      {unsureUntil: 2 * time.Second, changesUntil: time.Second, want: "0s 500ms 1s 2s"},
 		"a slow terminal":               {unsureUntil: 4 * time.Second, changesUntil: time.Minute, took: 500 * time.Millisecond, want: "0s 2s 4s"},
 	} {
-		var p pace
+		var p readSchedule
 		var reads []string
 		for at := time.Duration(0); at < time.Minute; at += lookGap {
 			now := start.Add(at)
@@ -185,7 +185,7 @@ func TestOnlyAQuestionCallsForThePerson(t *testing.T) {
 		for input, need := range map[tty.Input]decide.Need{tty.Polling: decide.Input, tty.Unknown: ""} {
 			sight := monitor.Inspection{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: []string{line}, LastLine: line}}
 			sight.Seen.Occupant, sight.Seen.Front, sight.Seen.Ledger.Last.ID = decide.Program, tty.Front{Input: input, Modes: &tty.Modes{}}, 1
-			var j judge
+			var j statusJudge
 			j.status(sight, nil, time.Unix(1, 0))
 			if got := j.status(sight, nil, time.Unix(60, 0)); got.Urgent != urgent {
 				t.Errorf("%q with input %v: %+v", line, input, got)

@@ -23,7 +23,7 @@ const idleGap = 2 * time.Second
 type follower struct {
 	*session
 	// connect reaches the session. It returns nil and no error if that is not worth trying now.
-	connect func(context.Context) (pane.Shown, error)
+	connect func(context.Context) (pane.Followable, error)
 	// final returns how the session ended, if it is known to have.
 	final func() (_ terminal.Status, ended bool)
 	// printed wakes the goroutine that looks at the session.
@@ -39,7 +39,7 @@ func (f *follower) follow(ctx context.Context) {
 	f.printed = make(chan struct{}, 1)
 	for ; ctx.Err() == nil; _ = monitor.Sleep(ctx, lookGap) { // the loop's condition sees the end of ctx
 		final, ended := f.final()
-		var view pane.Shown
+		var view pane.Followable
 		var err error
 		if !ended {
 			view, err = f.connect(ctx)
@@ -59,18 +59,18 @@ func (f *follower) follow(ctx context.Context) {
 }
 
 // join follows the session until its holder has gone, and returns its status then. A pane may outlive its holder.
-func (f *follower) join(ctx context.Context, view pane.Shown) (terminal.Status, error) {
+func (f *follower) join(ctx context.Context, view pane.Followable) (terminal.Status, error) {
 	viewer, err := view.Join(ctx, holder.JoinOptions{ReadOnly: true, Hidden: true})
 	if err != nil {
 		return terminal.Status{}, err
 	}
 	live, cancel := context.WithCancel(ctx)
 	context.AfterFunc(live, viewer.Close)
-	m := f.reach(view)
+	m := f.openMonitor(view)
 	var looking sync.WaitGroup
 	looking.Go(func() {
 		defer cancel()
-		f.keepLooking(live, m, viewer)
+		f.keepUpdated(live, m, viewer)
 	})
 	f.draw(live, m, viewer)
 	cancel()
@@ -132,9 +132,9 @@ func (f *follower) paint(apply func(*canvas, *picture)) {
 	})
 }
 
-// keepLooking keeps the session's state up to date, and tells its holder whether a page is showing it.
+// keepUpdated keeps the session's state up to date, and tells its holder whether a page is showing it.
 // It returns early only for a pane that has closed, since a pty's stream tells of its own end.
-func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
+func (f *follower) keepUpdated(ctx context.Context, m *monitor.Monitor, viewer *holder.Viewer) {
 	whole := m.Info().OwnsPTY // the stream is all that the session shows
 	select {                  // a pane's text is of no use until the snapshot has come
 	case <-f.printed:
@@ -145,26 +145,26 @@ func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *
 			hidden = wanted
 			viewer.Hide(hidden)
 		}
-		var sight monitor.Inspection
+		var inspection monitor.Inspection
 		var err error
 		switch {
 		case whole:
-			sight, err = m.Inspect(ctx)
+			inspection, err = m.Inspect(ctx)
 		case !f.board.isOpen():
 			continue
 		default:
-			sight, err = f.lookAtPane(ctx, m)
+			inspection, err = f.lookAtPane(ctx, m)
 		}
 		if err == nil {
-			f.noteRepainting(sight)
-			err = f.show(ctx, m, sight)
+			f.noteRepainting(inspection)
+			err = f.show(ctx, m, inspection)
 		}
 		switch closed := errors.Is(err, terminal.ErrClosed); {
 		case closed && !whole:
 			return
 		case err != nil && ctx.Err() == nil && !closed:
 			f.showError(err)
-		case err == nil && whole && sight.State == ledger.Idle:
+		case err == nil && whole && inspection.State == ledger.Idle:
 			select {
 			case <-f.printed:
 			case <-ctx.Done():
@@ -175,9 +175,9 @@ func (f *follower) keepLooking(ctx context.Context, m *monitor.Monitor, viewer *
 }
 
 // noteRepainting is for a program such as top, which draws all of the primary screen.
-func (f *follower) noteRepainting(sight monitor.Inspection) {
+func (f *follower) noteRepainting(inspection monitor.Inspection) {
 	var known bool
-	repainted := sight.Need == decide.Fullscreen && sight.Screen.Repainted
+	repainted := inspection.Need == decide.Fullscreen && inspection.Screen.Repainted
 	if f.locked(func() { known = f.canvas.repainted }); repainted != known {
 		f.paint(func(c *canvas, _ *picture) { c.repainted = repainted })
 	}

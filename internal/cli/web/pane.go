@@ -20,11 +20,11 @@ import (
 // A paneReader fills in what a pane's stream lacks: prompts, and the user's own typing and commands.
 // It reads the pane only while a page is open and something is happening there.
 type paneReader struct {
-	pace   pace
-	seen   decide.Observation
-	screen terminal.Screen // at the last read
-	lines  []string
-	err    error // of the last read
+	schedule readSchedule
+	seen     decide.Observation
+	screen   terminal.Screen // at the last read
+	lines    []string
+	err      error // of the last read
 }
 
 // ledgerTime is zero in a folder that no tool call has used.
@@ -38,9 +38,9 @@ func ledgerTime(dir string) time.Time {
 
 // paneConnector returns a follower's connect. After a failure it tries again only when the agent has done something
 // in the pane, or a page has been loaded. alive says that the pane's first process was running when it was found.
-func (s *session) paneConnector(backend pane.Viewer, alive bool) func(context.Context) (pane.Shown, error) {
+func (s *session) paneConnector(backend pane.Viewer, alive bool) func(context.Context) (pane.Followable, error) {
 	var failed fingerprint
-	return func(ctx context.Context) (pane.Shown, error) {
+	return func(ctx context.Context) (pane.Followable, error) {
 		present := fingerprint{ledger: ledgerTime(s.folder()), loads: s.board.loads.Load()}
 		if !s.board.isOpen() || present == failed {
 			return nil, nil
@@ -68,8 +68,8 @@ func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monito
 	}
 	drawn, streaming := f.streamedScreen(now)
 	// A snapshot does not tell whether a program is repainting the screen, so the first read waits for no silence.
-	mayRead := !streaming || r.pace.read.IsZero()
-	due := r.pace.due(present, f.unsure(m, present, now), now) && mayRead
+	mayRead := !streaming || r.schedule.read.IsZero()
+	due := r.schedule.due(present, f.unseenUntil(m, present, now), now) && mayRead
 	// While a command is between marks, Look may read the pane too, so it must wait until a read is due.
 	if command := r.seen.Shell.Command; due || streaming || !command.Marked || command.Phase.Done() {
 		if r.seen, err = m.Look(ctx); err != nil {
@@ -79,7 +79,7 @@ func (f *follower) lookAtPane(ctx context.Context, m *monitor.Monitor) (_ monito
 	if due {
 		var changed bool
 		changed, r.err = f.read(ctx, m, present.streamed)
-		r.pace.note(now, time.Now(), changed || f.isCheap(m))
+		r.schedule.note(now, time.Now(), changed || f.isCheap(m))
 	}
 	switch {
 	case r.err != nil:
@@ -124,8 +124,8 @@ func (f *follower) isCheap(m *monitor.Monitor) bool {
 	return m.Info().Poll < decide.LookGap && f.board.isShown(f.id)
 }
 
-// unsure returns up to when the text may have changed while the fingerprint did not.
-func (f *follower) unsure(m *monitor.Monitor, present fingerprint, now time.Time) time.Time {
+// unseenUntil returns up to when the text may have changed while the fingerprint did not.
+func (f *follower) unseenUntil(m *monitor.Monitor, present fingerprint, now time.Time) time.Time {
 	switch seen := f.reader.seen; {
 	case f.isCheap(m), present.output.IsZero() && seen.Ledger.Last.Open():
 		return now

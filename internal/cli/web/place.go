@@ -44,9 +44,9 @@ func folderOf(c history.Command) string {
 }
 
 // locationOf returns where a session is at work: in its running command's folder, or else in its shell's.
-func locationOf(sight monitor.Inspection, commands []command) shell.Location {
-	seen := sight.Seen
-	at := seen.Location(sight.Screen)
+func locationOf(inspection monitor.Inspection, commands []command) shell.Location {
+	seen := inspection.Seen
+	at := seen.Location(inspection.Screen)
 	if seen.Free() {
 		return at
 	}

@@ -14,21 +14,21 @@ import (
 
 // So many commands, and so much of the end of each one's output, stand in for a screen that was never seen.
 const (
-	retoldCommands = 50
-	retoldBytes    = 32 << 10
+	reconstructedCommands = 50
+	reconstructedBytes    = 32 << 10
 )
 
-// retell makes up the screen of a session that ended before it could be followed.
-func (s *session) retell(ctx context.Context, remains *monitor.Monitor) (lines []string) {
+// reconstructScreen makes up the screen of a session that ended before it could be followed.
+func (s *session) reconstructScreen(ctx context.Context, remains *monitor.Monitor) (lines []string) {
 	h, err := history.Read(ctx, remains, s.board.secrets)
 	if err != nil {
 		return nil
 	}
-	for _, c := range h.Commands[max(len(h.Commands)-retoldCommands, 0):] {
+	for _, c := range h.Commands[max(len(h.Commands)-reconstructedCommands, 0):] {
 		text := "$ " + c.Text + "\n"
 		if output, err := h.Output(ctx, c.ID); err == nil {
-			end := output.Slice(max(output.Size()-retoldBytes, 0), output.Size())
-			if output.Size() > retoldBytes {
+			end := output.Slice(max(output.Size()-reconstructedBytes, 0), output.Size())
+			if output.Size() > reconstructedBytes {
 				_, end, _ = strings.Cut(end, "\n") // half a secret would not be recognised
 				text += "…\n"
 			}

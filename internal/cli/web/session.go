@@ -26,7 +26,7 @@ type session struct {
 	folder func() string
 
 	// Only its follower uses these.
-	judge    judge
+	judge    statusJudge
 	listed   []command
 	listedAt [2]progress // at the last two reads of listed, the later first
 
@@ -73,17 +73,17 @@ func (s *session) redraw(apply func(*picture)) {
 	})
 }
 
-// reach makes a Monitor for the session's terminal, and keeps it for requests for output.
-func (s *session) reach(view terminal.View) *monitor.Monitor {
+// openMonitor makes a Monitor for the session's terminal, and keeps it for requests for output.
+func (s *session) openMonitor(view terminal.View) *monitor.Monitor {
 	m := s.board.monitor(view)
 	s.locked(func() { s.monitor = m })
 	return m
 }
 
 // show publishes the status, the folder and the commands that follow from one look at the session.
-func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.Inspection) error {
+func (s *session) show(ctx context.Context, m *monitor.Monitor, inspection monitor.Inspection) error {
 	// A hook may record a command of the user's just after its report, so the list is read at two looks.
-	now := progress{sight.Seen.Shell.Seq, sight.Seen.Ledger.Last.ID, sight.Seen.Ledger.Last.Phase}
+	now := progress{inspection.Seen.Shell.Seq, inspection.Seen.Ledger.Last.ID, inspection.Seen.Ledger.Last.Phase}
 	if now != s.listedAt[0] || now != s.listedAt[1] {
 		listed, err := s.readCommands(ctx, m)
 		if err != nil {
@@ -91,10 +91,10 @@ func (s *session) show(ctx context.Context, m *monitor.Monitor, sight monitor.In
 		}
 		s.listed, s.listedAt = listed, [2]progress{now, s.listedAt[0]}
 	}
-	state := s.judge.status(sight, s.listed, time.Now())
+	state := s.judge.status(inspection, s.listed, time.Now())
 	state.Label, state.Advice = s.board.mask(state.Label), s.board.mask(state.Advice)
 	commands := withActivity(s.listed, state)
-	at := locationOf(sight, s.listed)
+	at := locationOf(inspection, s.listed)
 	at.Cwd = s.board.mask(at.Cwd)
 	s.locked(func() {
 		s.status, s.location = state, at
@@ -114,13 +114,13 @@ func (s *session) end(ctx context.Context, final terminal.Status, at time.Time) 
 	byAgent := s.board.agent.closed(s.id, at)
 	remains := s.remains(final)
 	left, _ := s.readCommands(ctx, remains) // its folder may have been deleted
-	var retold []string
+	var lines []string
 	if s.picture.lines == nil { // only this goroutine sets it
-		retold = s.retell(ctx, remains)
+		lines = s.reconstructScreen(ctx, remains)
 	}
 	s.redraw(func(p *picture) {
 		if p.lines == nil {
-			p.lines = func() []string { return retold }
+			p.lines = func() []string { return lines }
 		}
 		s.status, s.final, s.ended, s.monitor = endStatus(final.Exit, byAgent), final, at, nil
 		s.commands, s.commandsRevision = lastCommands(s.listed, left), s.board.revision.Add(1)

@@ -34,9 +34,9 @@ type status struct {
 	Urgent bool `json:"urgent,omitempty"`
 }
 
-// A judge turns what is seen of one session into its status. Like the agent's wait, it reports a need for input
+// A statusJudge turns what is seen of one session into its status. Like the agent's wait, it reports a need for input
 // only once that has lasted a moment, since a program that queries the terminal also reads it briefly.
-type judge struct {
+type statusJudge struct {
 	// where is how the user gets to the session's keyboard.
 	where string
 
@@ -47,8 +47,8 @@ type judge struct {
 	waiting bool
 }
 
-// status takes each sight in turn. commands are the session's own.
-func (j *judge) status(s monitor.Inspection, commands []command, now time.Time) status {
+// status takes each Inspection in turn. commands are the session's own.
+func (j *statusJudge) status(s monitor.Inspection, commands []command, now time.Time) status {
 	if shows := fmt.Sprint(s.Seen.PID(), s.Screen.Rows); shows != j.shows {
 		j.shows, j.still = shows, now
 	}
@@ -89,7 +89,7 @@ func (j *judge) status(s monitor.Inspection, commands []command, now time.Time) 
 	return running
 }
 
-func (j *judge) ask(label, action string, urgent bool) status {
+func (j *statusJudge) ask(label, action string, urgent bool) status {
 	return status{State: ledger.Waiting, Label: label, Advice: action + " " + j.where, Urgent: urgent}
 }
 

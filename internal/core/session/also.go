@@ -43,7 +43,7 @@ func (m *Manager) mentionOthers(ctx context.Context, own *session, r *Result) {
 	if len(others) == 0 {
 		return
 	}
-	gatherAll(ctx, others)
+	gatherAllNews(ctx, others)
 	room := min(alsoRoom, ResultLimit-excerpt.Length(r.String())-len(` also=""`))
 	var items []string
 	for _, s := range others {
@@ -64,18 +64,18 @@ func (m *Manager) mentionOthers(ctx context.Context, own *session, r *Result) {
 	r.Also = strings.Join(items, "; ")
 }
 
-// gatherAll looks at sessions side by side, so that one which hangs holds up no other.
-func gatherAll(ctx context.Context, sessions []*session) {
+// gatherAllNews looks at sessions side by side, so that one which hangs holds up no other.
+func gatherAllNews(ctx context.Context, sessions []*session) {
 	sessions = slices.DeleteFunc(slices.Clone(sessions), func(s *session) bool {
 		h := s.agentKnows().news
-		return h.closed || h.atRest && s.Hook.HistoryLength() == h.restLength
+		return h.closed || h.wasIdle && s.Hook.HistoryLength() == h.idleLength
 	})
 	done := make(chan struct{}, len(sessions))
 	for _, s := range sessions {
 		go func() {
 			limited, cancel := context.WithTimeout(context.WithoutCancel(ctx), newsLimit)
 			defer cancel()
-			s.gather(limited)
+			s.gatherNews(limited)
 			done <- struct{}{}
 		}()
 	}

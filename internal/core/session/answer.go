@@ -124,7 +124,7 @@ func (c *call) showNewRows(r *Result, s *step) {
 	}
 	r.Cursor, r.Highlighted = "", ""
 	r.keepRows(first)
-	c.remember(func(t *knowledge) { t.answered = true })
+	c.remember(func(t *knowledge) { t.gaveOnlyAnswer = true })
 }
 
 // keepRows cuts the screen in r to the rows from first on. It was masked whole, since a secret may span rows.

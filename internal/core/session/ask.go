@@ -67,7 +67,7 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 	})
 }
 
-// startHandover tells the user, unless they have been told just this, or have done it since the last call.
+// startHandover notifies the user, unless they already have this message, or have acted on it since the last call.
 func (c *call) startHandover(ctx context.Context, st terminal.Status, message string, done bool) handover {
 	t := c.agentKnows()
 	asked := t.handover
@@ -89,7 +89,7 @@ func (c *call) startHandover(ctx context.Context, st terminal.Status, message st
 
 func hasEnded(line shell.UserLine) bool { return line.Phase != shell.Running }
 
-// endHandover ends a handover, if there is one.
+// endHandover withdraws the agent's request to the user, if there is one.
 func (s *session) endHandover(ctx context.Context) {
 	if s.agentKnows().handover.message != "" {
 		s.remember(func(t *knowledge) { t.handover = handover{} })
@@ -97,7 +97,7 @@ func (s *session) endHandover(ctx context.Context) {
 	}
 }
 
-// awaitUser is wait, but for a question or an idle prompt, which are now the user's to deal with.
+// awaitUser is like wait, but goes on past a question or an idle prompt, which are now the user's to deal with.
 // done is false if it ran out of time.
 func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handover) (r Result, done bool, err error) {
 	deadline := w.deadline
@@ -138,7 +138,7 @@ func (s *session) farPromptIsBack(ctx context.Context, asked handover) bool {
 	return err == nil && decide.ShowsShellPrompt(screen) && lastText(screen) != asked.screen
 }
 
-// lastText returns the end of a screen without the repeats of its last row, which a bare Enter adds.
+// lastText returns the end of a screen without the repeats of its last row, which an Enter on an empty line adds.
 func lastText(screen terminal.Screen) string {
 	const reach = 10
 	rows := slices.DeleteFunc(slices.Clone(screen.Rows), func(row string) bool { return row == decide.LastRow(screen) })
@@ -169,7 +169,7 @@ func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, ver
 		return r, err
 	}
 	defer o.Close()
-	v := w.shows
+	v := w.extent
 	v.Room = r.room()
 	r.show(w.m.Excerpt(ctx, o.Text, 0, v))
 	return r, nil

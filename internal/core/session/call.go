@@ -70,7 +70,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	if err := ctx.Err(); err != nil {
 		return Result{}, err
 	}
-	defer m.enter()()
+	defer m.countCall()()
 	timeout := DefaultWait
 	if wait.Timeout != nil {
 		timeout = *wait.Timeout
@@ -119,7 +119,7 @@ func (m *Manager) doIn(ctx context.Context, choose func(context.Context) (*sessi
 	return r, nil
 }
 
-// extendDeadline gives back time that went on getting to a prompt, so that a short wait is the command's.
+// extendDeadline adds the time that was spent getting to a prompt, so that a short timeout is all the command's.
 func (c *call) extendDeadline(since time.Time) {
 	c.deadline = c.deadline.Add(time.Since(since))
 	if c.deadline.After(c.latest) {

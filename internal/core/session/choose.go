@@ -31,14 +31,15 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 	if held != nil && name == "" {
 		st, err := held.monitor.Now(ctx)
 		held.noteCwd(st.Shell.Cwd)
+		stillHeld := err == nil && !st.Closed && !lapsed
 		switch {
 		case err != nil && !lapsed:
 			return held, err
 		case err == nil && st.Closed && held.mustReportEnd(in, lapsed):
 			return held, nil
-		case err == nil && !st.Closed && !lapsed && (st.Shell.AtPrompt || in == toFollow):
+		case stillHeld && (st.Shell.AtPrompt || in == toFollow):
 			return held, m.refuseIfMoved(ctx, held, in)
-		case err == nil && !st.Closed && !lapsed:
+		case stillHeld:
 			return m.innerSession(ctx, held, in)
 		}
 	}
@@ -64,8 +65,8 @@ func (m *Manager) choose(ctx context.Context, name string, in intent) (*session,
 // crowd out the very session that they are all waiting for.
 func (m *Manager) focused(ctx context.Context, open bool) (terminal.Terminal, error) {
 	select {
-	case m.asking <- struct{}{}:
-		defer func() { <-m.asking }()
+	case m.focusLock <- struct{}{}:
+		defer func() { <-m.focusLock }()
 		return m.backend.Active(ctx, open)
 	case <-ctx.Done():
 		return nil, ctx.Err()
@@ -96,8 +97,8 @@ func (m *Manager) innerSession(ctx context.Context, held *session, in intent) (*
 	return s, m.refuseIfMoved(ctx, s, in)
 }
 
-// enter counts a call as under way until it leaves. The hold lasts while calls come close enough together.
-func (m *Manager) enter() (leave func()) {
+// countCall counts a call as under way until it leaves. The hold lasts while calls come close enough together.
+func (m *Manager) countCall() (leave func()) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.lapsed = m.lapsed || !m.holding()
@@ -110,7 +111,7 @@ func (m *Manager) enter() (leave func()) {
 	}
 }
 
-// holding needs m.mu.
+// holding reports whether calls still stay in the last session. It needs m.mu.
 func (m *Manager) holding() bool {
 	return m.opts.Hold > 0 && (m.calls > 0 || time.Since(m.lastCall) < m.opts.Hold)
 }
@@ -149,5 +150,8 @@ func (m *Manager) refuseIfMoved(ctx context.Context, s *session, in intent) erro
 func (s *session) mustReportEnd(in intent, lapsed bool) bool {
 	t := s.agentKnows()
 	replaceable := s.Restarts && t.cwd == t.firstCwd && (t.command == 0 || t.EndReturned)
-	return !t.toldEnd && in != toLocate && (in == toFollow || !replaceable && !lapsed)
+	if t.toldEnd || in == toLocate {
+		return false
+	}
+	return in == toFollow || !replaceable && !lapsed
 }

@@ -143,10 +143,10 @@ func (c *call) multiplexerHint(o decide.Observation) string {
 func (s *session) hintWatching(r *Result, st terminal.Status) {
 	r.unwatched = st.Unwatched
 	s.remember(func(t *knowledge) {
-		first := !t.howToWatch && s.Born.After(s.m.started)
+		first := !t.toldHowToWatch && s.Born.After(s.m.started)
 		if st.Unwatched && !st.Closed && (first || r.Reason == ReasonPassword || r.Reason == ReasonApproval) {
 			r.hint("Nobody is watching; the user can run `termbridge attach %s` or `termbridge watch`.", s.ID)
-			t.howToWatch = true
+			t.toldHowToWatch = true
 		}
 	})
 }

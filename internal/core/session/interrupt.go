@@ -55,8 +55,11 @@ func (w *waiter) endInterrupted(ctx context.Context) error {
 			r.Length, first = &length, true
 		}
 	})
-	if err != nil || !first || onlyPrompt && w.turn != nil && w.turn.AskStatus(ctx, w.seen, w.command) {
+	if err != nil || !first {
 		return err
+	}
+	if onlyPrompt && w.turn != nil && w.turn.AskStatus(ctx, w.seen, w.command) {
+		return nil
 	}
 	_, err = w.book.UpdateOpen(w.seen.Shell, w.command.Token, func(r *ledger.Record) {
 		r.Phase, r.Exit, r.Took = shell.Ended, nil, time.Since(r.Started)

@@ -37,16 +37,16 @@ type news struct {
 	firstError string
 }
 
-// newsState is how far a session's events have been turned into news, or told in its own results.
+// A newsState says which of a session's events the agent has been told of, as news or in its own results.
 type newsState struct {
-	used    bool
-	results int // about the session itself; each makes a look that is under way out of date
+	used    bool // a call of this server's has gone to the session
+	results int  // counts those about the session itself; each outdates a search for news that is under way
 	pending news
 	closed  bool
-	// atRest is set if nothing was running at the last look, when the hook's history file was restLength long.
+	// wasIdle is set if nothing was running at the last look, when the hook's history file was idleLength long.
 	// That file changes with every command and with the session's end, so until then there is no need to look.
-	atRest     bool
-	restLength int64
+	wasIdle    bool
+	idleLength int64
 
 	// open and ended are the ids of the agent's last commands that were seen running, and told to have ended.
 	open, ended int
@@ -88,7 +88,7 @@ func (s *session) acknowledge(ctx context.Context, r Result) {
 			s.scanUsersJob(ctx, &h, st, *line)
 		}
 	}
-	h.used, h.atRest, h.unreadErrors, h.pending = true, false, false, news{}
+	h.used, h.wasIdle, h.unreadErrors, h.pending = true, false, false, news{}
 	switch r.State {
 	case Running, Waiting:
 		h.open, h.need, h.toldAt = cmp.Or(r.CommandID, h.open), r.Reason, time.Now()
@@ -101,8 +101,8 @@ func (s *session) acknowledge(ctx context.Context, r Result) {
 	})
 }
 
-// gather adds to the session's pending news. A session that cannot be looked at has none, until it can.
-func (s *session) gather(ctx context.Context) {
+// gatherNews adds to the session's pending news. A session that cannot be looked at has none, until it can.
+func (s *session) gatherNews(ctx context.Context) {
 	if !s.gathering.CompareAndSwap(false, true) {
 		return
 	}
@@ -135,12 +135,12 @@ func (n news) merge(later news, asks bool) news {
 }
 
 func (s *session) findNews(ctx context.Context, h *newsState) error {
-	h.restLength = s.Hook.HistoryLength()
+	h.idleLength = s.Hook.HistoryLength()
 	st, command, err := s.current(ctx)
 	if err != nil {
 		return err
 	}
-	h.atRest = st.Shell.AtPrompt && !command.Open() && h.restLength >= 0
+	h.wasIdle = st.Shell.AtPrompt && !command.Open() && h.idleLength >= 0
 	if st.Closed {
 		h.closed, h.pending = true, news{state: Closed, exit: st.Exit}
 		return nil

@@ -23,7 +23,7 @@ var errRemote = errors.New("this session is behind ssh or a container, where the
 
 // Locate says where a command would run. It opens no terminal, and refuses a session on another machine.
 func (m *Manager) Locate(ctx context.Context, name string) (Place, error) {
-	defer m.enter()()
+	defer m.countCall()()
 	limited, cancel := context.WithDeadline(ctx, m.waitLimit(ctx))
 	defer cancel()
 	s, err := m.choose(limited, name, toLocate)

@@ -121,10 +121,11 @@ func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) 
 	if goesOn {
 		w.keyboard.Shown(w.seen)
 	}
+	jobInFront := goesOn && !w.seen.Free() && r.Reason != ReasonApproval
+	stillConnected := command.Remote && !command.Disconnected && !st.Shell.AtPrompt
 	w.remember(func(t *knowledge) {
 		if command.ID >= t.command {
-			t.command, t.Bookmark = command.ID, command.Bookmark
-			t.inProgram = goesOn && !w.seen.Free() && r.Reason != ReasonApproval || command.Remote && !command.Disconnected && !st.Shell.AtPrompt
+			t.command, t.Bookmark, t.inProgram = command.ID, command.Bookmark, jobInFront || stillConnected
 		}
 	})
 }
@@ -154,7 +155,7 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 	screen, err := w.monitor.Screen(ctx)
 	w.showSelection(&r, w.seen, screen)
 	w.showScreen(&r, screen)
-	if t := w.agentKnows(); t.answered && slices.Equal(t.rows, screen.Rows) {
+	if t := w.agentKnows(); t.gaveOnlyAnswer && slices.Equal(t.rows, screen.Rows) {
 		r.keepRows(len(screen.Rows) - 1) // the answer was just returned
 	}
 	w.showTail(ctx, &r)
@@ -165,8 +166,9 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 // shown notes that the agent is being given this screen.
 func (s *session) shown(o decide.Observation, screen terminal.Screen) {
 	s.keyboard.Shown(o)
-	inProgram := !o.Free() && (o.Ledger.Last.Open() && !o.Ledger.Last.AwaitsApproval() || decide.Interactive(o, screen))
-	s.remember(func(t *knowledge) { t.inProgram, t.rows, t.answered = inProgram, screen.Rows, false })
+	agentsJob := o.Ledger.Last.Open() && !o.Ledger.Last.AwaitsApproval()
+	inProgram := !o.Free() && (agentsJob || decide.Interactive(o, screen))
+	s.remember(func(t *knowledge) { t.inProgram, t.rows, t.gaveOnlyAnswer = inProgram, screen.Rows, false })
 }
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {

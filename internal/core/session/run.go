@@ -108,7 +108,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 		r.started(c)
 	}
 	r.file = printsFile(r.Command)
-	w := waiter{call: c, command: submitted.Record, until: matcher(r.Until), shows: r.Extent}
+	w := waiter{call: c, command: submitted.Record, until: matcher(r.Until), extent: r.Extent}
 	result, err := w.wait(ctx, submitted.Status)
 	c.m.explainApproval(&result, submitted.Verdict)
 	if submitted.Forgets && result.State != Rejected {

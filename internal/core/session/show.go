@@ -50,7 +50,7 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 	if asks {
 		from = min(from, promptAt)
 	}
-	v := w.shows
+	v := w.extent
 	v.Room = min(r.room(), cmp.Or(v.Room, ResultLimit))
 	brief := v.Tail == nil && w.onlyProgress(*r)
 	if brief {
@@ -83,7 +83,7 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 	w.remember(func(t *knowledge) {
 		t.lines = lastLines{command: w.command.ID, prompt: prompt, promptAt: promptAt}
 		if brief && e.Gaps > 0 {
-			t.verbose = w.command.ID
+			t.cutCommand = w.command.ID
 		}
 	})
 }
@@ -106,21 +106,21 @@ func (r *Result) hintNextPage(e excerpt.Excerpt) {
 	}
 }
 
-// onlyProgress reports whether a result's text is worth no more than a glance: the caller is waiting for a
-// command's end and it goes on, or it has passed after printing more than a glance takes.
+// onlyProgress reports whether a result's text can be brief: the caller is waiting for a command's
+// end and it goes on, or it has succeeded after its earlier output was shortened too.
 func (w *waiter) onlyProgress(r Result) bool {
 	if r.State == Finished {
-		return r.Exit != nil && *r.Exit == 0 && w.agentKnows().verbose == w.command.ID
+		return r.Exit != nil && *r.Exit == 0 && w.agentKnows().cutCommand == w.command.ID
 	}
 	return r.State == Running && w.until == nil && w.longWait && w.timeUp()
 }
 
 // showTail cuts a screen in r to the last lines, if only those were asked for.
 func (w *waiter) showTail(ctx context.Context, r *Result) {
-	if w.shows.Room > 0 {
+	if w.extent.Room > 0 {
 		r.wholeScreen = "" // the caller may cut it further
 	}
-	if n := w.shows.Tail; n != nil {
+	if n := w.extent.Tail; n != nil {
 		masked := excerpt.Cutter{Room: ResultLimit, Masker: mask.Off}
 		r.show(masked.Tail(ctx, transcript.Of(r.Text), 0, *n))
 	}

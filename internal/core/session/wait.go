@@ -50,7 +50,7 @@ func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status,
 	case command.EndReturned:
 		command = ledger.Record{}
 	}
-	return &waiter{call: c, command: command, until: matcher(wait.Until), shows: wait.Extent}, st, nil
+	return &waiter{call: c, command: command, until: matcher(wait.Until), extent: wait.Extent}, st, nil
 }
 
 // current returns the command that "the last command" means, with this server's bookmark.
@@ -86,7 +86,7 @@ type waiter struct {
 	// command is zero while the job is not the agent's, and there is only the screen to go by.
 	command ledger.Record
 	until   *excerpt.Matcher
-	shows   Extent
+	extent  Extent
 
 	seen           decide.Observation // the last look
 	display        decide.Display     // the last read
@@ -117,10 +117,11 @@ func (w *waiter) follow(ctx context.Context, st terminal.Status) (terminal.Statu
 		w.refresh(st)
 		var verdict decide.Verdict
 		var err error
+		usersJobEnded := w.command.ID == 0 && st.Shell.AtPrompt && !w.seen.Shell.AtPrompt
 		switch now := time.Now(); {
 		case w.over(st), w.mustCancel():
 			return st, verdict, nil
-		case !now.Before(nextLook), !now.Before(w.deadline), w.command.ID == 0 && st.Shell.AtPrompt && !w.seen.Shell.AtPrompt:
+		case !now.Before(nextLook), !now.Before(w.deadline), usersJobEnded:
 			watch, verdict, err = w.step(ctx, watch, st)
 			nextLook = time.Now().Add(verdict.After)
 		}
@@ -151,7 +152,7 @@ func (w *waiter) over(st terminal.Status) bool {
 // mustCancel reports whether the shell wants more than this call has given it.
 func (w *waiter) mustCancel() bool { return decide.Incomplete(w.command) && w.turn != nil }
 
-// lastQuestion names the job's last question that does not end a wait again.
+// lastQuestion identifies the question that was last reported, which does not end a wait again.
 func (w *waiter) lastQuestion() string {
 	if w.command.ID == 0 {
 		return w.agentKnows().question

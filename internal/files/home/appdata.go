@@ -15,6 +15,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"termbridge/internal/files/textfile"
+	"termbridge/internal/sys/daemon"
 )
 
 // An appData is a Windows user's two AppData folders, where version 0.1 kept its files. A server that an MSIX
@@ -82,10 +83,7 @@ func hasLiveSession(state string) bool {
 	sessions := Dirs{State: state}.Sessions()
 	entries, _ := os.ReadDir(sessions) // missing if no session ever started
 	return slices.ContainsFunc(entries, func(e fs.DirEntry) bool {
-		lock := flock.New(filepath.Join(sessions, e.Name(), "holder.lock"), flock.SetFlag(os.O_RDONLY))
-		free, err := lock.TryRLock()
-		_ = lock.Close() // nothing was written
-		return err == nil && !free
+		return daemon.Locked(filepath.Join(sessions, e.Name(), "holder.lock"))
 	})
 }
 

@@ -73,7 +73,7 @@ func userStateDir(config string) (string, error) {
 // Sessions holds one folder for each pty session, under its name.
 func (d Dirs) Sessions() string { return filepath.Join(d.State, "sessions") }
 
-// Panes holds one folder for each iTerm2 pane, under its id.
+// Panes holds one folder for each pane of iTerm2 or tmux, under its id.
 func (d Dirs) Panes() string { return filepath.Join(d.State, "panes") }
 
 // Rules is the user's allow, ask and deny rules.

@@ -134,7 +134,7 @@ func (p *pager) search(ctx context.Context, t *transcript.Text, first int, q Que
 	}
 }
 
-// match returns a piece of a line, masked and behind the text before it, if that matches.
+// match returns a piece of a line, masked and appended to before, if that matches.
 func match(ctx context.Context, m *Matcher, piece mask.Line, before string) (text string, masked int, matched bool, err error) {
 	line := piece.Bytes
 	if before != "" {

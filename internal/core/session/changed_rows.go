@@ -7,11 +7,11 @@ import (
 	"strings"
 )
 
-// A screenText is the text of a whole screen as the agent has it, masks and all, or "" if it may not have one.
+// A screenText is the text of a whole screen as the agent has it, after masking, or "" if it may not have one.
 // Only then can a result give just the rows that changed.
 type screenText string
 
-// takeKnownScreen returns the agent's picture, and forgets it. So a call that fails or is cancelled, and
+// takeKnownScreen returns the screen that the agent last got, and forgets it. So a call that fails or is cancelled, and
 // another that runs at the same time, is followed by a whole screen.
 func (s *session) takeKnownScreen() (p screenText) {
 	s.remember(func(t *knowledge) { p, t.screen = t.screen, "" })
@@ -33,7 +33,7 @@ func (s *session) noteKnownScreen(ctx context.Context, r Result) {
 // smallScreen is the length up to which a screen is given whole, since that is easier to read.
 const smallScreen = 400
 
-// showChanges replaces a whole screen in r with the rows that differ from the agent's picture, if those are much shorter.
+// showChanges replaces a whole screen in r with the rows that differ from the one that the agent last got, if those are much shorter.
 func (r *Result) showChanges(old screenText) {
 	if old == "" || r.Text != string(r.wholeScreen) || len(r.Text) <= smallScreen {
 		return

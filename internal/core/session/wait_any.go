@@ -23,12 +23,14 @@ func (m *Manager) meansAny(ctx context.Context, name string) bool {
 	if name != anySession || m.known(name) != nil {
 		return false
 	}
+	ctx, cancel := context.WithDeadline(ctx, m.waitLimit(ctx))
+	defer cancel()
 	_, err := m.backend.Find(ctx, name)
 	return err != nil
 }
 
-// An ending is how the wait on one of several sessions ended.
-type ending struct {
+// An anyOutcome is how the wait on one of several sessions ended.
+type anyOutcome struct {
 	*waiter
 	status  terminal.Status
 	verdict decide.Verdict
@@ -47,15 +49,15 @@ func (m *Manager) awaitAny(ctx context.Context, wait Wait) (Result, error) {
 		}
 		racing, stop := context.WithDeadline(ctx, c.deadline.Add(newsWait))
 		defer stop()
-		endings := make(chan ending, len(sessions))
+		outcomes := make(chan anyOutcome, len(sessions))
 		for _, s := range sessions {
 			own := *c
 			own.session = s
-			go func() { endings <- own.awaitEvent(racing, wait) }()
+			go func() { outcomes <- own.awaitEvent(racing, wait) }()
 		}
-		var quiet []ending
+		var quiet []anyOutcome
 		for range sessions {
-			e := <-endings
+			e := <-outcomes
 			if e.event {
 				stop()
 				c.session = e.session
@@ -67,7 +69,7 @@ func (m *Manager) awaitAny(ctx context.Context, wait Wait) (Result, error) {
 	})
 }
 
-// candidates returns the sessions that this server has used. A server that has just started takes all that any has.
+// candidates returns the sessions that this server has used. A server that has just started takes those of every server.
 func (m *Manager) candidates(ctx context.Context) ([]*session, error) {
 	sessions := m.used()
 	if len(sessions) > 0 {
@@ -84,7 +86,7 @@ func (m *Manager) candidates(ctx context.Context) ([]*session, error) {
 }
 
 // awaitEvent follows one session until it has something to say, the call's time is up, or nothing runs there.
-func (c *call) awaitEvent(ctx context.Context, wait Wait) (e ending) {
+func (c *call) awaitEvent(ctx context.Context, wait Wait) (e anyOutcome) {
 	if e.waiter, e.status, e.err = c.resume(ctx, wait); e.waiter == nil {
 		e.waiter, e.verdict.State = &waiter{call: c}, Idle
 		if errors.Is(e.err, errNotOurs) {
@@ -98,12 +100,13 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e ending) {
 		go c.watchForErrors(following, stop)
 	}
 	for {
-		noticed := e.lastQuestion()
+		lastQuestion := e.lastQuestion()
 		e.status, e.verdict, e.err = e.follow(following, e.status)
-		asks := e.verdict.Question != "" && e.verdict.Question != noticed
+		asks := e.verdict.Question != "" && e.verdict.Question != lastQuestion
 		theirs := e.command.ID == 0 && !c.agentKnows().inProgram // the user's editor or shell waits for them, not for the agent
+		asksAgent := asks && !theirs
 		switch {
-		case e.err == nil && e.over(e.status), e.verdict.Matched, e.err == nil && asks && !theirs:
+		case e.verdict.Matched, e.err == nil && (e.over(e.status) || asksAgent):
 			e.event = true
 		case e.verdict.State == Idle:
 			e.event = e.sawJob
@@ -122,7 +125,7 @@ func (s *session) watchForErrors(ctx context.Context, found func()) {
 	for gap := time.Duration(0); monitor.Sleep(ctx, gap) == nil; gap = errorGap {
 		st, err := s.monitor.Now(ctx)
 		if h := s.agentKnows().news; err == nil && !h.unreadErrors && !st.PrintedAt.Equal(h.errors.printed) {
-			s.gather(context.WithoutCancel(ctx)) // a search that is cut short would skip lines
+			s.gatherNews(context.WithoutCancel(ctx)) // a search that is cut short would skip lines
 		}
 		if s.agentKnows().news.unreadErrors {
 			found()
@@ -132,7 +135,7 @@ func (s *session) watchForErrors(ctx context.Context, found func()) {
 }
 
 // conclude makes the result of the session that had something to say.
-func (e ending) conclude(ctx context.Context) (Result, error) {
+func (e anyOutcome) conclude(ctx context.Context) (Result, error) {
 	if !e.errors {
 		return e.report(ctx, e.status, e.verdict)
 	}
@@ -155,10 +158,10 @@ func (e ending) conclude(ctx context.Context) (Result, error) {
 }
 
 // nothingHappened is the result when no session had anything to say.
-func nothingHappened(endings []ending) Result {
+func nothingHappened(outcomes []anyOutcome) Result {
 	r := Result{State: Idle}
 	var running []string
-	for _, e := range endings {
+	for _, e := range outcomes {
 		switch {
 		case e.err != nil:
 			r.hint("Session %s could not be watched; wait for it by name to see why.", e.label())

@@ -26,26 +26,26 @@ type fingerprint struct {
 	streamed      time.Time
 }
 
-// A pace decides when a pane's text is worth reading.
-type pace struct {
+// A readSchedule decides when a pane's text is worth reading.
+type readSchedule struct {
 	last    fingerprint
 	changed time.Time     // when the fingerprint last changed
 	read    time.Time     // when the last read began
 	gap     time.Duration // the least time from then to the next
 }
 
-// due reports whether to read the pane now. Up to the time unsure, its text may have changed while its fingerprint did not.
-func (p *pace) due(present fingerprint, unsure, now time.Time) bool {
+// due reports whether to read the pane now. Until the time unseenUntil, its text may have changed while its fingerprint did not.
+func (p *readSchedule) due(present fingerprint, unseenUntil, now time.Time) bool {
 	if present != p.last || p.changed.IsZero() {
 		p.last, p.changed, p.gap = present, now, readGap
 	}
-	stale := p.read.Before(p.changed.Add(drawTime)) || p.read.Before(unsure)
+	stale := p.read.Before(p.changed.Add(drawTime)) || p.read.Before(unseenUntil)
 	return stale && now.Sub(p.read) >= p.gap
 }
 
 // note sets the gap after a read. It doubles while the text stays the same. After a change it is
 // four times what the read took, so that a slow terminal is not kept busy answering.
-func (p *pace) note(began, ended time.Time, changed bool) {
+func (p *readSchedule) note(began, ended time.Time, changed bool) {
 	p.read, p.gap = began, min(2*p.gap, longestReadGap)
 	if changed {
 		p.gap = max(readGap, min(4*ended.Sub(began), longestReadGap))
