@@ -96,16 +96,19 @@ func (f fish) cd(dir string) string { return "builtin cd " + f.quote(dir) }
 // marked uses a block, whose end is a syntax error if a key of the user's lands just ahead of the line. If a
 // connection drops, the local shell may get the line: another fish skips the case, and to a Bourne shell it is an error.
 func (f fish) marked(h Hook, c Typed) string {
-	block := "begin"
+	block, end := "begin", f.printEnd(h, c.Token)
 	if c.Far != nil {
 		block = `switch "$hostname"; case ` + f.quote(c.Far.Host)
+		if h.Nonce != "" { // a mark that shows tells the next call that this is still the same shell
+			end = fmt.Sprintf(` printf %s%s %[3]s $status "$PWD" %[3]s $status "$PWD"`, h.endFormat(), Hook{}.endFormat(), c.Token)
+		}
 	}
 	var keepStatus, restoreStatus string
 	if strings.Contains(c.Text, "$status") {
 		keepStatus, restoreStatus = " set -l _tb_was $status;", ` sh -c "exit $_tb_was";`
 	}
 	return fmt.Sprintf(" %s;%s printf %s %s;%s %s eval %s;%s; end",
-		block, keepStatus, h.beginFormat(), c.Token, restoreStatus, noPager, c.word("(printf %b '", "' | string collect)"), f.printEnd(h, c.Token))
+		block, keepStatus, h.beginFormat(), c.Token, restoreStatus, noPager, c.word("(printf %b '", "' | string collect)"), end)
 }
 
 func (f fish) endLine(h Hook, token string) string { return " begin;" + f.printEnd(h, token) + "; end" }

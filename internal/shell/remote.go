@@ -18,12 +18,12 @@ const endOfData = "\x15"
 const GreetingStart = "eval '_tb="
 
 // Greeting returns a line that has any Unix shell say what it is, for KindIn. A Bourne shell then reads
-// an Introduction and runs it. In fish both evals fail. Keys of the user's that come ahead of the Introduction
+// an Introduction and runs it. In fish the first eval fails. Keys of the user's that come ahead of the Introduction
 // are not run. bash and zsh answer in the prompt of that read, by when the tty neither echoes nor cuts
 // a line. With -d, zsh would prompt too early for that, so it reads a number of characters.
 func Greeting(id string) string {
 	return strings.NewReplacer("ID", id, "SIZE", strconv.Itoa(zshIntroductionSize())).Replace(
-		` ` + GreetingStart + `$?' 2>/dev/null||echo ID\:fish "[ID $USER@$hostname/- in $PWD]";` +
+		` ` + GreetingStart + `$?' 2>/dev/null||! echo ID\:fish "[ID $USER@$hostname/- in $PWD]"&&` +
 			`eval 'case ${ZSH_NAME+z}${BASH+b} in z*)\read -skSIZE _tp\?ID\:zsh;;b)\read -t30 -rsd"$(printf \\25)" -pID\:bash _tp;;` +
 			`*)stty -echo 2>&-;printf ID\:sh;read -r _tp;stty echo 2>&-;esac 2>&1;eval "${_tp#"${_tp%%_tq=*}"}"' 2>/dev/null&&:`)
 }

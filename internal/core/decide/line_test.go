@@ -27,7 +27,7 @@ func TestJudgeLine(t *testing.T) {
 		Empty: {
 			"$ ", "me@mac ~ % ", "[me@box src]$ ", "me@mac ~/src (main) [1]> ", "~/src on main\n❯ ", "➜  src git:(main) ✗ ", "➜  ~ ", "# ", "PS /src> ",
 			"%                   [right]", "% |                 [right]", "$ echo 'done'\ndone\n$ ", " me  ~ \ue0b0 ", "$ |",
-			"(base) ➜  src git:(main) ", "[12:00] me: ~/src $ ", "~/src > ", "me@box: ~/src (main) > ", " me \ue0b0 ~/src \ue0b0 main \ue0b0 ", "➜ ",
+			"(base) ➜  src git:(main) ", "[12:00] me: ~/src $ ", "~/src > ", "me@box: ~/src (main) > ", "$ echo 'half^C\n~> ", " me \ue0b0 ~/src \ue0b0 main \ue0b0 ", "➜ ",
 		},
 		Unfamiliar: {"~/src ", "100% ~ $ ", "~/src cat > ", "λ ~ ", "Copying: 50% ", "(main) ~/src "},
 		Doubtful: {

@@ -138,7 +138,10 @@ func followsUnfinished(above []string, prompt string) bool {
 			break
 		}
 	}
-	if end := strings.TrimSpace(text); strings.HasSuffix(end, `\`) || strings.HasSuffix(end, " |") || strings.HasSuffix(end, "&&") {
+	switch end := strings.TrimSpace(text); {
+	case strings.HasSuffix(end, "^C"):
+		return false
+	case strings.HasSuffix(end, `\`), strings.HasSuffix(end, " |"), strings.HasSuffix(end, "&&"):
 		return true
 	}
 	command := commandRow.FindStringSubmatch(text)

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"termbridge/internal/shell"
 	"termbridge/internal/test/testenv"
 )
 
@@ -129,6 +130,10 @@ func TestBehindSSH(t *testing.T) {
 			return r.Call("run_command", call)
 		}
 		remote("echo $SSH_CONNECTION | cut -d' ' -f1; sh -c 'exit 3'", nil).Want(t, "state=finished exit=3").WantText(t, "127.0.0.1")
+		remote("true", nil).Want(t, "exit=0")
+		_, since, _ := strings.Cut(r.text(), "\n127.0.0.1\n")
+		has(t, since, "true")
+		lacks(t, since, shell.GreetingStart)
 		runCases(t, r, "more-commands.json", map[bool]string{false: "dash", true: "far-fish"}[far == "fish"], args{"remote": true})
 		remote("echo "+strings.Repeat("é", 3000)+" | wc -c | xargs", nil).Want(t, "exit=0").WantText(t, "6001")
 
