@@ -96,7 +96,8 @@ func (b bash) marked(h Hook, c Typed) string {
 	if isBareExit(c.Text) {
 		prelude += " exit"
 	}
-	return betweenMarks(h, c, prelude+";", c.eval(), " ${__tb_note-:} $2;")
+	// Only in a loop does bash 3.2 drop the later statements when Ctrl-C has ended a program.
+	return betweenMarks(h, c, prelude+";", "for _ in 1; do "+c.eval()+"; done", " ${__tb_note-:} $2;")
 }
 
 var hookEcho = lazy.MustCompile(`(?:\{ __tb_[^\n]*/dev/null\n?)+$`)

@@ -54,13 +54,17 @@ func TestFitKeepsTheShellAlive(t *testing.T) {
 	}
 }
 
-func TestFitLooksForTrapsInSourcedFiles(t *testing.T) {
+func TestFitLooksInSourcedFiles(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("its paths are written for Unix")
 	}
 	dir := t.TempDir()
 	t.Setenv("HOME", dir)
-	for name, text := range map[string]string{"cleans": "trap a EXIT", ".zshrc": "trap a EXIT", "defines": "f() { trap a EXIT; }", "reports": "trap 'a b' INT ERR"} {
+	for name, text := range map[string]string{
+		"cleans": "trap a EXIT", ".zshrc": "trap a EXIT", "defines": "f() { trap a EXIT; }", "reports": "trap 'a b' INT ERR",
+		"starts": "cd app\nexec node .", "library": "serve() { exec node .; }", "logs": "exec > >(tee log) 2>&1",
+		"hushes": "exec 3>&1 >/dev/null; a; exec >&3 3>&-", "restarts": `[ "$BASH" ] || exec bash "$0"`,
+	} {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -72,6 +76,8 @@ func TestFitLooksForTrapsInSourcedFiles(t *testing.T) {
 		{Zsh, ". ./cleans", "( "}, {Zsh, "cd / && source ~/cleans", "( "}, {POSIX, `cd sub; . ../cleans`, "( "}, {Zsh, `. "$HOME/cleans"`, "( "},
 		{Zsh, `echo 'trap a EXIT' >"$f"; . "$f"`, "( "},
 		{Zsh, ". ./defines", ". "}, {Zsh, ". ~/.zshrc", ". "}, {Zsh, ". ./missing", ". "}, {Bash, ". ./cleans", ". "}, {Bash, ". ./reports", "set +E; . "},
+		{Bash, ". ./starts", "( "}, {Zsh, ". ./library; serve", "( "}, {POSIX, ". ./starts", "( "}, {Bash, ". ./logs", "( "},
+		{Bash, ". ./library", ". "}, {Bash, ". ./hushes", ". "}, {Bash, ". ./restarts", ". "},
 	} {
 		if fitted, err := (Hook{}).Fit(c.kind, c.command, Fitting{Hooked: true, Cwd: dir}); err != nil || !strings.HasPrefix(fitted.Text, c.start) {
 			t.Errorf("%s runs %q as %q (%v)", c.kind, c.command, fitted.Text, err)

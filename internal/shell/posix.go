@@ -108,8 +108,10 @@ func (p posix) fit(h Hook, command string, where Fitting) (Fitted, error) {
 	e := effectsOf(command)
 	apart := e.needsSubshell(command, where)
 	text := command
-	if apart && e.redirectsBlock && (e.traps || e.sources) {
-		text += "\nexit $?" // or zsh would leave the last redirection in place for the EXIT trap
+	// Without an exit, zsh runs a subshell's EXIT trap under its last redirection and its set -e. A script's has neither.
+	keepsRedirection, keepsStrict := e.redirectsBlock && (e.traps || e.sources), e.trapsExit && e.ends
+	if apart && (keepsRedirection || keepsStrict) {
+		text += "\nexit $?"
 	}
 	var note string
 	if where.needsFile(command) {
@@ -148,8 +150,9 @@ func betweenMarks(h Hook, c Typed, prelude, run, finish string) string {
 	if c.lastStatus() != "" {
 		first = " _tb_was=$?;"
 	}
-	if effectsOf(c.Text).sources { // a set -e in that file would let a later failure end the shell
-		first += ` case $- in *[eu]*) _tb_set=;; *) _tb_set='set +eu';; esac;`
+	if effectsOf(c.Text).sources { // a set -e in that file would let a later failure end the shell, and pipefail change statuses
+		first += ` case $- in *[eu]*) _tb_set=:;; *) _tb_set='set +eu';; esac;` +
+			` case $(set +o) in *+o?pipefail*) _tb_set="$_tb_set;set +o pipefail";; esac;`
 		restore = ` eval "$_tb_set";`
 	}
 	first += prelude

@@ -12,7 +12,7 @@ import (
 // needsSubshell reports whether a command could end a Bourne shell, or leave a trap in it.
 // What cannot be seen from here, such as an exit in a sourced file, is caught by the hook.
 func (e effects) needsSubshell(command string, where Fitting) bool {
-	if e.ends {
+	if e.ends || e.sourcesExec(command, where.Cwd) {
 		return true
 	}
 	// In a subshell $$ is still the user's shell, which would get the signal without having the trap.
@@ -29,13 +29,15 @@ func inSubshell(text string) string {
 // effects are what a command does to the shell that runs it, apart from what happens in its subshells.
 type effects struct {
 	ends    bool // it may exit, sets an option under which a later failure would, or takes the shell off its terminal
+	execs   bool // it may put a program in the shell's place
 	changes bool // its folder, variables or functions
 	sources bool // it runs a file in the shell itself, and that cannot be seen from here
 
-	traps          bool // it sets or removes a trap
-	trapsExit      bool
-	signalsShell   bool // it has a "kill $$"
-	redirectsBlock bool // it redirects a compound command, such as a loop
+	traps           bool // it sets or removes a trap
+	trapsExit       bool
+	signalsShell    bool // it has a "kill $$"
+	redirectsBlock  bool // it redirects a compound command, such as a loop
+	staysRedirected bool // it takes the shell off its terminal, and does not put it back
 
 	folders []string   // where it has gone with cd
 	sourced [][]string // for each file that it sources, the folders so far and then the file
@@ -62,7 +64,12 @@ func (e *effects) visit(node syntax.Node) bool {
 	case *syntax.Stmt:
 		call, simple := node.Cmd.(*syntax.CallExpr)
 		if simple && !node.Background && slices.Equal(literals(call.Args), []string{"exec"}) {
-			e.ends = e.ends || slices.ContainsFunc(node.Redirs, leavesTerminal)
+			for _, r := range node.Redirs {
+				if leavesTerminal(r) {
+					restores := r.Op == syntax.DplIn || r.Op == syntax.DplOut // from a copy that it saved
+					e.ends, e.staysRedirected = true, !restores
+				}
+			}
 		}
 		e.redirectsBlock = e.redirectsBlock || !simple && len(node.Redirs) > 0
 		return !node.Background
@@ -103,7 +110,10 @@ func (e *effects) call(words []string) {
 	case "exit", "logout", "bye":
 		e.ends = true
 	case "exec":
-		e.ends = e.ends || len(args) > 0 && !namesShell(args)
+		if len(args) > 0 && !namesShell(args) {
+			e.ends = true
+			e.execs = e.execs || !slices.Contains(args, "$0") // with $0, a script restarts itself in another shell
+		}
 	case "set", "setopt", "shopt":
 		e.ends = e.ends || setsStrictOption(name, args)
 	case "source", ".":

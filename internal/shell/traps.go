@@ -11,9 +11,10 @@ import (
 )
 
 // A script's traps end with it, and so must a command's. One that plainly sets a trap runs in a subshell, and
-// the hooks take back those that it sets out of sight. This file finds the rest, which a hook cannot handle.
+// the hooks take back those that it sets out of sight. This file searches the files that a command sources
+// for what a hook cannot handle: some traps, and exec.
 
-// How many of a command's sourced files are searched for traps, and how much of each.
+// How many of a command's sourced files are searched, and how much of each.
 const (
 	maxSourced   = 16
 	sourcedLimit = 256 << 10
@@ -79,6 +80,18 @@ func (e effects) sourcesExitTrap(command, cwd string) bool {
 	}
 	return slices.ContainsFunc(e.sourcedTexts(cwd), func(text string) bool {
 		return strings.Contains(text, "trap") && effectsOf(text).trapsExit
+	})
+}
+
+// sourcesExec reports whether a file that the command sources may exec a program or leave the shell
+// redirected, itself or in a function that the command calls.
+func (e effects) sourcesExec(command, cwd string) bool {
+	return slices.ContainsFunc(e.sourcedTexts(cwd), func(text string) bool {
+		if !strings.Contains(text, "exec") {
+			return false
+		}
+		both := effectsOf(text + "\n" + command)
+		return both.execs || both.staysRedirected
 	})
 }
 

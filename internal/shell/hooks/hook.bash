@@ -257,16 +257,18 @@ __tb_failed() {
 }
 
 # A line that is typed between marks starts with this, in a bash that is too old for the load key.
-# $1 is the command's token, and $2 is "exit" if that is all it does.
+# $1 is the command's token, and $2 is "exit" if that is all it does. A line that never
+# reaches __tb_end_typed was interrupted, for which bash 3.2 would give the status 1.
 __tb_typed=__tb_begin_typed
 __tb_begin_typed() {
-  { __tb_history_drop '*${__tb_typed-:}*'; __tb_intact && __tb_protect "${2-}" && __tb_tap_take "$1"; __tb_tap_steady; } 2>/dev/null || __tb_tap_switch
+  { __tb_history_drop '*${__tb_typed-:}*'; __tb_intact && __tb_code=130 && __tb_protect "${2-}" && __tb_tap_take "$1"; __tb_tap_steady; } 2>/dev/null || __tb_tap_switch
 }
 
 # It calls this, with the status, before its end mark, which comes ahead of the prompt.
 __tb_note=__tb_end_typed
 __tb_end_typed() {
   builtin local _status="${1-0}"
+  __tb_code=''
   [[ -z $__tb_protected ]] || __tb_run_exit_trap 3>&1
   __tb_note_variables
 }

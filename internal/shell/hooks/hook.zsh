@@ -12,7 +12,11 @@ __tb_report() {
 }
 
 __tb_preexec() {
-  { __tb_begin "${1:-${__tb_entered:-$2}}" || :; } 2>/dev/null
+  {
+    __tb_begin "${1:-${__tb_entered:-$2}}" || :
+    builtin emulate -L zsh
+    ! __tb_may_hide_exit_trap "$3" || builtin trap '{ __tb_lend_exit_trap } 2>/dev/null' EXIT
+  } 2>/dev/null
 }
 
 __tb_ran() { builtin print -r -- "$1" >|$__tb_dir/ran; }
@@ -31,7 +35,7 @@ __tb_begin() {
 # Returns the status it was given, for the user's own precmd.
 __tb_prompt() {
   builtin local code=${__tb_code:-$?}
-  [[ -z $__tb_open ]] || { __tb_end $code || :; __tb_restore; }
+  [[ -z $__tb_open ]] || __tb_exit_trap_is_next || { __tb_end $code || :; __tb_restore; }
   __tb_history_idle || :
   builtin return $code
 }
@@ -69,7 +73,7 @@ __tb_repair() {
   builtin emulate -L zsh -o no_aliases
   builtin typeset -ga precmd_functions preexec_functions zshaddhistory_functions
   zshaddhistory_functions=(__tb_addhistory ${zshaddhistory_functions:#__tb_addhistory})
-  precmd_functions=(__tb_precmd __tb_tap_switch ${precmd_functions:#__tb_(precmd|tap_switch)})
+  precmd_functions=(__tb_end_exit_trap __tb_precmd __tb_tap_switch ${precmd_functions:#__tb_(end_exit_trap|precmd|tap_switch)})
   preexec_functions=(${preexec_functions:#__tb_(preexec|tap_switch)} __tb_preexec __tb_tap_switch)
   [[ $functions[precmd] == *__tb_prompt* ]] ||
     functions[precmd]=$'{ __tb_prompt && :; } 2>/dev/null\n'$functions[precmd]

@@ -40,6 +40,16 @@ func TestContractTrapsEndWithTheCommand(t *testing.T) {
 		if r.shell != "dash" {
 			r.ok(source+" ./signals", "")
 		}
+		if r.shell == "zsh" {
+			r.home.Write("hidden", `trap 'echo "status $?"; echo two >&2; exit 4' EXIT`)
+			r.Run("file=hidden; . ./$file; false").Want(t, "exit=4").WantText(t, "status 1\ntwo")
+			r.ok("echo $file", "hidden")
+			r.ok("set -e; trap 'false; exit' EXIT", "")
+		}
+		if r.shell != "fish" {
+			r.home.Write("starts", "exec sh -c 'echo replaced; exit 6'\n")
+			r.Run(". ./starts").Want(t, "state=finished exit=6").WantText(t, "replaced")
+		}
 		if r.shell == "bash" {
 			r.ok(`prepare() { trap 'echo "status $?"; exit 4' EXIT; }`, "")
 			r.Run("prepare; kept=yes; false").Want(t, "exit=4").WantText(t, "status 1")

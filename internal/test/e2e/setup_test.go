@@ -151,6 +151,8 @@ func TestRedirectedStderrKeepsTheStatus(t *testing.T) {
 		r.ok("cat log", "hidden")
 		r.home.Write("quiet", "exec 2>errors\n")
 		r.ok(". ./quiet", "")
+		r.ok("echo shown >&2", "shown")
+		r.ok("file=quiet; . ./$file", "") // which termbridge cannot read beforehand
 		r.Run("echo out; (exit 3)").Want(t, "state=finished exit=3").WantText(t, "out")
 	})
 }

@@ -16,6 +16,15 @@ func TestSourcedOptionsLastForOneMarkedCommand(t *testing.T) {
 	})
 }
 
+func TestSourcedPipefailEndsWithoutTheHook(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, "pty", "bash")
+	r.rc("readonly PROMPT_COMMAND")
+	r.home.Write("strict", "set -o pipefail\n")
+	r.start().Run(". ./strict; false | true").Want(t, "state=finished exit=1")
+	r.ok("false | true", "")
+}
+
 func TestBashWithoutTheKeySurvivesAHiddenExit(t *testing.T) {
 	each(t, bash, func(t *testing.T, r *rig) {
 		r.useApplesBash()
@@ -24,6 +33,10 @@ func TestBashWithoutTheKeySurvivesAHiddenExit(t *testing.T) {
 		r.Run("die why; echo no").Want(t, "state=finished exit=4").WantText(t, "why")
 		r.Run(". ./failing; echo no").Want(t, "state=finished exit=1").WantText(t, "why")
 		r.ok("echo $KEPT; false | true", "yes")
+		r.leave(r.sleeper() + "; echo later")
+		r.interrupt()
+		lacks(t, r.wait().Want(t, r.interrupted()).Text, "later")
+		r.Run("echo ${missing?}").Want(t, "state=finished exit=1")
 		r.Run("exit 3").Want(t, "state=closed")
 	})
 }
