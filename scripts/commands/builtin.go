@@ -17,8 +17,8 @@ var builtinKeys = []string{"install", "run", "test", "build"}
 // scriptNames are the names under which a project may declare each of them, the likeliest first.
 var scriptNames = map[string][]string{"install": {"install"}, "run": {"start", "run", "dev"}, "test": {"test"}, "build": {"build"}}
 
-// A site is the folder of the nearest project, with the scripts and tasks that are declared in it.
-type site struct {
+// A projectFolder is the folder of the nearest project, with the scripts and tasks that are declared in it.
+type projectFolder struct {
 	folder.Folder
 	target   shell.Target
 	kinds    []projectKind
@@ -28,10 +28,10 @@ type site struct {
 
 // projectAt finds the nearest project at or above dir. The search ends there even if a key means
 // nothing in it: the tests of the project around it are not its tests.
-func projectAt(dir string, t shell.Target) site {
-	var nearest, looseTests site
+func projectAt(dir string, t shell.Target) projectFolder {
+	var nearest, looseTests projectFolder
 	for at := range folder.Upward(dir) {
-		s := siteAt(at, t)
+		s := openProjectFolder(at, t)
 		if looseTests.Dir == "" && s.kinds == nil && s.hasPythonTests() {
 			looseTests = s
 		}
@@ -50,12 +50,12 @@ func projectAt(dir string, t shell.Target) site {
 	return looseTests
 }
 
-func (s site) hasPythonTests() bool {
+func (s projectFolder) hasPythonTests() bool {
 	return s.Has("test_*.py") || folder.Open(s.Path("tests")).Has("test_*.py")
 }
 
-func siteAt(dir string, t shell.Target) site {
-	s := site{Folder: folder.Open(dir), target: t}
+func openProjectFolder(dir string, t shell.Target) projectFolder {
+	s := projectFolder{Folder: folder.Open(dir), target: t}
 	for _, kind := range projectKinds() {
 		if kind.is(s.Folder) {
 			s.kinds = append(s.kinds, kind)
@@ -75,7 +75,7 @@ func siteAt(dir string, t shell.Target) site {
 
 // command prefers what the project declares to its language's default. install is the other way
 // round: as a script it is one of npm's hooks, and as a target it mostly installs the program itself.
-func (s site) command(key string) (command, bool) {
+func (s projectFolder) command(key string) (command, bool) {
 	sources := []func(string) command{s.declared, s.conventional}
 	if key == "install" {
 		slices.Reverse(sources)
@@ -89,7 +89,7 @@ func (s site) command(key string) (command, bool) {
 	return command{}, false
 }
 
-func (s site) declared(key string) command {
+func (s projectFolder) declared(key string) command {
 	for _, file := range s.files {
 		for _, name := range scriptNames[key] {
 			if script, ok := file.Script(name); ok {
@@ -100,7 +100,7 @@ func (s site) declared(key string) command {
 	return command{}
 }
 
-func (s site) scriptCommand(script tasks.Script) command {
+func (s projectFolder) scriptCommand(script tasks.Script) command {
 	program, words, err := script.Call(nil, s.target)
 	if err != nil {
 		return command{}
@@ -130,13 +130,13 @@ func (s site) scriptCommand(script tasks.Script) command {
 	}}
 }
 
-func (s site) conventional(key string) command {
+func (s projectFolder) conventional(key string) command {
 	for _, kind := range s.kinds {
-		cell := map[string]cell{"install": kind.install, "run": kind.run, "test": kind.test, "build": kind.build}[key]
-		if cell == nil {
+		rule := map[string]lineRule{"install": kind.install, "run": kind.run, "test": kind.test, "build": kind.build}[key]
+		if rule == nil {
 			continue
 		}
-		if line := cell(s); line != "" {
+		if line := rule(s); line != "" {
 			c := withPlaceholder(line)
 			c.ownVenv = kind.ownVenv
 			return c
@@ -157,14 +157,14 @@ func withPlaceholder(line string) command {
 	}}
 }
 
-// A cell gives the line for one key in one kind of project, or "" if the key means nothing there.
-type cell func(site) string
+// A lineRule gives the line for one key in one kind of project, or "" if the key means nothing there.
+type lineRule func(projectFolder) string
 
-func always(line string) cell { return func(site) string { return line } }
+func always(line string) lineRule { return func(projectFolder) string { return line } }
 
 // ifExists gives a line if one of these files is there.
-func ifExists(line string, patterns ...string) cell {
-	return func(s site) string {
+func ifExists(line string, patterns ...string) lineRule {
+	return func(s projectFolder) string {
 		if s.Has(patterns...) {
 			return line
 		}
@@ -173,8 +173,8 @@ func ifExists(line string, patterns ...string) cell {
 }
 
 // ifMentions gives a line if one of these files mentions a text.
-func ifMentions(line, text string, patterns ...string) cell {
-	return func(s site) string {
+func ifMentions(line, text string, patterns ...string) lineRule {
+	return func(s projectFolder) string {
 		if s.Mentions(text, patterns...) {
 			return line
 		}
@@ -182,10 +182,10 @@ func ifMentions(line, text string, patterns ...string) cell {
 	}
 }
 
-// either gives the line of the first cell that has one.
-func either(cells ...cell) cell {
-	return func(s site) string {
-		for _, c := range cells {
+// either gives the line of the first rule that has one.
+func either(rules ...lineRule) lineRule {
+	return func(s projectFolder) string {
+		for _, c := range rules {
 			if line := c(s); line != "" {
 				return line
 			}
@@ -194,9 +194,9 @@ func either(cells ...cell) cell {
 	}
 }
 
-// through puts a program before a cell's line.
-func through(program, rest cell) cell {
-	return func(s site) string {
+// through puts a program before a rule's line.
+func through(program, rest lineRule) lineRule {
+	return func(s projectFolder) string {
 		if line := rest(s); line != "" {
 			return program(s) + " " + line
 		}
@@ -205,8 +205,8 @@ func through(program, rest cell) cell {
 }
 
 // wrapper gives the project's own copy of a build tool, here or in a module above, or else the tool.
-func wrapper(tool, script, windowsScript string) cell {
-	return func(s site) string {
+func wrapper(tool, script, windowsScript string) lineRule {
+	return func(s projectFolder) string {
 		name := script
 		if s.target.WindowsNative() {
 			name = windowsScript

@@ -16,7 +16,7 @@ import (
 // A projectKind says what the built-in keys mean where the project declares no script or task of their name.
 type projectKind struct {
 	is                        func(folder.Folder) bool
-	install, run, test, build cell
+	install, run, test, build lineRule
 	ownVenv                   bool
 }
 
@@ -25,7 +25,7 @@ func projectKinds() []projectKind {
 	marked := func(patterns ...string) func(folder.Folder) bool {
 		return func(f folder.Folder) bool { return f.Has(patterns...) }
 	}
-	managedBy := func(manager string, build cell) projectKind {
+	managedBy := func(manager string, build lineRule) projectKind {
 		inside := always(manager + " run")
 		return projectKind{
 			is: func(f folder.Folder) bool { return python.IsProject(f) && python.Manager(f) == manager }, ownVenv: true,
@@ -100,7 +100,7 @@ func projectKinds() []projectKind {
 }
 
 // nodeInstall leaves a package.json to deno where only deno has locked it.
-func nodeInstall(s site) string {
+func nodeInstall(s projectFolder) string {
 	if tasks.KnownManager(s.Dir) == "" && s.Has("deno.lock") {
 		return ""
 	}
@@ -108,8 +108,8 @@ func nodeInstall(s site) string {
 }
 
 // nodeDefault is for a command that one manager has even without a script.
-func nodeDefault(m tasks.Manager, rest cell) cell {
-	return func(s site) string {
+func nodeDefault(m tasks.Manager, rest lineRule) lineRule {
+	return func(s projectFolder) string {
 		if tasks.ManagerFor(s.Dir) != m {
 			return ""
 		}
@@ -117,7 +117,7 @@ func nodeDefault(m tasks.Manager, rest cell) cell {
 	}
 }
 
-func cargoRun(s site) string {
+func cargoRun(s projectFolder) string {
 	if folder.Exists(s.Dir, "src", "main.rs") || folder.Exists(s.Dir, "src", "bin") || s.Mentions("[[bin]]", "Cargo.toml") || s.Mentions("[workspace]", "Cargo.toml") {
 		return "cargo run -- {args}"
 	}
@@ -125,7 +125,7 @@ func cargoRun(s site) string {
 }
 
 // goRun runs the module's root if that is a program, or else its only one under cmd.
-func goRun(s site) string {
+func goRun(s projectFolder) string {
 	isMain, ignored := regexp.MustCompile(`(?m)^package main\b`), regexp.MustCompile(`(?m)^//go:build (ignore|tools)`)
 	isProgram := func(f folder.Folder) bool {
 		return slices.ContainsFunc(f.Matching("*.go"), func(name string) bool {
@@ -151,16 +151,16 @@ func pythonInstall(manager string) string {
 }
 
 // pythonPackage gives a line only where the project is a package, and not just a home for its tools' settings.
-func pythonPackage(line string) cell {
+func pythonPackage(line string) lineRule {
 	return either(ifExists(line, "setup.py"), ifMentions(line, "[project]", python.Manifest), ifMentions(line, "[build-system]", python.Manifest))
 }
 
-func pythonMain(s site) string {
+func pythonMain(s projectFolder) string {
 	return either(ifExists("python manage.py runserver", "manage.py"), ifExists("python main.py", "main.py"), ifExists("python app.py", "app.py"))(s)
 }
 
 // pythonRun prefers the project's one entry point, which its manager has installed.
-func pythonRun(s site) string {
+func pythonRun(s projectFolder) string {
 	root, _ := datafile.Read(s.Path(python.Manifest)) // the manager reports a broken one
 	entries := slices.Concat(root.Get("project", "scripts").Members(), root.Get("tool", "poetry", "scripts").Members())
 	if len(entries) == 1 && tasks.IsPlain(entries[0].Name) && !strings.HasPrefix(entries[0].Name, "-") {
@@ -170,7 +170,7 @@ func pythonRun(s site) string {
 }
 
 // pythonTest chooses unittest only where it would find every test. Before Python 3.12 it passes when it finds none.
-func pythonTest(s site) string {
+func pythonTest(s projectFolder) string {
 	pytest := "pytest"
 	if python.Manager(s.Folder) == "" {
 		pytest = "python -m pytest" // which works where pytest's own program is not on PATH

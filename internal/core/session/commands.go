@@ -100,7 +100,7 @@ func (s *session) showFailure(ctx context.Context, r *Result, h *history.History
 		return
 	}
 	defer o.Close()
-	if o.Gone || o.Lost || o.Text.Size() == 0 {
+	if o.Gone || o.Lost || o.Size() == 0 {
 		return
 	}
 	e := s.m.Excerpt(ctx, o.Text, 0, Extent{Room: room})

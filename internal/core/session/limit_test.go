@@ -45,3 +45,26 @@ func TestLocateAndRunShareOneLimit(t *testing.T) {
 		})
 	}
 }
+
+// A hungBackend never answers.
+type hungBackend struct{ terminal.Backend }
+
+func (hungBackend) Find(ctx context.Context, _ string) (terminal.Terminal, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func (hungBackend) List(ctx context.Context) ([]terminal.Listing, error) {
+	<-ctx.Done()
+	return nil, ctx.Err()
+}
+
+func TestAWaitOnAnyEndsThoughTheTerminalHangs(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		m, began := session.New(hungBackend{}, session.Options{Dirs: home.Under(t.TempDir())}), time.Now()
+		_, err := m.Await(session.StartCall(t.Context()), "any", session.Wait{})
+		if took := time.Since(began); err == nil || took >= time.Minute {
+			t.Errorf("the call took %v and gave the error %v", took, err)
+		}
+	})
+}

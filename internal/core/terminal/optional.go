@@ -11,6 +11,7 @@ import (
 // A Terminal may also implement the interfaces in this file.
 
 // A KeyCounter is a terminal that sees a person's keys, and so can type only if none has come.
+// Every terminal with Info.OwnsPTY is one.
 type KeyCounter interface {
 	// TypeIf types keys, which submit cmd unless that is nil. It returns ErrTyped unless Status.UserKeys is still typed.
 	TypeIf(ctx context.Context, typed uint64, cmd *shell.Command, keys string) error

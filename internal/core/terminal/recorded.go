@@ -4,8 +4,8 @@ import "context"
 
 type recordedOnlyKey struct{}
 
-// RecordedOnly marks requests that are made in passing, for news, and mostly find none. A View answers them from what it
-// has recorded, though that may lack something, and asks the terminal program only after a sign of change.
+// RecordedOnly marks the requests that look for news of other sessions after every call, and so must be cheap. A pane
+// answers them from its holder, which may lack some text, and asks the terminal program only after a sign of change.
 func RecordedOnly(ctx context.Context) context.Context {
 	return context.WithValue(ctx, recordedOnlyKey{}, true)
 }

@@ -126,7 +126,7 @@ type Status struct {
 	Exit   *int
 	// Unwatched is set when no person has the session on a screen.
 	Unwatched bool
-	// UserKeys counts the times a person typed, where that can be seen.
+	// UserKeys counts the times that a person has typed. It stays 0 without Info.OwnsPTY.
 	UserKeys uint64
 	// PrintedAt is when the terminal last printed. It is zero while the bytes are not seen, so that
 	// Output and Screen would have to ask the terminal program.
@@ -143,7 +143,7 @@ type Live struct {
 	// Settled is how many bytes the command's transcript.Writer had taken when Text was read.
 	Settled int64
 	// Text follows those bytes, perhaps in the middle of a line. It has no final
-	// newline when the cursor stands behind text, and keeps the spaces before the cursor.
+	// newline when the cursor is still on that line, and keeps the spaces before the cursor.
 	Text string
 	// User is set instead while the output of a command of the user's is being kept, where its holder owns the pty.
 	User *UserLive
@@ -166,7 +166,7 @@ type Screen struct {
 	// LastLine is the last line that is not blank, with its wraps joined. Where Cursor
 	// is nil, it keeps the spaces that were printed behind it.
 	LastLine string
-	// The rest is known on a pty only.
+	// The rest is known on a pty, and in a pane as far as its bytes or its terminal program tell.
 	Cursor      *Cursor
 	Highlighted []int  // indexes into Rows: reverse video, or a background that the other rows lack
 	Selected    string // the text of the menu row or button that Enter would take

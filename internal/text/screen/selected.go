@@ -43,7 +43,7 @@ type menu struct {
 	cursorShown bool
 }
 
-// atLinePrompt reports whether the cursor stands behind the last line, as in a REPL. What is above is then old output.
+// atLinePrompt reports whether the cursor is at the end of the last line, as in a REPL. What is above is then old output.
 func (m menu) atLinePrompt() bool {
 	y, x := m.Cursor()
 	return !m.painted && m.cursorShown && y == len(m.lines)-1 && x > 0
