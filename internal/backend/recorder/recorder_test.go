@@ -261,6 +261,9 @@ func TestOnlyUnreadKeysAreTakenOut(t *testing.T) {
 		{"Branch: |main|\n|ok\n", "~/app on main\n$ ", "Branch: main\nok\n"},
 		{"^[[A|^[OB|42\n", "$ make", "42\n"},
 		{"^[[A|\n|42\n", "$ make\n$ ", "42\n"},
+		{"a\n|\n|b\n|\n|\n|c\n", "dir\n% \ndir\n% \ndir\n% ", "a\n\nb\nc\n"},
+		{"a\n|\n|b\n|ls", "% \n% ls", "a\nb\n"},
+		{"a\n|\n|b\n", "\n% ", "a\n\nb\n"},
 		{"a| |b", "$ ", "a b"},
 	} {
 		b := newBench(Pipe, false)

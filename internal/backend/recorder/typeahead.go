@@ -34,6 +34,7 @@ const (
 type typeAhead struct {
 	keyed  time.Time
 	echoes []transcript.Span
+	blanks []transcript.Span // those that are an empty line
 
 	// after draws what follows the command, until the echoes have been judged.
 	after         *screen.Screen
@@ -67,8 +68,12 @@ func (r *Recorder) noteEcho(p []byte) {
 		}
 		return
 	}
-	at := r.output.transcript.Flush() + int64(len(r.screen.Live()))
-	a.echoes = append(a.echoes[max(len(a.echoes)-MaxEcho, 0):], transcript.Span{Offset: at, Text: strings.ReplaceAll(string(p), "\r", "")})
+	live := r.screen.Live()
+	echo := transcript.Span{Offset: r.output.transcript.Flush() + int64(len(live)), Text: strings.ReplaceAll(string(p), "\r", "")}
+	a.echoes = append(a.echoes[max(len(a.echoes)-MaxEcho, 0):], echo)
+	if atLineStart := live == "" || strings.HasSuffix(live, "\n"); atLineStart && echo.Text == "\n" {
+		a.blanks = append(a.blanks[max(len(a.blanks)-MaxEcho, 0):], echo)
+	}
 }
 
 // awaitPrompt is called at the command's end.
@@ -96,6 +101,8 @@ func (r *Recorder) judgeEchoes(now bool) (wait time.Duration) {
 	}
 	_, column := a.after.Cursor()
 	lines := strings.Split(a.scrolled.String()+a.after.BeforeCursor(), "\n")
+	// A program reads the earliest lines first, so those that it has left are the last.
+	blanks := a.blanks[max(len(a.blanks)-emptyPrompts(lines), 0):]
 	// A line that was typed ahead has been run by now. Otherwise the rows above the cursor are the prompt's own.
 	entered := !r.state.AtPrompt || r.state.Prompts > r.output.prompts+1
 	if !entered {
@@ -113,10 +120,20 @@ func (r *Recorder) judgeEchoes(now bool) (wait time.Duration) {
 		return wait
 	}
 	a.after = nil
-	unread = append(unread, cursorKeys(a.echoes, entered)...)
+	unread = slices.Concat(unread, blanks, cursorKeys(a.echoes, entered))
 	slices.SortStableFunc(unread, func(a, b transcript.Span) int { return cmp.Compare(a.Offset, b.Offset) })
 	r.output.transcript.Remove(slices.Compact(unread))
 	return 0
+}
+
+// emptyPrompts counts the lines that are the last line's prompt with nothing behind it. A shell leaves one for each empty line.
+func emptyPrompts(lines []string) (n int) {
+	for _, line := range lines[:len(lines)-1] {
+		if prompt := strings.TrimSpace(line); prompt != "" && strings.HasPrefix(lines[len(lines)-1], prompt) {
+			n++
+		}
+	}
+	return n
 }
 
 // cursorKey matches the tty's echo of arrows, Home and the like.
