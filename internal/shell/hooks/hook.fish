@@ -36,13 +36,19 @@ function __tb_suspended --argument-names line
     return 1
 end
 
+# Tells whether fish could not expand a line, as with a wildcard that matches nothing. That sets $status and no new generation.
+function __tb_unexpanded --argument-names code line
+    contains -- $code 121 123 124; or return
+    test $code != $__tb_status_before; or not string match -qr '^\s*(set|function)\s|&\s*$' -- $line
+end
+
 # Prints the status that other shells would give a line, or nothing where that cannot be known.
 function __tb_true_status --argument-names code line
     if test $code = 0 -o "$status_generation" = "$__tb_generation"; and __tb_suspended $line
         echo 148 # fish has none for a job that was suspended
     else if string match -qr '(^|[;&\n]|\b(and|or))\s*fg(\s[^;&|\n]*)?$' -- $line
         if test $code != 0; echo $code; else; echo $__tb_job_status; end # fg says only that it found the job
-    else if test -n "$status_generation" -a "$status_generation" = "$__tb_generation"
+    else if test -n "$status_generation" -a "$status_generation" = "$__tb_generation"; and not __tb_unexpanded $code $line
         echo 0 # set, and a job in the background, leave the last line's status in place
     else
         echo $code
@@ -154,6 +160,7 @@ function __tb_start
     end
 
     function __tb_preexec --on-event fish_preexec
+        set -g __tb_status_before $status
         __tb_history_entered $argv[1]
         test "$argv[1]" = "$__tb_stand_in"; and set argv $__tb_asked
         set -g __tb_begun 1

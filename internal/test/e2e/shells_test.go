@@ -63,6 +63,11 @@ func TestFishStatusIsTheCommandsOwn(t *testing.T) {
 		for range 2 {
 			r.Run("sh -c 'exit 9'").Want(t, "exit=9")
 		}
+		for range 2 {
+			r.Run("ls *.none").Want(t, "exit=124")
+		}
+		r.Run("set A b").Want(t, "exit=0")
+		r.Run("echo $A[0]").Want(t, "exit=121")
 		r.Run("set A (sh -c 'exit 5')").Want(t, "exit=5")
 		r.Run("sh -c 'kill -STOP $$; exit 7'").Want(t, "exit=148")
 		r.Run("fg").Want(t, "state=finished exit=7")
