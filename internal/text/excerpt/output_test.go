@@ -26,17 +26,22 @@ func TestClassify(t *testing.T) {
 			"a.o: undefined reference to `f'", "Segmentation fault (core dumped)", "sh: 1: tsc: command not found", "Killed",
 			"cat: x: No such file or directory", "The build failed.", "fatal: not a git repository", "  ✖ adds", "E   assert 1 == 2",
 			"0 passed, 10 failed", "error: 0 is not a size",
+			"SEVERE: no servlet", "E0102 11:00:00.1 12 a.go:1] x", `{"level":50,"msg":"x"}`, "t=1 lvl=eror", "11:00Z\terror\tapi\tx", "ERRO[0000] x",
+			"11:00 [emerg] 1#1: x", "a.rb:3:in '/': divided by 0 (ZeroDivisionError)", "ActiveRecord::RecordNotFound (no id):", "** (Mix) no app",
+			"Completed 500 Internal Server Error", `::1 - - "GET /a HTTP/1.1" 500 -`, "POST /login 502 12 ms", `[GIN] 11:00 | 500 | 1ms | GET "/a"`,
+			"11:00 http: panic serving ::1", "bind: address already in use", "[nodemon] app crashed", "[11:00] Found 2 errors.", "web-1 exited with code 1",
 		},
 		warning: {
 			"warning: unused variable", "a.c:1:1: warning: x", "npm warn deprecated a@1", "[WARN] slow", "WARNING in ./a.js",
 			"a.py:1: DeprecationWarning: x", "⚠ slow", "a.cs(1,1): warning CS0168: unused",
 		},
-		mention: {"    a_test.go:7: got 1", "there was an error in it", "Cannot find module 'x'"},
+		mention: {"    a_test.go:7: got 1", "there was an error in it", "Cannot find module 'x'", "WHERE status = 'failed'"},
 		ordinary: {
 			"", "12345", "   Compiling thiserror v1.0.0", "ok  \tpkg/errors\t0.1s", "CC src/error.c", "gcc -Werror -Wno-error a.c",
 			"=== RUN   TestError", "--- PASS: TestFail (0s)", "t.py::test_error PASSED", "test a::error ... ok", "  ✓ throws an error: x",
 			"0 errors, 0 warnings", "9 passed; 0 failed;", "no errors", "errors: 0", "ok=3 failed=0 skipped=1", `{"error":null}`,
 			"if err != nil {", "console.error(x)", "a.go:12:\treturn", "10:00:01: started", "a.c:1:1: note: here", "ab+FAIL/cd",
+			"ℹ fail 0", "● nginx.service - A web server", "GET /a 200 500 ms", `"GET /a HTTP/1.1" 404 500`, "web-1 exited with code 0", `{"level":30,"a":1}`,
 		},
 	} {
 		for _, line := range lines {

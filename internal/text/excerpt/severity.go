@@ -2,6 +2,7 @@ package excerpt
 
 import (
 	"bytes"
+	"slices"
 
 	"termbridge/internal/text/lazy"
 )
@@ -44,14 +45,24 @@ func classify(line []byte) (worst severity, at int) {
 }
 
 var (
-	// The marks of JavaScript's test runners, TAP, and pytest's explanations.
-	failureMarks = []string{"✕", "✖", "✗", "✘", "×", "❌", "● ", "not ok ", "E   "}
+	// The marks of JavaScript's tools, TAP, pytest's explanations, Elixir and Kotlin.
+	failureMarks = []string{"✕", "✖", "✗", "✘", "×", "⨯", "❌", "● ", "not ok ", "E   ", "** (", "e: "}
 	passMarks    = []string{"✓", "✔", "√", "ok ", "ok\t", "PASS", "--- PASS", "--- SKIP", "=== RUN", "=== PAUSE", "=== CONT", "=== NAME"}
+	// systemdUnit starts with Jest's mark, and is healthy.
+	systemdUnit = lazy.MustCompile(`^● \S+\.(?:service|socket|timer|target)\b`)
+	// letterLevel matches the start of an error in Kubernetes' and Android's logs.
+	letterLevel = lazy.MustCompile(`^(?:[EF]\d{4} \d\d:|E/\w+ *[(:])`)
+	// serverFault matches what follows the method in an access log's line with a status of 5xx, and in gin's what precedes it.
+	serverFault    = lazy.MustCompile(`^ +/\S*(?: HTTP/[\d.]+)?"? 5\d\d(?: |$)`)
+	ginServerFault = lazy.MustCompile(`^\[GIN\] [^|]*\| 5\d\d \|`)
+	badExit        = lazy.MustCompile(`^ with (?:exit )?(?:code|status) [1-9]`)
 )
 
 func bySymbol(text []byte) severity {
 	switch {
-	case hasAnyPrefix(text, failureMarks...):
+	case hasAnyPrefix(text, "● ") && systemdUnit.Match(text):
+		return ordinary
+	case hasAnyPrefix(text, failureMarks...), hasAnyPrefix(text, "E0", "E1", "F0", "F1", "E/") && letterLevel.Match(text):
 		return failure
 	case hasAnyPrefix(text, "⚠"):
 		return warning
@@ -69,15 +80,41 @@ func passes(line []byte) bool {
 func byWord(before, word, after []byte, first bool) severity {
 	kind, always := keyword(word, after)
 	if kind == ordinary {
-		return byClassName(word, after)
+		return max(byClassName(before, word, after), when(reportsFault(before, word, after), failure))
 	}
 	if insideName(before, after) || countsNone(before, after) {
 		return ordinary
 	}
-	if always || first || isUpper(word) || isLabel(before, after) {
+	quoted := hasAnySuffix(before, "'") && hasAnyPrefix(after, "'") // a value, as in a logged query
+	if !quoted && (always || first || isUpper(word) || isLabel(before, after) || countsSome(before)) {
 		return kind
 	}
 	return mention
+}
+
+// reportsFault knows the usual ways to tell of a failure that have no keyword.
+func reportsFault(before, word, after []byte) bool {
+	switch string(word) {
+	case "SEVERE", "CRIT", "EMERG", "ERRO", "FATA", "FTL":
+		return !insideName(before, after)
+	case "crit", "emerg", "eror":
+		return isLabel(before, after)
+	case "level":
+		return hasAnyPrefix(after, `":50,`, `":60,`) // pino's and Bunyan's numbers
+	case "GET", "POST", "PUT", "PATCH", "DELETE":
+		return serverFault.Match(after) || ginServerFault.Match(before)
+	case "exited":
+		return badExit.Match(after)
+	case "address", "Address":
+		return hasAnyPrefix(after, " already in use")
+	case "Module":
+		return hasAnyPrefix(after, " not found")
+	case "core":
+		return hasAnyPrefix(after, " dumped")
+	case "terminate":
+		return hasAnyPrefix(after, " called")
+	}
+	return false
 }
 
 // keyword returns what a word stands for, and whether it does so wherever it stands in the line.
@@ -90,9 +127,11 @@ func keyword(word, after []byte) (kind severity, always bool) {
 		}
 	}
 	switch string(lower) {
-	case "error", "errors", "fail", "failure", "failures", "failing", "exception", "critical", "panic", "aborted", "killed":
+	case "error", "errors", "fail", "failure", "failures", "failing", "exception", "critical", "aborted", "killed":
 		return failure, false
-	case "failed", "fatal", "panicked", "traceback", "segmentation":
+	case "panic":
+		return failure, hasAnyPrefix(after, " serving", " recovered")
+	case "failed", "fatal", "panicked", "crashed", "traceback", "segmentation":
 		return failure, true
 	case "warning", "warnings", "deprecated", "deprecation":
 		return warning, false
@@ -110,12 +149,14 @@ func keyword(word, after []byte) (kind severity, always bool) {
 	return ordinary, false
 }
 
-// byClassName knows the class of an exception, as in "TypeError: ...".
-func byClassName(word, after []byte) severity {
+// byClassName knows the class of an exception, as in "TypeError: ...", and in Ruby's "... (TypeError)" and "TypeError (...):".
+func byClassName(before, word, after []byte) severity {
+	endsLine := string(after) == ")" && hasAnySuffix(before, " (", "::")
+	fromRails := hasAnyPrefix(after, " (") && hasAnySuffix(after, "):") && bytes.IndexByte(before, ' ') < 0
 	switch {
-	case len(after) > 0 && !hasAnyPrefix(after, ":", " ["):
+	case len(after) > 0 && !hasAnyPrefix(after, ":", " [") && !endsLine && !fromRails:
 		return ordinary
-	case bytes.HasSuffix(word, []byte("Error")), bytes.HasSuffix(word, []byte("Exception")):
+	case hasAnySuffix(word, "Error", "Exception"), fromRails && hasAnySuffix(before, "::"):
 		return failure
 	}
 	return when(bytes.HasSuffix(word, []byte("Warning")), warning)
@@ -147,7 +188,17 @@ func countsNone(before, after []byte) bool {
 	case "0", "no", "No", "without":
 		return true
 	}
-	return hasAnyPrefix(after, ":", "=", `":`) && nothing.Match(after)
+	return string(after) == " 0" || hasAnyPrefix(after, ":", "=", `":`) && nothing.Match(after)
+}
+
+// total matches the end of "Found 2 " and "compiled with 1 ".
+var total = lazy.MustCompile(`(?:[Ff]ound|with) [1-9]\d* $`)
+
+// countsSome reports whether a word is what a compiler's summary counts.
+func countsSome(before []byte) bool {
+	const reach = 20
+	n := len(before)
+	return n > 1 && isDigit(before[n-2]) && total.Match(before[max(n-reach, 0):])
 }
 
 // code matches what follows the word in "error TS2322" and make's "Error 2".
@@ -155,12 +206,9 @@ var code = lazy.MustCompile(`^ [A-Z]*[0-9]+(:|$)`)
 
 // isLabel reports whether a word is set off as in "error:", "[warn]", "error[E0308]" or "level=error".
 func isLabel(before, after []byte) bool {
-	for _, key := range []string{"npm ", "level=", `level":"`, `level": "`} {
-		if bytes.HasSuffix(before, []byte(key)) {
-			return true
-		}
-	}
-	return hasAnyPrefix(after, ":", "[", "]", "!") || code.Match(after)
+	isColumn := hasAnySuffix(before, "\t") && hasAnyPrefix(after, "\t")
+	return hasAnySuffix(before, "npm ", "level=", "lvl=", `level":"`, `level": "`, `lvl":"`, "Internal Server ") ||
+		hasAnyPrefix(after, ":", "[", "]", "!", " - ") || isColumn || code.Match(after)
 }
 
 // byLocation judges a line that starts with a place in a file. With a column, it is how Go's
@@ -190,6 +238,10 @@ func hasAnyPrefix(text []byte, prefixes ...string) bool {
 		}
 	}
 	return false
+}
+
+func hasAnySuffix(text []byte, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(s string) bool { return len(text) >= len(s) && string(text[len(text)-len(s):]) == s })
 }
 
 func isLetter(b byte) bool { return (b|0x20)-'a' < 26 }
