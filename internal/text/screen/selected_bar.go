@@ -70,7 +70,8 @@ var (
 func (m menu) byBar() string {
 	cursorRow, cursorColumn := m.Cursor()
 	cursorInBox := cursorRow < len(m.lines) && slices.ContainsFunc(m.lines[cursorRow], func(c cell) bool { return isBorder(c.r) })
-	var rows, wide []string
+	var rows []string
+	var options []bar
 	for y, cells := range m.lines {
 		bars := m.barsIn(y)
 		for _, b := range bars {
@@ -90,21 +91,30 @@ func (m menu) byBar() string {
 				return strings.TrimSpace(name[1] + name[2])
 			case m.pointedAt(b), hasCursor && isBoxed(cells, b):
 				return text
-			case len(bars) == 1 && m.mayBeOption(b) && !heading.MatchString(text):
-				rows = append(rows, text)
-				if b.to-b.from > m.cols/2 {
-					wide = append(wide, text)
-				}
+			case (len(bars) == 1 || len(bars) == 2 && m.isPanelBeside(bars[0], bars[1])) && m.mayBeOption(b) && !heading.MatchString(text):
+				rows, options = append(rows, text), append(options, b)
 			}
 		}
 	}
-	if len(wide) > 0 { // and not the tab above the list
-		rows = wide
+	if list := slices.IndexFunc(options, m.isWide); list >= 0 {
+		// A panel that has opened beside the list takes the keys, and the tab above the list does not.
+		if panel := slices.IndexFunc(options, func(b bar) bool { return m.isPanelBeside(b, options[list]) }); panel >= 0 {
+			return rows[panel]
+		} else if !slices.ContainsFunc(options[list+1:], m.isWide) {
+			return rows[list]
+		}
 	}
 	if len(rows) != 1 {
 		return ""
 	}
 	return rows[0]
+}
+
+func (m menu) isWide(b bar) bool { return b.to-b.from > m.cols/2 }
+
+// isPanelBeside reports whether b fills the columns to the left of a list's row, as in htop's menu of signals.
+func (m menu) isPanelBeside(b, row bar) bool {
+	return b.from == 0 && b.to <= row.from && row.from-b.to <= 1 && m.isWide(row)
 }
 
 func isCheckbox(cells []cell, b bar) bool {
