@@ -75,6 +75,8 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 		return ""
 	case o.InputUnknown() && (o.promptCertainty(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
 		return Input
+	case o.mayRelay() && v.OpenMenu && !v.FarPrompt:
+		return Input
 	case o.InputUnknown():
 		return ""
 	case input == tty.Reading:

@@ -19,13 +19,15 @@ type promptCertainty int
 const (
 	noPrompt    promptCertainty = iota
 	maybePrompt                 // it looks like a REPL's, and nothing else says so
-	newPrompt                   // it looks like one, and a line editor has the tty
+	newPrompt                   // it looks like one and a line editor has the tty, or it could be little else
 	knownPrompt                 // the job has taken text at it before
 )
 
 var (
 	// replPrompt matches ">>> ", "db=# ", "(Pdb) ", "In [2]: " and "... ", and not the head of a progress bar.
 	replPrompt = lazy.MustCompile(`(?:(?:^|[^=-])[=-]?[>❯›»]|[^#\d][#$%]|^\(+[\w .-]+\)+|\[\d+\]:|^ *\.\.\.:?|:\d+\*) +$`)
+	// barePrompt matches a line that is such a prompt and nothing else, which output hardly ever is.
+	barePrompt = lazy.MustCompile(`^(?:>>>|(?:[a-z][\w.:()-]*| *\.\.\.| +-)?>|\w+[=(-]\*?[>#]|\([A-Za-z]+\)|In \[\d+\]:| *\.\.\.:?|irb\S+\*) +$`)
 	// questionPrompt matches "Name: ", "Sure? " and "Go on? [y/N] ".
 	questionPrompt = lazy.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
 	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
@@ -61,14 +63,27 @@ func showsMenu(s terminal.Screen) bool {
 	return s.Selected != "" || endsInBox
 }
 
+// inOpenMenu is showsMenu for when the tty's modes do not tell a menu from what one has left behind, or from
+// coloured output. Then the cursor must still be in it, or Clack's frame must be open.
+func inOpenMenu(s terminal.Screen) bool {
+	if row := LastRow(s); s.Cursor != nil && row != "" {
+		return s.Selected != "" || openQuestion.MatchString(row)
+	}
+	return len(s.Rows) > 0 && s.Rows[len(s.Rows)-1] == "└" && showsMenu(s)
+}
+
 // withoutNumbers makes "In [2]:" the same as "In [10]:".
 func withoutNumbers(line string) string {
 	return number.ReplaceAllString(strings.TrimRight(line, " "), "0")
 }
 
 // Job names the job in front, for as long as it runs.
-func (o Observation) Job() ledger.PromptID {
-	return ledger.PromptID{PID: o.PID(), Prompts: o.Shell.Prompts}
+func (o Observation) Job() ledger.JobID {
+	id := ledger.JobID{PID: o.PID(), Prompts: o.Shell.Prompts}
+	if o.InFarCommand() {
+		id.FarCommand = o.Ledger.Last.ID
+	}
+	return id
 }
 
 // AsPrompt describes a line for the ledger, unless it looks like no prompt.
@@ -102,6 +117,9 @@ func (o Observation) shellHasTTY() bool {
 // takesKeys reports whether a local program takes single keys, as a menu or a line editor does.
 func (o Observation) takesKeys() bool { return o.Raw() && o.Occupant == Program && !o.shellHasTTY() }
 
+// mayRelay reports whether the tty passes every byte on. ssh and sudo set it so, and so do fzf and most menus written in Go or Rust.
+func (o Observation) mayRelay() bool { return o.Raw() && o.Occupant == Remote }
+
 // promptCertainty judges an unfinished line. readline and its kin give the tty back while a statement
 // runs, so the same text under other modes is output.
 func (o Observation) promptCertainty(line string) promptCertainty {
@@ -117,7 +135,7 @@ func (o Observation) promptCertainty(line string) promptCertainty {
 	switch {
 	case answered && slices.ContainsFunc(o.Ledger.Answered.Prompts, isBack):
 		return knownPrompt
-	case o.takesKeys() && (replPrompt.MatchString(line) || asksInEditor):
+	case o.takesKeys() && (replPrompt.MatchString(line) || asksInEditor), o.mayRelay() && barePrompt.MatchString(line):
 		return newPrompt
 	case replPrompt.MatchString(line) && !answered && o.Occupant == Program && !o.shellHasTTY():
 		return maybePrompt

@@ -35,7 +35,7 @@ func Selection(o Observation, screen terminal.Screen) string {
 		return ""
 	case screen.Cursor != nil:
 		return screen.Selected
-	case screen.Alternate, o.takesKeys() && (!atLinePrompt || showsMenu(screen)):
+	case screen.Alternate, o.takesKeys() && (!atLinePrompt || showsMenu(screen)), o.mayRelay() && showsMenu(screen):
 		return UnknownSelection
 	}
 	return ""

@@ -40,7 +40,13 @@ func TestLikeness(t *testing.T) {
 		{"", editing, editing, "45% ", noPrompt},
 		{"", plain, plain, "db> ", maybePrompt},
 		{"", plain, plain, "Name: ", noPrompt},
-		{"", relaying, relaying, ">>> ", noPrompt},
+		{"", relaying, relaying, ">>> ", newPrompt},
+		{"", relaying, relaying, "sqlite> ", newPrompt},
+		{"", relaying, relaying, "shop=# ", newPrompt},
+		{"", relaying, relaying, "irb(main):001:0> ", newPrompt},
+		{"", relaying, relaying, "root@web:~# ", noPrompt},
+		{"", relaying, relaying, "copying a -> ", noPrompt},
+		{"", relaying, relaying, "Loading... ", noPrompt},
 
 		{">>> ", editing, editing, ">>> ", knownPrompt},
 		{">>> ", editing, editing, "... ", newPrompt},
@@ -54,6 +60,7 @@ func TestLikeness(t *testing.T) {
 		{"db> ", plain, plain, "copying a -> ", noPrompt},
 		{"Working... ", plain, plain, "Working... ", noPrompt},
 		{">>> ", relaying, relaying, ">>> ", knownPrompt},
+		{"db> ", relaying, relaying, "   ...> ", newPrompt},
 	} {
 		o := afterAnswer(c.answered, c.then, c.now)
 		if got := o.promptCertainty(c.line); got != c.want {
@@ -61,6 +68,39 @@ func TestLikeness(t *testing.T) {
 		}
 		if o.Shell.Prompts++; o.promptCertainty(c.line) == knownPrompt {
 			t.Errorf("%q is known in the next job", c.line)
+		}
+	}
+}
+
+func TestAFarREPLEndsWithItsCommand(t *testing.T) {
+	o := Observation{Front: front(8, "ssh", relaying, tty.Unknown), Occupant: Remote}
+	o.Ledger.Last = ledger.Record{Shell: o.PID()}
+	o.Ledger.Last.ID, o.Ledger.Last.Remote = 1, true
+	p, _ := o.AsPrompt(">>> ")
+	if o.Ledger.Answered = o.Ledger.Answered.With(o.Job(), p); !o.inREPL() {
+		t.Fatal("its prompt is not known")
+	}
+	if o.Ledger.Last.ID++; o.inREPL() {
+		t.Error("the next command is taken for a statement")
+	}
+}
+
+func TestMenusOnARawTTY(t *testing.T) {
+	for name, c := range map[string]struct {
+		rows     []string
+		cursor   int
+		selected string
+		want     ledger.State
+	}{
+		"fzf":                     {[]string{">", "  2/2", "> one", "  two"}, 0, "one", ledger.Waiting},
+		"a question":              {[]string{"? Name (shop)"}, 0, "", ledger.Waiting},
+		"one that was answered":   {[]string{"? Name shop"}, 1, "", ledger.Running},
+		"Clack":                   {[]string{"◆  Name:", "│  shop", "└"}, 3, "", ledger.Waiting},
+		"apt's progress, in sudo": {[]string{"Unpacking", "", "Progress: [ 10%]"}, 1, "Progress: [ 10%]", ledger.Running},
+	} {
+		screen := terminal.Screen{Rows: c.rows, Cursor: &terminal.Cursor{Row: c.cursor}, Selected: c.selected}
+		if got := ActivityOf(afterAnswer("", relaying, relaying), screen).State; got != c.want {
+			t.Errorf("%s: %s", name, got)
 		}
 	}
 }

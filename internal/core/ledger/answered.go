@@ -4,9 +4,16 @@ import "slices"
 
 // Answered lists the prompts at which one job has taken the agent's text, the latest last.
 type Answered struct {
-	// Job is the job's PromptID, without UserKeys.
-	Job     PromptID `json:"job"`
+	Job     JobID    `json:"job"`
 	Prompts []Prompt `json:"prompts"`
+}
+
+// A JobID names a job by its process and by how many prompts the shell had shown before it.
+type JobID struct {
+	PID     int    `json:"pid"`
+	Prompts uint64 `json:"prompts"`
+	// FarCommand tells apart the agent's commands behind one ssh.
+	FarCommand int `json:"far_command,omitempty"`
 }
 
 // A Prompt is a program's prompt. Its text is not stored, as a question may quote a secret.
@@ -21,7 +28,7 @@ type Prompt struct {
 const keptPrompts = 4
 
 // With returns the list with p as its latest prompt. Those of any other job are dropped.
-func (a Answered) With(job PromptID, p Prompt) Answered {
+func (a Answered) With(job JobID, p Prompt) Answered {
 	var others []Prompt
 	if a.Job == job {
 		others = slices.DeleteFunc(slices.Clone(a.Prompts), func(old Prompt) bool { return old == p })
