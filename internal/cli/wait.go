@@ -44,7 +44,8 @@ func newWaitCommand(s *settings) *cobra.Command {
 			began := time.Now()
 			r, err := m.Await(cmd.Context(), sessionArgument(args), session.Wait{Timeout: &limit, Until: pattern})
 			if err != nil {
-				return err
+				cmd.PrintErrln("termbridge:", err)
+				return exitStatus(notRun) // 1 would read as the command's failure
 			}
 			if _, err := fmt.Fprintln(cmd.OutOrStdout(), r); err != nil {
 				return err

@@ -27,7 +27,7 @@ func (m *Manager) withAllTools(format string, args ...any) string {
 func (m *Manager) advice(v decide.Verdict) string {
 	switch {
 	case v.Need == decide.Password:
-		return "Ask the user to type the password in the terminal, then use wait_for_terminal."
+		return "Ask the user to type the password in the terminal, by wait_for_terminal with ask_user."
 	case v.Need == decide.Approval:
 		return "Ask the user to press Enter in the terminal, or Ctrl-C to decline, then use wait_for_terminal."
 	case v.FarShell:

@@ -94,6 +94,9 @@ func (m *Manager) SendKeys(ctx context.Context, name, text string, names []strin
 		if leftOnScreen := r.State == Finished && s.screen.Repainted; leftOnScreen { // as dialog's box is
 			r.showChanges(old)
 		}
+		if r.State == Finished {
+			c.remember(func(t *knowledge) { t.endedByKeys = r.CommandID })
+		}
 		if r.Changed == "" {
 			c.showAnswer(ctx, &r, &s)
 			r.showChanges(old)
@@ -110,7 +113,8 @@ func (s *step) dropUnchanged(r *Result) {
 	if !goesOn || !s.knowledge.inProgram {
 		return
 	}
-	if r.Cwd == s.knowledge.cwd {
+	sameFarCommand := r.Host != "" && r.CommandID != 0 && r.CommandID == s.knowledge.command
+	if r.Cwd == s.knowledge.cwd || sameFarCommand {
 		r.Cwd = ""
 	}
 	if r.Program == s.before.Front.Program() {
@@ -175,7 +179,7 @@ func (c *call) pressAndShow(ctx context.Context, s *step) (Result, error) {
 	switch {
 	case last.State() == Finished && (last.ID > before.ID || before.Open()):
 		r.State, r.Exit, r.CommandID = Finished, last.Exit, last.ID
-		r.Took, r.untimed = last.Took, last.Untimed
+		r.Took, r.untimed, r.Program = last.Took, last.Untimed, ""
 	case c.turn.Held != nil:
 		c.describeHeld(&r)
 	}

@@ -16,6 +16,8 @@ type knowledge struct {
 	screen         screenText
 	// question names the last question of a job of the user's that was reported.
 	question string
+	// endedByKeys is the last command whose end send_keys has returned.
+	endedByKeys int
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
 	inProgram     bool
 	background    background

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 )
@@ -93,6 +94,9 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e anyOutcome) {
 			e.err = nil
 		}
 		return e
+	}
+	if e.command.ID == c.agentKnows().endedByKeys {
+		e.command = ledger.Record{} // a wait by name repeats that end, but here it would hide the other sessions
 	}
 	following, stop := context.WithCancel(ctx)
 	defer stop()
