@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strconv"
@@ -47,8 +48,9 @@ var (
 	// hiddenSubstitution is quoted text that bash still runs where it takes it for an array's index.
 	hiddenSubstitution = lazy.MustCompile("\\w\\[[^\\]]*(?:\\$\\(|`)")
 	// qualifierWithCode is zsh's *(e:code:) or *(+name).
-	qualifierWithCode = lazy.MustCompile(`\([^()|]*(?:e[^\w\s)|]|\+\w)`)
-	descriptor        = lazy.MustCompile(`^(?:\d+-?|-)$`)
+	qualifierWithCode   = lazy.MustCompile(`\([^()|]*(?:e[^\w\s)|]|\+\w)`)
+	processSubstitution = lazy.MustCompile(`[<>=]\(`)
+	descriptor          = lazy.MustCompile(`^(?:\d+-?|-)$`)
 )
 
 func readDialect(r *reading, kind shell.Kind, text string, dialect syntax.LangVariant) {
@@ -77,7 +79,7 @@ type bourne struct {
 func (b bourne) visit(node syntax.Node) bool {
 	switch node := node.(type) {
 	case nil, *syntax.File, *syntax.CallExpr, *syntax.Word, *syntax.Subshell, *syntax.Block,
-		*syntax.IfClause, *syntax.WhileClause, *syntax.TimeClause, *syntax.DblQuoted, *syntax.WordIter:
+		*syntax.IfClause, *syntax.WhileClause, *syntax.TimeClause, *syntax.DblQuoted, *syntax.WordIter, *syntax.Lit:
 	case *syntax.Stmt:
 		b.statement(node)
 	case *syntax.BinaryCmd:
@@ -106,7 +108,6 @@ func (b bourne) visit(node syntax.Node) bool {
 		if hiddenSubstitution.MatchString(node.Value) {
 			b.disallow("it quotes a substitution that bash may still run")
 		}
-	case *syntax.Lit:
 	case *syntax.ExtGlob:
 		b.disallow(unusual)
 		if strings.ContainsAny(node.Pattern.Value, "$`") {
@@ -167,7 +168,11 @@ func (b bourne) statement(stmt *syntax.Stmt) {
 	case *syntax.DeclClause:
 		c.words = []word{{text: cmd.Variant.Value}}
 		for _, arg := range cmd.Args {
-			c.words = append(c.words, b.declared(arg))
+			if arg.Name != nil { // a rule names the variable of export or its like, and not the value
+				c.words = append(c.words, word{text: arg.Name.Value})
+			} else {
+				c.words = append(c.words, b.build(arg.Value).word())
+			}
 		}
 		b.add(c)
 	default:
@@ -186,14 +191,6 @@ func (b bourne) feedAll(group syntax.Command) {
 		}
 		return !isStmt
 	})
-}
-
-// declared gives an argument of export or its like, without the value that it assigns.
-func (b bourne) declared(arg *syntax.Assign) word {
-	if arg.Name != nil {
-		return word{text: arg.Name.Value}
-	}
-	return b.build(arg.Value).word()
 }
 
 // input returns what a redirection gives a command to read, or nil.
@@ -221,7 +218,7 @@ func (b bourne) redirection(redirect *syntax.Redirect) {
 	switch redirect.Op {
 	case syntax.WordHdoc:
 	case syntax.Hdoc, syntax.DashHdoc:
-		if redirect.Hdoc != nil && strings.Contains(redirect.Hdoc.Lit(), `\`) || !target.exact() {
+		if hasEscape := redirect.Hdoc != nil && strings.Contains(redirect.Hdoc.Lit(), `\`); hasEscape || !target.exact() {
 			b.disallow(unusual) // shells differ on where such a document ends
 		}
 	case syntax.RdrIn:
@@ -243,7 +240,7 @@ func (b bourne) parameter(p *syntax.ParamExp) {
 		b.checkTextWithin(p)
 	}
 	asPrompt := p.Exp != nil && p.Exp.Op == syntax.OtherParamOps && p.Exp.Word != nil && p.Exp.Word.Lit() == "P"
-	if asPrompt || p.Flags != nil && strings.ContainsAny(p.Flags.Value, "e%") {
+	if evaluates := p.Flags != nil && strings.ContainsAny(p.Flags.Value, "e%"); asPrompt || evaluates {
 		b.doubt("it runs what a variable holds")
 	}
 }
@@ -258,7 +255,7 @@ func (b bourne) checkTextWithin(expansion syntax.Node) {
 				b.doubt("shells differ on the quotes within an expansion in it")
 			}
 		case *syntax.Lit:
-			if strings.Contains(node.Value, "<(") || strings.Contains(node.Value, ">(") || strings.Contains(node.Value, "=(") {
+			if processSubstitution.MatchString(node.Value) {
 				b.doubt("an expansion in it may run a command")
 			}
 		case *syntax.CmdSubst, *syntax.ParamExp, *syntax.ArithmExp:
@@ -270,14 +267,11 @@ func (b bourne) checkTextWithin(expansion syntax.Node) {
 
 // isPlain reports whether an expansion is $name or ${name}, and nothing more.
 func isPlain(p *syntax.ParamExp) bool {
-	if p.Param == nil {
-		return false
-	}
-	length := len("${}")
+	marks := len("${}")
 	if p.Short {
-		length = len("$")
+		marks = len("$")
 	}
-	return p.Index == nil && int(p.End().Offset()-p.Pos().Offset()) == length+len(p.Param.Value)
+	return p.Param != nil && p.Index == nil && int(p.End().Offset()-p.Pos().Offset()) == marks+len(p.Param.Value)
 }
 
 func (b bourne) build(w *syntax.Word) *wordBuilder {
@@ -377,10 +371,7 @@ func addSingleQuoted(w *wordBuilder, part *syntax.SglQuoted) {
 }
 
 func addParameter(w *wordBuilder, p *syntax.ParamExp, quoted bool) {
-	name := ""
-	if p.Param != nil {
-		name = p.Param.Value
-	}
+	name := cmp.Or(p.Param, &syntax.Lit{}).Value
 	orElse := p.Exp != nil && (p.Exp.Op == syntax.ErrorUnsetOrNull || p.Exp.Op == syntax.ErrorUnset || p.Exp.Op == syntax.DefaultUnsetOrNull)
 	switch {
 	case name == "HOME" && (isPlain(p) || orElse):

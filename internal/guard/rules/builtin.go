@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 	"path"
 	"slices"
@@ -38,41 +39,34 @@ func isDisk(text string) bool {
 func (j *judge) applyBuiltIn(c command, kind shell.Kind) {
 	name := canonicalName(c.words[0].text, kind)
 	args := parseArgs(name, c.words[1:], kind)
-	var broken string
+	ask := func(rule string) { j.match(Verdict{Ask, rule, fmt.Sprintf("%q cannot be undone", display(c.words))}) }
 	switch {
 	case name == "cd" || name == "pushd":
 		j.changeFolder(args)
 	case slices.Contains(args.flags, "--help") || slices.Contains(args.flags, "--version"):
 	case j.deletesEverything(args, c.words[1:]):
-		broken = ruleDelete
+		ask(ruleDelete)
 	case formats(args):
-		broken = ruleFormat
+		ask(ruleFormat)
 	case writesDisk(args):
-		broken = ruleDisk
-	}
-	if broken != "" {
-		j.match(Verdict{Ask, broken, fmt.Sprintf("%q cannot be undone", display(c.words))})
+		ask(ruleDisk)
 	}
 }
 
 func (j *judge) changeFolder(args arguments) {
-	switch {
-	case len(args.operands) == 0 && args.kind != shell.Cmd:
+	switch last := len(args.operands) - 1; {
+	case last < 0 && args.kind != shell.Cmd: // cmd's cd only prints the folder then
 		j.cwd = j.resolve(homeMark)
-	case len(args.operands) == 0:
-	case args.operands[len(args.operands)-1].text == "-":
+	case last >= 0 && args.operands[last].text == "-":
 		j.cwd = ""
-	default:
-		j.cwd = j.resolve(args.operands[len(args.operands)-1].text)
+	case last >= 0:
+		j.cwd = j.resolve(args.operands[last].text)
 	}
 }
 
 // resolve returns a path in full, with / between its parts and in lower case, or "" if that is not known.
 func (j *judge) resolve(text string) string {
-	home := j.home
-	if home == "" {
-		home = "/home/~"
-	}
+	home := cmp.Or(j.home, "/home/~") // any folder will do to compare paths that start with ~
 	text = strings.ReplaceAll(strings.ReplaceAll(text, homeMark, home), `\`, "/")
 	switch {
 	case text == "" || strings.Contains(text, hole):

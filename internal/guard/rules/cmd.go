@@ -41,8 +41,12 @@ func (c cmd) list() {
 		case c.at("(") && !atStart && strings.EqualFold(current.words[0].text, "for"):
 			c.forSet(current.words)
 			current.words = nil
-		case c.at("(") && (atStart || isClause(current.words[0])), c.at(")") && c.depth > 0:
-			c.bracket()
+		case (atStart || isClause(current.words[0])) && c.take("("):
+			c.disallow(unusual)
+			c.depth++
+			end(false)
+		case c.depth > 0 && c.take(")"):
+			c.depth--
 			end(false)
 		case cmdRedirect.MatchString(c.rest):
 			c.redirection(&current)
@@ -53,15 +57,6 @@ func (c cmd) list() {
 		}
 	}
 	end(false)
-}
-
-func (c cmd) bracket() {
-	c.disallow(unusual)
-	if c.next() == ")" {
-		c.depth--
-	} else {
-		c.depth++
-	}
 }
 
 // forSet passes over the brackets of for %i in (...).

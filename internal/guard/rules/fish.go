@@ -71,13 +71,13 @@ func (f fish) addWord(c *command) {
 		c.words = append(c.words, words...)
 		return
 	}
-	switch first := words[0].text; {
-	case slices.Contains(fishPrefixes, first):
+	switch {
+	case slices.Contains(fishPrefixes, words[0].text):
 	case assignment.MatchString(source):
 		f.disallow(setsVariable)
 	case strings.HasPrefix(source, "{"): // fish 4 starts a block, and fish 3 expands the braces
 		f.doubt(unusual)
-		c.words = words
+		fallthrough
 	default:
 		c.words = words
 	}

@@ -108,12 +108,9 @@ func (a *arguments) addFlag(w word) answer {
 // hasFlag looks for a rule's flag. One such as -rf stands for each of its letters.
 func (a arguments) hasFlag(want string) answer {
 	want, _, _ = strings.Cut(want, "=")
-	found := a.hasAnySpelling(want)
-	if !found && a.isCluster(want) {
-		found = !strings.ContainsFunc(want[1:], func(letter rune) bool { return !a.hasAnySpelling("-" + string(letter)) })
-	}
+	lacksLetter := func(letter rune) bool { return !a.hasAnySpelling("-" + string(letter)) }
 	switch {
-	case found:
+	case a.hasAnySpelling(want), a.isCluster(want) && !strings.ContainsFunc(want[1:], lacksLetter):
 		return yes
 	case a.moreFlags:
 		return maybe
@@ -132,12 +129,9 @@ func (a arguments) hasAnySpelling(want string) bool {
 			spellings = group
 		}
 	}
-	for _, got := range a.flags {
-		if slices.ContainsFunc(spellings, func(spelling string) bool { return a.spells(got, spelling) }) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(a.flags, func(got string) bool {
+		return slices.ContainsFunc(spellings, func(spelling string) bool { return a.spells(got, spelling) })
+	})
 }
 
 // spells reports whether a command's flag is, holds or abbreviates the wanted one.

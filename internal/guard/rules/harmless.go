@@ -40,8 +40,8 @@ func isOneWord(w word, kind shell.Kind) bool {
 	return !w.splits && !w.pattern
 }
 
-// onlySteers reports whether a command only decides which of the others run.
-func onlySteers(words []word, kind shell.Kind) bool {
+// isControlFlow reports whether a command only decides which of the others run.
+func isControlFlow(words []word, kind shell.Kind) bool {
 	if ignoresCase(kind) {
 		return false
 	}
@@ -71,7 +71,8 @@ func isPlainTest(args []word) bool {
 	if len(args) > 0 && args[0].text == "!" {
 		args = args[1:]
 	}
-	return len(args) == 2 && slices.Contains(unaryTests, args[0].text) || len(args) == 3 && slices.Contains(binaryTests, args[1].text)
+	isUnary := len(args) == 2 && slices.Contains(unaryTests, args[0].text)
+	return isUnary || len(args) == 3 && slices.Contains(binaryTests, args[1].text)
 }
 
 var (

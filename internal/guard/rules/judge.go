@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"termbridge/internal/shell"
@@ -18,7 +17,7 @@ const (
 	maxWork = 5_000_000
 )
 
-// A judge gathers what the commands of one line come to.
+// A judge collects the findings on the commands of one line.
 type judge struct {
 	*Set
 	cwd  string // follows the line's own cd commands; "" if it is not known
@@ -31,19 +30,11 @@ type judge struct {
 	allowedBy []string // the allow rules that matched
 }
 
-func newJudge(s *Set, line Line) *judge {
-	j := &judge{Set: s}
-	if line.Cwd != "" {
-		j.cwd = j.resolve(line.Cwd)
-	}
-	return j
-}
-
 // historyReference matches !! and ^old^new, whatever quotes are around them.
 var historyReference = lazy.MustCompile(`![^\s=]|^\s*\^`)
 
 func (j *judge) line(line Line) {
-	j.unclear = line.Unknown
+	j.cwd, j.unclear = j.resolve(line.Cwd), line.Unknown
 	bourne := line.Shell != shell.Fish && !ignoresCase(line.Shell)
 	if line.Shell == "" {
 		j.caveat = "it is not known which shell or program reads it"
@@ -69,8 +60,8 @@ func (j *judge) spend(work, depth int) bool {
 	return true
 }
 
-// script judges text that a shell reads. covered is how many of its first words an allow rule has
-// named already, as "ssh web uptime" does for uptime.
+// script judges text that a shell reads. covered is how many of its first words are part of an allow rule that
+// matched the command around it: the rule "ssh web uptime" covers the script "uptime".
 func (j *judge) script(s script, covered, depth int) {
 	if !j.spend(len(s.text.text), depth) {
 		return
@@ -117,7 +108,7 @@ func (j *judge) command(c command, kind shell.Kind, covered, depth int) {
 	}
 	j.applyStrict(c, kind)
 	j.applyBuiltIn(c, kind)
-	if onlySteers(c.words, kind) {
+	if isControlFlow(c.words, kind) {
 		j.applyAllow(c, kind)
 		return
 	}
@@ -139,19 +130,15 @@ func (j *judge) match(v Verdict) {
 }
 
 func (j *judge) applyStrict(c command, kind shell.Kind) {
-	plainly := sameProgram(c.words, kind)
 	for _, r := range j.strict {
 		if r.action <= j.matched.Action {
 			continue
 		}
-		switch max(j.matches(r, c.words, kind), j.matches(r, plainly, kind)) {
-		case yes:
+		switch found := max(j.matches(r.words, c.words, kind), j.matches(sameProgram(r.words, kind), sameProgram(c.words, kind), kind)); {
+		case found == yes:
 			j.match(Verdict{r.action, r.text, fmt.Sprintf("it matches %q", display(c.words))})
-		case maybe:
-			if j.possible.Action == Allow {
-				j.possible = Verdict{Ask, r.text, fmt.Sprintf("it may match %q once the shell has expanded that", display(c.words))}
-			}
-		case no:
+		case found == maybe && j.possible.Action == Allow:
+			j.possible = Verdict{Ask, r.text, fmt.Sprintf("it may match %q once the shell has expanded that", display(c.words))}
 		}
 	}
 }
@@ -171,12 +158,4 @@ func (j *judge) applyAllow(c command, kind shell.Kind) int {
 		j.allowedBy = append(j.allowedBy, best.text)
 	}
 	return named
-}
-
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = strconv.Quote(text)
-	}
-	return strings.Join(quoted, ", ")
 }

@@ -1,16 +1,17 @@
 package rules
 
 import (
+	_ "embed"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"unicode"
 
 	"termbridge/internal/files/jsonfile"
-	"termbridge/internal/shell"
 	"termbridge/internal/text/lazy"
 )
 
@@ -18,7 +19,7 @@ import (
 type rule struct {
 	action Action
 	text   string
-	words  []string
+	words  []word
 }
 
 // Load reads the rules at path. A missing file leaves the built-in rules; for a broken one, see Err.
@@ -37,6 +38,27 @@ func Load(path string) *Set {
 	}
 	s.broken = err
 	return s
+}
+
+//go:embed starter.jsonc
+var starter []byte
+
+// WriteStarter writes a first file of rules at path, unless something is there.
+func WriteStarter(path string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return fmt.Errorf("%w; set TERMBRIDGE_HOME to a folder that you can write to", err)
+	}
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("%s exists, and was left as it is; edit it, or move it away first", path)
+	} else if err != nil {
+		return err
+	}
+	_, err = file.Write(starter)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path)) // half a file would have every command asked
+	}
+	return nil
 }
 
 var actions = map[string]Action{"allow": Allow, "ask": Ask, "deny": Deny}
@@ -68,7 +90,7 @@ func (s *Set) read(root jsonfile.Value) error {
 			if action == Allow {
 				s.allow = append(s.allow, r.spellings()...)
 			} else {
-				s.strict = append(append(s.strict, r.spellings()...), r.plainly()...)
+				s.strict = append(s.strict, r.spellings()...)
 			}
 		}
 	}
@@ -103,7 +125,7 @@ func newRule(action Action, text string) (rule, error) {
 	}
 	for _, w := range ruleWord.FindAllString(text, -1) {
 		w = quotedPart().ReplaceAllStringFunc(w, func(part string) string { return part[1 : len(part)-1] })
-		r.words = append(r.words, homePrefix.ReplaceAllString(w, homeMark+"$1"))
+		r.words = append(r.words, word{text: homePrefix.ReplaceAllString(w, homeMark+"$1")})
 	}
 	return r, nil
 }
@@ -114,33 +136,19 @@ var npmShortcuts = []string{"test", "start", "stop", "restart"}
 // spellings returns the rule, and the other way to run the same script: run_script types "npm run test" for "npm test".
 func (r rule) spellings() []rule {
 	other := r
+	// pnpm and yarn run any script without "run", unless they have a command of that name. Allow rules take no such risk.
+	runsAnyScriptByName := r.words[0].text != "npm" && r.action != Allow
 	switch w := r.words; {
-	case len(w) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn"}, w[0]):
+	case len(w) < 2 || !slices.Contains([]string{"npm", "pnpm", "yarn"}, w[0].text):
 		return []rule{r}
-	case slices.Contains(npmShortcuts, w[1]):
-		other.words = slices.Insert(slices.Clone(w), 1, "run")
-	case w[1] == "run" && len(w) > 2 && (slices.Contains(npmShortcuts, w[2]) || w[0] != "npm" && r.action != Allow):
+	case slices.Contains(npmShortcuts, w[1].text):
+		other.words = slices.Insert(slices.Clone(w), 1, word{text: "run"})
+	case w[1].text == "run" && len(w) > 2 && (slices.Contains(npmShortcuts, w[2].text) || runsAnyScriptByName):
 		other.words = slices.Delete(slices.Clone(w), 1, 2)
 	default:
 		return []rule{r}
 	}
 	return []rule{r, other}
-}
-
-// plainly returns the rule for the program's other name, if it has one: "pip install" for "python -m pip install".
-func (r rule) plainly() []rule {
-	var words []word
-	for _, text := range r.words {
-		words = append(words, word{text: text})
-	}
-	other := rule{action: r.action, text: r.text}
-	for _, w := range sameProgram(words, shell.POSIX) {
-		other.words = append(other.words, w.text)
-	}
-	if slices.Equal(other.words, r.words) {
-		return nil
-	}
-	return []rule{other}
 }
 
 // isForeign spots what comes with text pasted from a document, and would keep a rule from ever matching.

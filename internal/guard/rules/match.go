@@ -1,7 +1,7 @@
 package rules
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
@@ -26,8 +26,8 @@ func startsWith(words []word, r rule, kind shell.Kind) bool {
 	}
 	for i, want := range r.words {
 		got := words[i]
-		sameName := i == 0 && ignoresCase(kind) && strings.EqualFold(got.text, want)
-		if !got.exact() || !sameText(got.text, want) && !sameName {
+		sameName := i == 0 && ignoresCase(kind) && strings.EqualFold(got.text, want.text)
+		if !got.exact() || !sameText(got.text, want.text) && !sameName {
 			return false
 		}
 	}
@@ -41,17 +41,17 @@ func ignoresCase(kind shell.Kind) bool { return kind == shell.Cmd || kind.IsPowe
 
 // matches is the test for an ask or a deny rule, which holds however the command is spelt. The rule's
 // flags may stand anywhere. Its words before any flag are subcommands, and must be the first operands.
-func (j *judge) matches(r rule, words []word, kind shell.Kind) answer {
+func (j *judge) matches(rule, words []word, kind shell.Kind) answer {
 	name := canonicalName(words[0].text, kind)
-	if name != canonicalName(r.words[0], kind) {
+	if name != canonicalName(rule[0].text, kind) {
 		return no
 	}
 	args := parseArgs(name, words[1:], kind)
 	result := yes
 	var subcommands []string
 	afterFlag := false
-	for _, want := range r.words[1:] {
-		switch {
+	for _, w := range rule[1:] {
+		switch want := w.text; {
 		case want == "--":
 			afterFlag = true
 		case isFlag(want, kind):
@@ -69,8 +69,7 @@ func (j *judge) matches(r rule, words []word, kind shell.Kind) answer {
 	return min(result, j.startsWithOperands(args, subcommands))
 }
 
-func (j *judge) hasOperand(args arguments, want string) answer {
-	result := no
+func (j *judge) hasOperand(args arguments, want string) (result answer) {
 	for _, got := range args.operands {
 		result = max(result, j.same(got.word, want, args.kind))
 	}
@@ -103,7 +102,7 @@ func (j *judge) startsWithOperands(args arguments, want []string) answer {
 func (j *judge) same(got word, want string, kind shell.Kind) answer {
 	isPath := strings.ContainsAny(want, `/\`+homeMark)
 	switch {
-	case sameText(got.text, want), ignoresCase(kind) && strings.EqualFold(got.text, want):
+	case sameText(strings.TrimPrefix(got.text, "./"), strings.TrimPrefix(want, "./")), ignoresCase(kind) && strings.EqualFold(got.text, want):
 		return yes
 	case isPath && !got.hasHole() && j.resolve(want) != "" && j.resolve(want) == j.resolve(got.text):
 		return yes
@@ -113,38 +112,32 @@ func (j *judge) same(got word, want string, kind shell.Kind) answer {
 	return no
 }
 
-// powerShellAliases are the built-in other names of cmdlets that people write rules for (about_Aliases).
-var powerShellAliases = [][]string{
-	{"rm", "remove-item", "ri", "del", "erase", "rd", "rmdir"},
-	{"mv", "move-item", "mi", "move"},
-	{"cp", "copy-item", "cpi", "copy"},
-	{"ren", "rename-item", "rni"},
-	{"cd", "set-location", "sl", "chdir"},
-	{"cat", "get-content", "gc", "type"},
-	{"ls", "get-childitem", "gci", "dir"},
-	{"kill", "stop-process", "spps"},
-	{"iwr", "invoke-webrequest"},
-	{"irm", "invoke-restmethod"},
-	{"iex", "invoke-expression"},
-	{"icm", "invoke-command"},
-	{"start", "start-process", "saps"},
-}
+// These are the other names of the built-in commands that people write rules for (about_Aliases, and cmd's help).
+var (
+	powerShellAliases = aliases("rm remove-item ri del erase rd rmdir", "mv move-item mi move", "cp copy-item cpi copy", "ren rename-item rni",
+		"cd set-location sl chdir", "cat get-content gc type", "ls get-childitem gci dir", "kill stop-process spps", "iwr invoke-webrequest",
+		"irm invoke-restmethod", "iex invoke-expression", "icm invoke-command", "start start-process saps")
+	cmdAliases = aliases("rd rmdir", "del erase", "cd chdir", "ren rename", "md mkdir")
+)
 
-var cmdAliases = [][]string{{"rd", "rmdir"}, {"del", "erase"}, {"cd", "chdir"}, {"ren", "rename"}, {"md", "mkdir"}}
+// aliases maps each name in a group to the group's first.
+func aliases(groups ...string) map[string]string {
+	first := map[string]string{}
+	for _, group := range groups {
+		for name := range strings.FieldsSeq(group) {
+			first[name], _, _ = strings.Cut(group, " ")
+		}
+	}
+	return first
+}
 
 // canonicalName is the same for all the names of one command.
 func canonicalName(text string, kind shell.Kind) string {
 	name := withoutRelease(program(text))
-	var aliases [][]string
 	if kind.IsPowerShell() {
-		aliases = powerShellAliases
+		return cmp.Or(powerShellAliases[name], name)
 	} else if kind == shell.Cmd {
-		aliases = cmdAliases
-	}
-	for _, names := range aliases {
-		if slices.Contains(names, name) {
-			return names[0]
-		}
+		return cmp.Or(cmdAliases[name], name)
 	}
 	return name
 }

@@ -119,7 +119,8 @@ func (p powerShell) redirection() {
 }
 
 func (p powerShell) addWord(s *statement, atStart bool) {
-	if atStart && expressionStart.MatchString(p.rest) || s.called && len(s.words) == 0 && p.at("{") {
+	callsBlock := s.called && len(s.words) == 0 && p.at("{")
+	if callsBlock || atStart && expressionStart.MatchString(p.rest) {
 		s.expression = true
 		p.disallow(unusual)
 	}
@@ -154,13 +155,14 @@ func (p powerShell) word() *wordBuilder {
 	}
 	for p.rest != "" && !p.at(" \t\n;|&,)}") {
 		first := !w.started
+		atCollection := strings.HasPrefix(p.rest, "@(") || strings.HasPrefix(p.rest, "@{")
 		switch {
 		case p.at("({") && !first:
 			if p.at("(") && methodCall.MatchString(w.text.String()) {
 				p.doubt("it calls a method, which may run anything")
 			}
 			return w
-		case p.at("({"), strings.HasPrefix(p.rest, "$("), first && p.atCollection():
+		case p.at("({"), strings.HasPrefix(p.rest, "$("), first && atCollection:
 			p.bracket(w, true)
 		case first && hereString.MatchString(p.rest):
 			p.hereString(w)
@@ -168,7 +170,9 @@ func (p powerShell) word() *wordBuilder {
 		case p.at(`'"`):
 			p.inQuotes(w, p.next())
 			if first { // a string that starts a word also ends it
-				p.disallowUnlessApart()
+				if p.rest != "" && !p.at(" \t\n;|&") {
+					p.disallow(unusual)
+				}
 				return w
 			}
 		case p.take("`"):
@@ -188,17 +192,6 @@ func (p powerShell) word() *wordBuilder {
 	}
 	w.braces = false
 	return w
-}
-
-// atCollection reports whether an array or a hash table comes next.
-func (p powerShell) atCollection() bool {
-	return strings.HasPrefix(p.rest, "@(") || strings.HasPrefix(p.rest, "@{")
-}
-
-func (p powerShell) disallowUnlessApart() {
-	if p.rest != "" && !p.at(" \t\n;|&") {
-		p.disallow(unusual)
-	}
 }
 
 func (p powerShell) bracket(w *wordBuilder, splits bool) {

@@ -8,7 +8,7 @@ import (
 	"termbridge/internal/shell"
 )
 
-// A reading is what a text, or a command such as sudo, would run.
+// A reading is the result of parsing a text, or the arguments of a command such as sudo: all that it would run.
 type reading struct {
 	commands []command
 	scripts  []script
@@ -41,6 +41,10 @@ const (
 	unusual      = "it has syntax that allow rules do not cover"
 	notClosed    = "a quote or a bracket in it is not closed"
 )
+
+func unknownArguments(of string) string {
+	return "the arguments of " + of + " are only known once they have been expanded"
+}
 
 // doubt notes that a command may have been missed. A user who has any ask or deny rule is then asked.
 func (r *reading) doubt(why string) { r.unclear = cmp.Or(r.unclear, why) }

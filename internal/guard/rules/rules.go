@@ -8,6 +8,7 @@ package rules
 
 import (
 	"cmp"
+	"strings"
 
 	"termbridge/internal/shell"
 )
@@ -70,7 +71,7 @@ func (s *Set) Judge(line Line, confirm bool) Verdict {
 	if s.broken != nil {
 		return Verdict{Ask, Broken, "every command is asked until this is mended: " + s.broken.Error()}
 	}
-	j := newJudge(s, line)
+	j := &judge{Set: s}
 	j.line(line)
 	switch {
 	case j.matched.Action != Allow:
@@ -84,7 +85,7 @@ func (s *Set) Judge(line Line, confirm bool) Verdict {
 	}
 	obstacle := cmp.Or(j.unclear, j.caveat)
 	if obstacle == "" && len(j.allowedBy) > 0 {
-		return Verdict{Allow, j.allowedBy[0], "every command in it is allowed, by " + quoteAll(j.allowedBy)}
+		return Verdict{Allow, j.allowedBy[0], `every command in it is allowed, by "` + strings.Join(j.allowedBy, `", "`) + `"`}
 	}
 	why := cmp.Or(obstacle, "it holds no command")
 	if confirm {

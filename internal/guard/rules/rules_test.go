@@ -210,7 +210,7 @@ func TestBuiltInRules(t *testing.T) {
 }
 
 func TestLaunchers(t *testing.T) {
-	s := load(t, `{"deny": ["prisma migrate reset", "pip install", "docker compose down", "python -m twine upload", "docker-compose rm", "terraform"]}`)
+	s := load(t, `{"deny": ["prisma migrate reset", "pip install", "docker compose down", "python -m twine upload", "docker-compose rm", "terraform", "python manage.py flush"]}`)
 	var launched []string
 	for _, launcher := range []string{
 		"pnpm", "yarn", "pnpm dlx", "pnpm --filter api", "bun x", "dotenv -e .env --", "mise exec node@22 --", "op run --", "nix develop -c",
@@ -220,14 +220,16 @@ func TestLaunchers(t *testing.T) {
 	}
 	checkAll(t, s, append([]shell.Kind{shell.PowerShell, shell.Cmd}, unixKinds...), map[string][]string{
 		"ask": append(launched, `op run -- sh -c "pnpm prisma migrate reset"`, "uv pip install x", "mise x -- python3 -m pip install x",
-			"node node_modules/.bin/prisma migrate reset", "aws-vault exec prod -- terraform", "deno run -A npm:prisma migrate reset"),
+			"node node_modules/.bin/prisma migrate reset", "aws-vault exec prod -- terraform", "deno run -A npm:prisma migrate reset",
+			`nix-shell -p nodejs --run "prisma migrate reset"`, `doppler run --command "npx prisma migrate reset"`, "op run -- twine upload x"),
 		"deny": {
 			"npx prisma@latest migrate reset", "pip3 install x", "pip3.12 install x", "python -m pip install x", "python3 -Im pip install x", "py -3 -mpip install x",
-			"docker-compose -f a.yml down", "twine upload x", "docker compose rm",
+			"docker-compose -f a.yml down", "twine upload x", "docker compose rm", "python -W ignore -m pip install x", "python3 ./manage.py flush",
 		},
 		"unmatched": {
 			"pnpm prisma migrate dev", "echo prisma migrate reset", "grep -r prisma migrate reset", "man terraform", "cd terraform", "git add terraform",
 			`gh pr create --title "prisma migrate reset"`, `notify "terraform" done`, "tflint infra/terraform", "python -m pip list", "pipx install x", "docker-compose up",
+			`nix-shell --run "echo prisma migrate reset"`,
 		},
 	})
 }

@@ -8,8 +8,7 @@ import (
 	"termbridge/internal/text/lazy"
 )
 
-// A scanner is what the readers of fish, PowerShell and cmd share. They go on past any fault,
-// and note a doubt.
+// A scanner is what the readers of fish, PowerShell and cmd share. After a syntax error they note a doubt and go on.
 type scanner struct {
 	*reading
 	rest  string

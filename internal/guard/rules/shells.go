@@ -58,7 +58,7 @@ func readUnixShellArgs(r *reading, c command, kind shell.Kind) bool {
 			}
 			isCommand = false
 		case w.splits || strings.HasPrefix(w.text, "-") || w.text == hole && i+1 < len(c.words):
-			r.doubt("the shell's arguments are only known once they have been expanded")
+			r.doubt(unknownArguments("the shell"))
 			return true
 		case isStream(w) && len(r.scripts) == 0:
 			r.scripts = append(r.scripts, script{inputOf(c), kind, len(c.words)})
@@ -82,7 +82,7 @@ func readPowerShellArgs(r *reading, c command, kind shell.Kind) bool {
 		means := func(full string) bool { return len(flag) > 1 && abbreviates(flag, full) }
 		switch {
 		case c.words[i].hasHole():
-			r.doubt("the shell's arguments are only known once they have been expanded")
+			r.doubt(unknownArguments("the shell"))
 			return true
 		case flag == "-":
 			return false
@@ -112,7 +112,8 @@ func readCmdArgs(r *reading, c command, caller shell.Kind) bool {
 	for i, w := range c.words {
 		flag := strings.ToLower(strings.TrimPrefix(w.text, "/"))
 		flag = strings.TrimPrefix(flag, "/") // Git Bash needs //c
-		if i == 0 || !strings.HasPrefix(w.text, "/") || !strings.HasPrefix(flag, "c") && !strings.HasPrefix(flag, "k") {
+		runsCommand := strings.HasPrefix(flag, "c") || strings.HasPrefix(flag, "k")
+		if i == 0 || !strings.HasPrefix(w.text, "/") || !runsCommand {
 			continue
 		}
 		text := join(c.words[i:])

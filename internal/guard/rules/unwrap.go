@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -41,9 +42,12 @@ func unwrap(c command, kind shell.Kind) *reading {
 	case name == "eval" || name == "iex":
 		readEval(r, c, kind)
 	case name == "trap":
-		readTrap(r, args, kind)
+		r.disallow("trap changes what later commands do")
+		if i := slices.IndexFunc(args, func(w word) bool { return !strings.HasPrefix(w.text, "-") }); i >= 0 {
+			r.scripts = append(r.scripts, script{text: args[i], shell: kind})
+		}
 	case name == "source" || name == ".":
-		if len(args) == 0 && c.input != nil || len(args) > 0 && isStream(args[0]) {
+		if isPiped := len(args) == 0 && c.input != nil; isPiped || len(args) > 0 && isStream(args[0]) {
 			r.scripts = append(r.scripts, script{inputOf(c), kind, len(c.words)})
 		}
 	case name == "fc" || name == "r" && kind == shell.Zsh && c.words[0].text == "r" || name == "invoke-history":
@@ -78,12 +82,7 @@ func namesVariable(w word) bool {
 // isStream reports whether a script's path is a pipe or the standard input.
 func isStream(w word) bool { return w.text == "-" || strings.HasPrefix(w.text, "/dev/") }
 
-func inputOf(c command) word {
-	if c.input == nil {
-		return anything
-	}
-	return *c.input
-}
+func inputOf(c command) word { return *cmp.Or(c.input, &anything) }
 
 func readEval(r *reading, c command, kind shell.Kind) {
 	text := inputOf(c) // Invoke-Expression takes its text from a pipe too
@@ -94,13 +93,6 @@ func readEval(r *reading, c command, kind shell.Kind) {
 		text = join(args)
 	}
 	r.scripts = append(r.scripts, script{text, kind, 1})
-}
-
-func readTrap(r *reading, args []word, kind shell.Kind) {
-	r.disallow("trap changes what later commands do")
-	if i := slices.IndexFunc(args, func(w word) bool { return !strings.HasPrefix(w.text, "-") }); i >= 0 {
-		r.scripts = append(r.scripts, script{text: args[i], shell: kind})
-	}
 }
 
 func readAlias(r *reading, name string, args []word, kind shell.Kind) {
@@ -117,17 +109,11 @@ func readAlias(r *reading, name string, args []word, kind shell.Kind) {
 	}
 }
 
-// These flags start a command.
-var (
-	findActions = []string{"-exec", "-execdir", "-ok", "-okdir"}
-	fdActions   = slices.Concat(findActions, []string{"-x", "-X", "--exec", "--exec-batch"})
-)
-
 // readFind finds the commands that find or fd runs for each file.
 func readFind(r *reading, c command) {
-	actions := findActions
+	actions := []string{"-exec", "-execdir", "-ok", "-okdir"}
 	if program(c.words[0].text) == "fd" {
-		actions = fdActions
+		actions = append(actions, "-x", "-X", "--exec", "--exec-batch")
 	}
 	for i := 1; i < len(c.words); i++ {
 		if c.words[i].hasHole() {
@@ -137,7 +123,8 @@ func readFind(r *reading, c command) {
 			continue
 		}
 		start := i + 1
-		for i < len(c.words) && c.words[i].text != ";" && (c.words[i].text != "+" || c.words[i-1].text != "{}") {
+		endsAt := func(i int) bool { return c.words[i].text == ";" || c.words[i].text == "+" && c.words[i-1].text == "{}" }
+		for i < len(c.words) && !endsAt(i) {
 			i++
 		}
 		// What find puts in is a path, and never a flag.

@@ -7,7 +7,7 @@ import (
 	"termbridge/internal/text/lazy"
 )
 
-// These stand in a word's text for what only the shell can fill in. Both are taken out of a line before it is read.
+// These stand in a word's text for what only the shell can fill in. read removes both bytes from a line first.
 const (
 	hole     = "\x00" // a variable's value, or a command's output
 	homeMark = "\x01" // ~ or $HOME
@@ -37,16 +37,13 @@ func (w word) exact() bool { return !w.pattern && !w.hasHole() }
 
 // mayBe reports whether the shell could turn the word into text. It goes by the word's two ends.
 func (w word) mayBe(text string) bool {
-	if w.splits {
-		return true
-	}
 	wild := hole
 	if w.pattern {
 		wild += "*?[]()"
 	}
 	first, last := strings.IndexAny(w.text, wild), strings.LastIndexAny(w.text, wild)
-	if first < 0 {
-		return w.text == text
+	if w.splits || first < 0 {
+		return w.splits || w.text == text
 	}
 	return strings.HasPrefix(text, w.text[:first]) && strings.HasSuffix(text, w.text[last+1:])
 }

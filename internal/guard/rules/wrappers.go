@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -36,17 +37,9 @@ var wrappers = map[string]wrapper{
 	"runuser":      {short: "lmps:g:G:u:", script: "-c --command"},
 	"env":          {short: "i0vu:C:P:a:", long: "--unset --chdir", script: "-S --split-string"},
 	"command":      {short: "p", inert: "vVqs"},
-	"builtin":      {},
 	"exec":         {short: "cla:"},
-	"noglob":       {},
-	"nocorrect":    {},
-	"-":            {},
-	"coproc":       {},
 	"repeat":       {operands: 1},
-	"call":         {},
-	"busybox":      {},
 	"time":         {short: "plavf:o:"},
-	"nohup":        {},
 	"setsid":       {short: "cfw"},
 	"nice":         {short: "n:", long: "--adjustment"},
 	"ionice":       {short: "tc:n:"},
@@ -55,58 +48,51 @@ var wrappers = map[string]wrapper{
 	"stdbuf":       {short: "i:o:e:"},
 	"unbuffer":     {short: "p"},
 	"timeout":      {short: "vk:s:", long: "--signal --kill-after", operands: 1},
-	"gtimeout":     {short: "vk:s:", long: "--signal --kill-after", operands: 1},
 	"caffeinate":   {short: "dimsut:w:"},
-	"arch":         {},
 	"xcrun":        {long: "--sdk"},
 	"chroot":       {operands: 1},
-	"unshare":      {},
 	"nsenter":      {short: "t:"},
-	"fakeroot":     {},
 	"flock":        {short: "sxnouw:E:", script: "-c --command", operands: 1},
 	"script":       {short: "aqef", script: "-c --command", operands: 1},
 	"strace":       {short: "fce:o:p:s:"},
-	"ltrace":       {short: "fce:o:p:s:"},
 	"xargs":        {short: "0oprtxa:d:E:I:J:L:n:P:R:S:s:", long: "--max-args --max-procs --delimiter --arg-file"},
 	"parallel":     {short: "kj:n:", joins: true},
 	"watch":        {short: "bcdegptxn:", long: "--interval", joins: true},
 	"ssh":          {short: "46AaCfGgKkMNnqsTtVvXxYyB:b:c:D:E:e:F:I:i:J:L:l:m:O:o:P:p:Q:R:S:W:w:", operands: 1, joins: true},
 	"sshpass":      {short: "ef:p:"},
 	"wsl":          {short: "ed:u:", long: "--distribution --user --cd"},
-	"cross-env":    {},
 	"npx":          {short: "yp:", long: "--package", script: "-c --call"},
-	"bunx":         {},
 	"uvx":          {long: "--from --with"},
 	"npm exec":     {short: "yp:w:", long: "--package", script: "-c --call"},
-	"pnpm exec":    {},
-	"yarn exec":    {},
-	"bundle exec":  {},
-	"poetry run":   {},
-	"pipenv run":   {},
-	"pdm run":      {},
 	"uv run":       {long: "--with --python --project"},
 	"conda run":    {short: "n:p:"},
 	"direnv exec":  {operands: 1},
 	"docker exec":  containerFlags,
 	"docker run":   containerFlags,
-	"podman exec":  containerFlags,
-	"podman run":   containerFlags,
 	"kubectl exec": {short: "itqc:n:", long: "--container --namespace --context", operands: 1},
 }
+
+// plainWrappers have no flags that need to be known.
+var plainWrappers = []string{
+	"builtin", "noglob", "nocorrect", "-", "coproc", "call", "busybox", "nohup", "arch", "unshare", "fakeroot", "cross-env", "bunx",
+	"pnpm exec", "yarn exec", "bundle exec", "poetry run", "pipenv run", "pdm run",
+}
+
+// clones take the arguments of another program.
+var clones = map[string]string{"gtimeout": "timeout", "ltrace": "strace", "podman": "docker", "docker-compose": "docker"}
 
 // maxGuesses bounds the readings of one wrapper whose flags are not known.
 const maxGuesses = 8
 
 // findWrapper returns the wrapper that a command is, and where its arguments start.
 func findWrapper(name string, words []word) (w wrapper, start int, ok bool) {
-	if w, ok := wrappers[name]; ok {
+	name = cmp.Or(clones[name], name)
+	if w, ok := wrappers[name]; ok || slices.Contains(plainWrappers, name) {
 		return w, 1, true
 	}
-	if name == "docker-compose" {
-		name = "docker"
-	}
 	for i := 1; i < len(words); i++ {
-		if w, ok := wrappers[name+" "+words[i].text]; ok {
+		both := name + " " + words[i].text
+		if w, ok := wrappers[both]; ok || slices.Contains(plainWrappers, both) {
 			return w, i + 1, true
 		}
 		// The program's own flags and their values come before a subcommand.
@@ -126,14 +112,14 @@ type unwrapping struct {
 	guesses int
 }
 
-// from reads the arguments from i on, with that many of the wrapper's own operands still to come.
+// from reads the arguments from i on. operands is how many of the wrapper's own are still to come.
 func (u *unwrapping) from(i, operands int) {
 	words := u.outer.words
 	for ; i < len(words); i++ {
 		w := words[i]
 		switch {
 		case w.splits && (operands > 0 || isFlag(w.text, shell.POSIX)):
-			u.doubt("the arguments of " + u.name + " are only known once the shell has expanded them")
+			u.doubt(unknownArguments(u.name))
 			operands = max(operands-1, 0)
 		case w.text == "--" || w.text == "-" && (u.name == "env" || u.name == "su"):
 		case isFlag(w.text, shell.POSIX):
@@ -160,17 +146,15 @@ func (u *unwrapping) from(i, operands int) {
 // flag reads the flag at i. It returns how many more words that takes, and whether a command may follow.
 func (u *unwrapping) flag(i, operands int) (values int, runs bool) {
 	text := u.outer.words[i].text
-	if strings.HasPrefix(text, "--") {
-		name, value, hasValue := strings.Cut(text, "=")
+	if name, value, hasValue := strings.Cut(text, "="); strings.HasPrefix(name, "--") {
 		switch {
 		case slices.Contains(strings.Fields(u.script), name):
 			return u.scriptValue(i, value), true
-		case hasValue:
-			return 0, true
-		case slices.Contains(strings.Fields(u.long), name):
+		case !hasValue && slices.Contains(strings.Fields(u.long), name):
 			return u.value(i), true
+		case !hasValue:
+			u.guess(i, operands)
 		}
-		u.guess(i, operands)
 		return 0, true
 	}
 	for n := 1; n < len(text); n++ {
@@ -192,26 +176,25 @@ func (u *unwrapping) flag(i, operands int) (values int, runs bool) {
 	return 0, true
 }
 
-// value passes over the word after the flag at i.
+// value skips the word after the flag at i, and returns how many words that took.
 func (u *unwrapping) value(i int) int {
 	if i+1 < len(u.outer.words) && u.outer.words[i+1].splits {
-		u.disallow("the arguments of " + u.name + " are only known once the shell has expanded them")
+		u.disallow(unknownArguments(u.name))
 	}
 	return 1
 }
 
-// guess also reads an unknown flag as one that takes a value.
+// guess reads the rest as if the unknown flag at i took a value. The caller goes on as if it took none.
 func (u *unwrapping) guess(i, operands int) {
 	u.disallow("a flag of " + u.name + " is not known")
 	if i+1 == len(u.outer.words) || isFlag(u.outer.words[i+1].text, shell.POSIX) {
 		return
 	}
-	u.guesses++
-	if u.guesses > maxGuesses {
+	if u.guesses++; u.guesses > maxGuesses {
 		u.doubt("too many flags of " + u.name + " are not known")
-		return
+	} else {
+		u.from(i+2, operands)
 	}
-	u.from(i+2, operands)
 }
 
 // scriptValue takes the value of the flag at i as a script, and returns how many more words that took.
@@ -232,10 +215,10 @@ func (u *unwrapping) scriptValue(i int, attached string) int {
 // run notes the command that starts at i.
 func (u *unwrapping) run(i int) {
 	words := u.outer.words[i:]
-	switch {
-	case u.name == "parallel":
+	if u.name == "parallel" {
 		u.doubt("parallel builds commands from its input")
-		fallthrough
+	}
+	switch {
 	case u.joins:
 		u.scripts = append(u.scripts, script{join(words), shell.Bash, i})
 		if len(words) == 1 && u.outer.input != nil { // as in ssh host bash <<EOF
