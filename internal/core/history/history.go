@@ -82,7 +82,7 @@ func ReadLast(ctx context.Context, m *monitor.Monitor, secrets *mask.Store, n in
 		onlyKeys := e.Agent != nil && e.Agent.Mode == shell.ModeKeys && e.Agent.Started.IsZero()
 		if e.ID != 0 && !onlyKeys {
 			c := h.describe(e)
-			c.Text, c.Masked = masker.Text(c.Text)
+			c.Text, c.Masked = masker.Command(c.Text)
 			h.Commands = append(h.Commands, c)
 		}
 	}

@@ -37,7 +37,7 @@ func (k *Keyboard) signal(ctx context.Context, n signals.Notice) bool {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), signalLimit)
 	defer cancel()
-	masked, _ := k.opts.Masks.Masker().Text(n.Command[:min(len(n.Command), summaryReach)])
+	masked, _ := k.opts.Masks.Masker().Command(n.Command[:min(len(n.Command), summaryReach)])
 	n.Command = fmt.Sprintf("%.*s", summaryLength, signals.Plain(masked))
 	return t.Signal(ctx, n) == nil
 }

@@ -40,7 +40,7 @@ func (r Record) State() State {
 func (b *Book) Log(e audit.Entry) {
 	e.Time, e.Session = time.Now(), b.session.ID
 	if e.Text != "" {
-		e.Text, _ = b.opts.Secrets.Masker().Text(e.Text)
+		e.Text, _ = b.opts.Secrets.Masker().Command(e.Text)
 	}
 	if err := b.opts.Log.Append(e); err != nil {
 		log.Warn("cannot write the log", "err", err)

@@ -107,7 +107,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	if r.started != nil {
 		r.started(c)
 	}
-	r.file = printsFile(r.Command)
+	r.command = r.Command
 	w := waiter{call: c, command: submitted.Record, until: matcher(r.Until), extent: r.Extent}
 	result, err := w.wait(ctx, submitted.Status)
 	c.m.explainApproval(&result, submitted.Verdict)

@@ -19,13 +19,13 @@ type Extent struct {
 	Room int
 	JSON bool
 
-	file bool // the command prints a file
+	command string // that printed the output, if this call ran it
 }
 
 // Excerpt returns the part of a program's output, from an offset on, that a result holds.
 func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v Extent) excerpt.Excerpt {
 	c := m.cutter(v.Room)
-	c.JSON = v.JSON
+	c.JSON, c.Masker = v.JSON, c.Masker.OutputOf(v.command)
 	if v.Tail != nil {
 		return c.Tail(ctx, t, from, *v.Tail)
 	}
@@ -57,10 +57,12 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 		v.Room = min(v.Room, excerpt.BriefRoom)
 	}
 	var e excerpt.Excerpt
-	switch cutter, plain := w.m.cutter(v.Room), v.Tail == nil && !v.JSON; {
+	cutter := w.m.cutter(v.Room)
+	cutter.Masker = cutter.Masker.OutputOf(v.command)
+	switch plain := v.Tail == nil && !v.JSON; {
 	case plain && r.Matched:
 		e = cutter.Around(ctx, o.Text, from, w.until)
-	case plain && r.State == Finished && from == 0 && o.fillsTwoResults(v.Room) && (v.file || o.isDiff()):
+	case plain && r.State == Finished && from == 0 && o.fillsTwoResults(v.Room) && (printsFile(v.command) || o.isDiff()):
 		e = cutter.Page(ctx, o.Text, o.Count(), excerpt.Query{})
 		r.hintNextPage(e)
 	case plain && brief && r.State == Running:

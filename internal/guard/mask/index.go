@@ -1,30 +1,25 @@
 package mask
 
 import (
-	"math/bits"
-	"regexp"
 	"strings"
 	"sync"
+
+	"termbridge/internal/text/lazy"
 )
 
-// lazy keeps compiling out of start-up, and out of the many runs that never meet a secret.
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
+// compile puts off the work until a pattern is used, since most runs never meet a secret.
+var compile = lazy.MustCompile
 
-type compiledRule struct {
-	pattern, unless func() *regexp.Regexp
-	accept          func(secret string) bool
-}
+// These follow the rules' bits. They fail to compile once there are too many rules.
+const (
+	nameBit    uint64 = 1 << len(rules) // for nameHints
+	relatedBit        = nameBit << 1    // for relatedHints
+)
 
-// nameBit follows the rules' bits, and stands for nameHints. It fails to compile once there are too many rules.
-const nameBit uint64 = 1 << len(rules)
-
-// An index finds all the hints in one pass. They are dealt into 64 buckets, one to a bit.
+// An index finds every rule's hints in one pass over a line, which spares most lines all of the patterns.
 type index struct {
-	at      [3][256]uint64 // which buckets have a hint with this byte in this place
-	buckets [64][]hint
-	rules   [len(rules)]compiledRule
+	bucketOf [1 << 15]uint8 // by the trigram that a hint starts with; bucket 0 is empty
+	buckets  [255][]hint
 }
 
 type hint struct {
@@ -32,42 +27,48 @@ type hint struct {
 	bit  uint64 // its rule's
 }
 
-var ruleIndex = sync.OnceValue(func() *index {
+// A trigram is the low five bits of each of three bytes, so it ignores case.
+type trigram uint16
+
+func (t trigram) then(c byte) trigram { return (t<<5 | trigram(c&31)) & (1<<15 - 1) }
+
+var hintIndex = sync.OnceValue(func() *index {
 	var x index
-	count := 0
+	var used uint8
 	add := func(hints string, bit uint64) {
 		for text := range strings.FieldsSeq(hints) {
-			bucket := count % len(x.buckets)
-			for place := range x.at {
-				x.at[place][text[place]] |= 1 << bucket
-				x.at[place][strings.ToUpper(text)[place]] |= 1 << bucket
+			text = strings.ReplaceAll(text, "␣", " ")
+			bucket := &x.bucketOf[trigram(0).then(text[0]).then(text[1]).then(text[2])]
+			if *bucket == 0 {
+				used++
+				*bucket = used
 			}
-			x.buckets[bucket] = append(x.buckets[bucket], hint{text, bit})
-			count++
+			x.buckets[*bucket] = append(x.buckets[*bucket], hint{text, bit})
 		}
 	}
-	for r, rule := range rules {
-		x.rules[r] = compiledRule{pattern: lazy(rule.pattern), accept: rule.accept}
-		if rule.unless != "" {
-			x.rules[r].unless = lazy(rule.unless)
-		}
-		add(rule.hints, 1<<r)
+	for i, r := range rules {
+		add(r.hints, 1<<i)
 	}
 	add(nameHints, nameBit)
+	add(relatedHints, relatedBit)
 	return &x
 })
 
 // hinted returns a bit for each rule that might match.
 func hinted(text string) (found uint64) {
-	x := ruleIndex()
-	for i := 0; i+2 < len(text); i++ {
-		for maybe := x.at[0][text[i]] & x.at[1][text[i+1]] & x.at[2][text[i+2]]; maybe != 0; maybe &= maybe - 1 {
-			for _, h := range x.buckets[bits.TrailingZeros64(maybe)] {
-				if len(text)-i >= len(h.text) && strings.EqualFold(text[i:i+len(h.text)], h.text) {
-					found |= h.bit
-				}
+	x, last := hintIndex(), trigram(0)
+	for i := range len(text) {
+		if last = last.then(text[i]); x.bucketOf[last] == 0 || i < 2 {
+			continue
+		}
+		for _, h := range x.buckets[x.bucketOf[last]] {
+			if rest := text[i-2:]; len(rest) >= len(h.text) && strings.EqualFold(rest[:len(h.text)], h.text) {
+				found |= h.bit
 			}
 		}
 	}
 	return found
 }
+
+// mayName reports whether text may hold a secret's name.
+func mayName(text string) bool { return hinted(text)&nameBit != 0 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 )
 
 const (
@@ -18,14 +19,14 @@ const (
 	sieveBits = 8 * mostKnown
 )
 
-// A fingerprint stands for one piece of a value. Its lowest bit is commonplace, and the rest a hash.
+// A fingerprint is a hash of a piece: any pieceLength bytes in a row of a value. Its lowest bit is the flag commonplace.
 // Fingerprints are stored, so the hash must never change.
 type fingerprint uint64
 
 // commonplace marks a piece that other text has too, as "sk-ant-api03" is. It is hidden only beside a piece that is not.
 const commonplace fingerprint = 1
 
-// word and bit are a fingerprint's place in a sieve.
+// word and bit are a fingerprint's place in known.sieve.
 func (f fingerprint) word() uint64 { return uint64(f) >> 8 % (sieveBits / 64) }
 func (f fingerprint) bit() uint64  { return 1 << (f >> 1 % 64) }
 
@@ -50,14 +51,10 @@ func fingerprints(values []string) (all []fingerprint) {
 		if len(value) < pieceLength || len(value) > longestValue || !looksRandom(value) {
 			continue
 		}
-		random := make([]bool, len(value))
-		for s := range randomRuns(value) {
-			for i := s.start; i < s.end; i++ {
-				random[i] = true
-			}
-		}
+		runs := randomRuns(value)
 		for start, f := range pieces(value) {
-			if end := start + pieceLength; isRegular(value[start:end]) || !slices.Contains(random[start:end], true) {
+			end := start + pieceLength
+			if isRegular(value[start:end]) || !slices.ContainsFunc(runs, func(at []int) bool { return at[0] < end && at[1] > start }) {
 				f |= commonplace
 			}
 			all = append(all, f)
@@ -92,7 +89,7 @@ func isRegular(piece string) bool {
 type known struct {
 	mu     sync.RWMutex
 	pieces map[fingerprint]knownPiece // without the commonplace bit
-	// sieve has a bit set for each piece. It spares nearly every byte of a text the slower look-up in pieces.
+	// sieve is a Bloom filter with one bit for each piece. It spares nearly every byte of a text the slower look-up in pieces.
 	sieve [sieveBits / 64]uint64
 	clock int // counts the pieces that were added
 	// unsaved is what the patterns have found since it was last taken.
@@ -151,14 +148,14 @@ func (k *known) add(found []fingerprint) {
 	}
 }
 
-// A place is an offset in one of the rows.
-type place struct{ row, at int }
+// A position is an offset in one of the rows.
+type position struct{ row, at int }
 
-// A stretch is text that is all pieces of a known value, from its first byte to its last.
+// A stretch is a run of overlapping pieces of known values. It may cover several rows.
 type stretch struct {
-	first, last place
+	first, last position
 	end         int  // counted in the bytes that were searched
-	telling     bool // not all of it is commonplace
+	distinctive bool // not all of it is commonplace
 }
 
 // find marks each piece of a known value. A piece may go on in the next row, behind that row's gutter.
@@ -169,7 +166,7 @@ func (k *known) find(rows []row) {
 		return
 	}
 	var w window
-	var places [16]place // of the window's bytes, by their number
+	var positions [16]position // of the window's bytes, by their number
 	var found stretch
 	searched, filled := 0, 0
 	for i := range rows {
@@ -184,7 +181,7 @@ func (k *known) find(rows []row) {
 				continue
 			}
 			w.push(text[at])
-			places[uint(searched)%uint(len(places))] = place{i, at}
+			positions[uint(searched)%uint(len(positions))] = position{i, at}
 			searched++
 			filled++
 			f := w.fingerprint()
@@ -197,9 +194,9 @@ func (k *known) find(rows []row) {
 			}
 			if first := searched - pieceLength; first >= found.end {
 				found.mark(rows)
-				found = stretch{first: places[first%len(places)]}
+				found = stretch{first: positions[first%len(positions)]}
 			}
-			found.last, found.end, found.telling = place{i, at}, searched, found.telling || !piece.commonplace
+			found.last, found.end, found.distinctive = position{i, at}, searched, found.distinctive || !piece.commonplace
 		}
 	}
 	found.mark(rows)
@@ -210,9 +207,7 @@ const frame = " \t\r│┃↪↩"
 
 // content returns the part of a row between its gutter, which may hold a line number, and its frame.
 func content(text string) (start, end int) {
-	for start < len(text) && text[start] == ' ' {
-		start++
-	}
+	start = len(text) - len(strings.TrimLeft(text, " "))
 	number := start
 	for number < len(text) && '0' <= text[number] && text[number] <= '9' {
 		number++
@@ -230,7 +225,7 @@ func content(text string) (start, end int) {
 }
 
 func (s stretch) mark(rows []row) {
-	if !s.telling {
+	if !s.distinctive {
 		return
 	}
 	kind := whole
@@ -244,10 +239,10 @@ func (s stretch) mark(rows []row) {
 			end = s.last.at + 1
 		}
 		if !isChance(text, start, end) && !isPublicKey(rows, i, start) {
-			for start > 0 && isInsideCharacter(text[start]) {
+			for start > 0 && !utf8.RuneStart(text[start]) {
 				start--
 			}
-			for end < len(text) && isInsideCharacter(text[end]) {
+			for end < len(text) && !utf8.RuneStart(text[end]) {
 				end++
 			}
 			rows[i].secrets, kind = append(rows[i].secrets, span{start, end, kind}), continued
@@ -255,36 +250,29 @@ func (s stretch) mark(rows []row) {
 	}
 }
 
-func isInsideCharacter(c byte) bool { return c&0xc0 == 0x80 }
-
-// isChance reports whether a letter or two of a word only happen to be those that a value in the next row lacks.
+// isChance reports whether a span is a letter or two of a longer word, which by chance continue a value in the next row.
 func isChance(text string, start, end int) bool {
 	inWord := start > 0 && isAlphanumeric(text[start-1]) || end < len(text) && isAlphanumeric(text[end])
 	return inWord && end-start <= 2
 }
 
 var (
-	sshKeyStart = lazy(`(?:ssh-|ecdsa-)\S+ (?:AAAA[A-Za-z0-9+/]*)?$`)
-	publicBegin = lazy(`-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----`)
+	sshKeyStart = compile(`(?:ssh-|ecdsa-)\S+ (?:AAAA[A-Za-z0-9+/]*)?$`)
+	pemRow      = compile(`^\s*[A-Za-z0-9+/=\\]{1,64}\s*$`)
+	publicBegin = compile(`-----BEGIN [A-Z ]*(?:CERTIFICATE|PUBLIC KEY)[A-Z ]*-----`)
 )
 
-// isPublicKey reports whether a place is in a public key or a certificate, which repeats a part of its private key.
+// isPublicKey reports whether an offset in row i is in a public key or a certificate, which repeats a part of its private key.
 func isPublicKey(rows []row, i, at int) bool {
 	const longestKey, mostRows = 1500, 60
 	text := rows[i].text
 	if strings.Contains(text[max(at-longestKey, 0):min(at+len("AAAA"), len(text))], " AAAA") {
-		return sshKeyStart().MatchString(text[max(at-longestKey, 0):at])
+		return sshKeyStart.MatchString(text[max(at-longestKey, 0):at])
 	}
-	for top := max(i-mostRows, 0); i > top && isKeyRow(rows[i].text); i-- {
-		if above := rows[i-1].text; !isKeyRow(above) {
-			return publicBegin().MatchString(above)
+	for top := max(i-mostRows, 0); i > top && pemRow.MatchString(rows[i].text); i-- {
+		if above := rows[i-1].text; !pemRow.MatchString(above) {
+			return publicBegin.MatchString(above)
 		}
 	}
 	return false
-}
-
-func isKeyRow(text string) bool {
-	const pemWidth = 64
-	text = strings.TrimSpace(text)
-	return text != "" && len(text) <= pemWidth && strings.Trim(text, base64) == ""
 }

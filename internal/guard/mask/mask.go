@@ -1,5 +1,5 @@
-// Package mask hides secrets. It knows one by its form, by a name such as DB_PASSWORD, or by its value once either
-// has shown it. It never goes by randomness alone, so hashes and UUIDs stay.
+// Package mask hides secrets. It knows one by its form, by a name such as DB_PASSWORD, by the words near it, or by its
+// value once any of those has shown it. Looking random is not enough, so hashes and UUIDs stay.
 package mask
 
 import (
@@ -15,16 +15,30 @@ const Placeholder = "[masked]"
 type Masker struct {
 	known *known
 	off   bool
+	start fields // what the command that printed the text leads one to expect
 }
 
 // Off hides nothing.
 var Off = Masker{off: true}
+
+// OutputOf returns a Masker for what a command printed. "gh auth token" prints a secret with no name beside it.
+func (m Masker) OutputOf(command string) Masker {
+	m.start = fieldsBelow("$ " + command)
+	return m
+}
 
 // Text returns text with its secrets hidden, and how many there were.
 // The number of lines stays the same, and masking twice changes nothing more.
 func (m Masker) Text(text string) (masked string, count int) {
 	rows, count := m.Rows(strings.Split(text, "\n"), 0)
 	return strings.Join(rows, "\n"), count
+}
+
+// Command is Text for a command line, in which what follows NAME=value is a program and not more of the value.
+func (m Masker) Command(text string) (masked string, count int) {
+	const script = "#!\n"
+	masked, count = m.Text(script + text)
+	return masked[len(script):], count
 }
 
 // Rows is Text for the rows of a terminal that is cols wide. A row of just that width is taken to go on in the next.
@@ -50,6 +64,8 @@ type span struct {
 	part       part
 }
 
+func (s span) in(line string) string { return line[s.start:s.end] }
+
 // A part says which part of a secret a span is. Of two spans that start together, the later kind wins.
 type part int
 
@@ -59,7 +75,7 @@ const (
 	wrapped               // likewise, at the terminal's edge; it needs no second placeholder
 )
 
-// mask is the one way out for a terminal's text. Patterns and known values are both looked for before either
+// mask is what every other method calls. Patterns and known values are both looked for before either
 // is hidden, since hiding the known half of a token would keep its pattern from finding the other.
 func (m Masker) mask(lines []string, cols int) []row {
 	rows := make([]row, len(lines))
@@ -69,17 +85,19 @@ func (m Masker) mask(lines []string, cols int) []row {
 	if m.off {
 		return rows
 	}
-	values := hideKeys(rows)
+	findKeys(rows)
 	findSecretData(rows)
-	var fields fields
+	fields := m.start
 	var table table
+	var values []string
 	for i := range rows {
 		r := &rows[i]
 		hints := hinted(r.text)
 		hasName := hints&nameBit != 0
-		r.secrets = slices.Concat(r.secrets, findSecrets(r.text, hints), fields.advance(r.text, hasName), table.advance(r.text, hasName))
+		near := rows[max(i-neighbourRows, 0):min(i+1+neighbourRows, len(rows))]
+		r.secrets = slices.Concat(r.secrets, findSecrets(r.text, hints, near), fields.advance(r.text, hasName), table.advance(r.text, hasName))
 		for _, s := range r.secrets {
-			values = append(values, r.text[s.start:s.end])
+			values = append(values, strings.Fields(strings.ReplaceAll(s.in(r.text), `\n`, " "))...) // a key may be on one line
 		}
 	}
 	values = append(values, findWrapped(rows, cols)...)
@@ -88,19 +106,22 @@ func (m Masker) mask(lines []string, cols int) []row {
 		m.known.find(rows)
 	}
 	for i := range rows {
-		rows[i].hideSecrets()
+		if r := &rows[i]; len(r.secrets) > 0 {
+			r.text = replace(r.text, union(r.secrets), r.hide)
+		}
 	}
 	return rows
 }
 
-func (r *row) hideSecrets() {
-	spans := union(r.secrets)
-	for _, s := range spans {
-		if s.part == whole {
-			r.count++
-		}
+// hide is what stands for a span in the masked text. It counts the secret too.
+func (r *row) hide(s span) string {
+	if s.part == wrapped {
+		return ""
 	}
-	r.text = hide(r.text, spans)
+	if s.part == whole {
+		r.count++
+	}
+	return Placeholder
 }
 
 // union sorts spans, and joins those that overlap.
@@ -116,19 +137,13 @@ func union(spans []span) (joined []span) {
 	return joined
 }
 
-// hide takes spans that are in order and do not overlap.
-func hide(line string, spans []span) string {
-	if len(spans) == 0 {
-		return line
-	}
-	var masked strings.Builder
+// replace takes spans that are in order and do not overlap.
+func replace(line string, spans []span, with func(span) string) string {
+	var replaced strings.Builder
 	done := 0
 	for _, s := range spans {
-		masked.WriteString(line[done:s.start])
-		if s.part != wrapped {
-			masked.WriteString(Placeholder)
-		}
+		replaced.WriteString(line[done:s.start] + with(s))
 		done = s.end
 	}
-	return masked.String() + line[done:]
+	return replaced.String() + line[done:]
 }

@@ -242,7 +242,9 @@ func FuzzSecrets(f *testing.F) {
 func BenchmarkSecrets(b *testing.B) {
 	for name, piece := range map[string]string{
 		"ordinary": "ok  \texample.com/app/internal/server\t0.012s\n",
-		"jwt":      "eyJ-", "url": "://a:b", "bearer": "bearer ", "name": "password=", "code": "\ttoken := next(key)\n", "begin": begin, "end": filler(64) + "\n" + end + "\n",
+		"tests":    "--- PASS: TestLogin/wrong_user (0.01s)\n", "log": "2027-01-02T10:00:00Z INFO user 4211 opened /Users/me/app/src/page.tsx in 12ms\n",
+		"build": "cc -O2 -pthread -DVERSION=3 -c /Users/me/app/src/parser.c -o build/parser.o\n",
+		"jwt":   "eyJ-", "url": "://a:b", "bearer": "bearer ", "name": "password=", "code": "\ttoken := next(key)\n", "begin": begin, "end": filler(64) + "\n" + end + "\n",
 	} {
 		for _, size := range []int{100 << 10, 1000 << 10} {
 			text := strings.Repeat(piece, size/len(piece))

@@ -9,7 +9,7 @@ import (
 // longestOverdrawn is how much of a line is held for the next bytes.
 const longestOverdrawn = 4 << 10
 
-var colour = lazy("\x1b\\[[0-9;]*[mK]")
+var colour = compile("\x1b\\[[0-9;]*[mK]")
 
 // Overdrawn learns the secrets of lines that are drawn over each other, as those of a file with CR line ends are.
 // A screen keeps the end of such a value without its name, so only the terminal's bytes show it for what it is.
@@ -37,7 +37,7 @@ func (o *Overdrawn) Read(output []byte) {
 
 func overdrawnIn(text string) (found []fingerprint) {
 	// After any other escape, as a line editor sends, the cursor may be anywhere.
-	for line := range strings.FieldsFuncSeq(colour().ReplaceAllString(text, ""), func(c rune) bool { return c == '\n' || c == '\x1b' }) {
+	for line := range strings.FieldsFuncSeq(colour.ReplaceAllString(text, ""), func(c rune) bool { return c == '\n' || c == '\x1b' }) {
 		if strings.Contains(strings.TrimRight(line, "\r"), "\r") {
 			found = append(found, drawOver(strings.Split(line, "\r"))...)
 		}
@@ -58,13 +58,13 @@ func drawOver(lines []string) (found []fingerprint) {
 				found = append(found, pieces(shown[start:s.end])...)
 			}
 		}
-		for _, s := range findSecrets(line, hinted(line)) {
-			found, left = append(found, fingerprints([]string{line[s.start:s.end]})...), append(left, s)
+		for _, s := range findSecrets(line, hinted(line), nil) {
+			found, left = append(found, fingerprints([]string{s.in(line)})...), append(left, s)
 		}
 	}
 	return found
 }
 
 func isFound(line string, secret span) bool {
-	return slices.ContainsFunc(findSecrets(line, hinted(line)), func(s span) bool { return s.start <= secret.start && s.end >= secret.end })
+	return slices.ContainsFunc(findSecrets(line, hinted(line), nil), func(s span) bool { return s.start <= secret.start && s.end >= secret.end })
 }

@@ -16,11 +16,12 @@ const (
 )
 
 var (
-	keyMarker  = lazy(`----[- ](BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----`)
-	keyHeader  = lazy(`\b(?:Proc-Type|DEK-Info|Version|Comment|Charset): `)
-	keyRun     = lazy(`[A-Za-z0-9+/=]{20}`)
-	keyStretch = lazy(`^[A-Za-z0-9+/=\\ ]*[A-Za-z0-9+/=]{20}`)
-	plainWord  = lazy(`^(?:[A-Z]?[a-z]*|\d*|OK|PASS|FAIL|DONE)$`)
+	keyMarker  = compile(`----[- ](BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?[- ]----`)
+	keyHeader  = compile(`\b(?:Proc-Type|DEK-Info|Version|Comment|Charset): `)
+	keyRun     = compile(`[A-Za-z0-9+/=]{20}`)
+	keyStretch = compile(`^([A-Za-z0-9+/=\\ ]*[A-Za-z0-9+/=]{20})`)
+	// plainWord is more likely the next command's output than a key's short last line.
+	plainWord = compile(`^(?:[A-Z]?[a-z]*|\d*|OK|PASS|FAIL|DONE)$`)
 )
 
 // A keyBlock is the state between a private key's BEGIN and END lines. Those two stay, to say what was hidden.
@@ -29,93 +30,74 @@ type keyBlock struct {
 	margin  string // what stands before BEGIN: indentation, grep's file name, a log's prefix
 	trailer string // and what behind it: the $ of cat -e, a table's border, the rest of a log's record
 	last    int    // the length of the last line's key material; 0 before the first
-	counted bool
+	part    part   // of the next span
 }
 
-// hideKeys hides the private keys in rows, counting each on its first row, and returns what it hid.
-func hideKeys(rows []row) (material []string) {
+// findKeys marks the private keys in rows.
+func findKeys(rows []row) {
 	var k keyBlock
 	for i := range rows {
-		r := &rows[i]
-		hide := func(text string) string {
-			if !k.counted {
-				k.counted = true
-				r.count++
-			}
-			material = append(material, strings.Fields(strings.ReplaceAll(text, `\n`, " "))...)
-			return Placeholder
-		}
 		var markers [][]int
-		if strings.Contains(r.text, keyHint) {
-			markers = keyMarker().FindAllStringSubmatchIndex(r.text, -1)
+		if strings.Contains(rows[i].text, keyHint) {
+			markers = keyMarker().FindAllStringSubmatchIndex(rows[i].text, -1)
 		}
-		switch {
-		case markers != nil:
-			r.text = k.markedLine(r.text, markers, hide)
-			material = append(material, hideHeadlessKey(rows[:i+1])...)
-		case k.open:
-			r.text = k.innerLine(r.text, hide)
+		if markers != nil {
+			k.markedLine(&rows[i], markers)
+			findHeadlessKey(rows[:i+1], markers[0])
+		} else if k.open {
+			k.innerLine(&rows[i])
 		}
 	}
-	return material
 }
 
-// markedLine also hides key material beside a marker, since JSON and "echo $KEY" put a whole key on one line.
-func (k *keyBlock) markedLine(line string, markers [][]int, hide func(string) string) string {
-	var out strings.Builder
+// mark marks a key's material, unless there is none. A key counts once.
+func (k *keyBlock) mark(r *row, s span) {
+	if k.last > 0 || keyRun.MatchString(s.in(r.text)) {
+		r.secrets, k.part = append(r.secrets, span{s.start, s.end, k.part}), continued
+	}
+}
+
+// markedLine marks key material beside a marker, since JSON and "echo $KEY" put a whole key on one line.
+func (k *keyBlock) markedLine(r *row, markers [][]int) {
 	done := 0
+	k.last = 0
 	for _, m := range markers {
-		before, begins := line[done:m[0]], line[m[2]:m[3]] == "BEGIN"
+		before, afterBegin := r.text[done:m[0]], done > 0 && k.open
 		switch {
-		case begins:
-			if done > 0 && k.open {
-				before = hideStretch(before, hide)
+		case r.text[m[2]:m[3]] == "BEGIN":
+			if afterBegin {
+				k.mark(r, group(keyStretch, before, done))
 			}
-			*k = keyBlock{open: true, margin: before, trailer: line[m[1]:]}
-		case done > 0 && k.open && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
-			if keyRun().MatchString(before) {
-				before = hide(before)
-			}
+			*k = keyBlock{open: true, margin: before, trailer: r.text[m[1]:]}
+		case afterBegin && !strings.ContainsAny(before, `"'${`): // not code that assembles a key
+			k.mark(r, span{start: done, end: m[0]})
+			*k = keyBlock{}
 		default:
-			if rest := strings.TrimRight(before, base64); keyRun().MatchString(before[len(rest):]) {
-				before = rest + hide(before[len(rest):])
-			}
-		}
-		if !begins {
+			k.mark(r, span{start: done + len(strings.TrimRight(before, base64)), end: m[0]})
 			*k = keyBlock{}
 		}
-		out.WriteString(before)
-		out.WriteString(line[m[0]:m[1]])
 		done = m[1]
 	}
 	if k.open {
-		return out.String() + hideStretch(line[done:], hide)
+		k.mark(r, group(keyStretch, r.text[done:], done))
 	}
-	return out.String() + line[done:]
 }
 
-// hideStretch hides the key material that text starts with.
-func hideStretch(text string, hide func(string) string) string {
-	if stretch := keyStretch().FindString(text); stretch != "" {
-		return hide(stretch) + text[len(stretch):]
-	}
-	return text
-}
-
-func (k *keyBlock) innerLine(line string, hide func(string) string) string {
-	before, run, after := cutMaterial(line, k.margin, k.trailer)
+func (k *keyBlock) innerLine(r *row) {
+	s := material(r.text, k.margin, k.trailer)
+	run := s.in(r.text)
+	isLastLine := !plainWord.MatchString(run) && (k.last >= longRun || k.last > 0 && run[0] == '=') // or PGP's checksum
 	switch {
 	case run == Placeholder:
 		k.last = longRun
-	case k.last == 0 && len(run) < longRun && (isBlank(before+run, k.margin) || keyHeader().MatchString(line)):
+	case k.last == 0 && len(run) < longRun && (isBlank(r.text[:s.end], k.margin) || keyHeader.MatchString(r.text)):
 		// Headers and an empty line come before the key, and tell nothing of it.
-	case len(run) >= longRun, isShortMaterial(run) && (k.last >= longRun || k.last > 0 && run[0] == '='): // PGP's checksum
+	case len(run) >= longRun || isLastLine:
 		k.last = len(run)
-		return before + hide(run) + after
+		k.mark(r, s)
 	default:
 		*k = keyBlock{}
 	}
-	return line
 }
 
 // isBlank reports whether text has no words, or is much like the margin of the marker's line.
@@ -124,16 +106,13 @@ func isBlank(text, margin string) bool {
 		len(text) <= len(margin)+marginSlack && margin != "" && strings.HasPrefix(text, margin[:min(len(margin), 3)])
 }
 
-// isShortMaterial reports whether run could be a key's last line, and is not more likely the next command's output.
-func isShortMaterial(run string) bool { return !plainWord().MatchString(run) }
-
-// cutMaterial splits a line around the base64 (or placeholder) that ends it, but for the
-// trailer and the punctuation of a string in source code. run is empty if words stand before it, past the margin.
-func cutMaterial(line, margin, trailer string) (before, run, after string) {
-	const telling = 4 // bytes of a trailer, whose rest may differ from line to line
+// material returns the base64 (or placeholder) that ends a line, but for the trailer and the punctuation of a string
+// in source code. It is empty, and at the line's end, if words stand before it, past the margin.
+func material(line, margin, trailer string) span {
+	const compared = 4 // bytes of a trailer, whose rest may differ from line to line
 	body := line
 	if trailer = strings.TrimSpace(trailer); trailer != "" {
-		if at := strings.LastIndex(line, trailer[:min(len(trailer), telling)]); at >= len(margin)-marginSlack && at >= 0 {
+		if at := strings.LastIndex(line, trailer[:min(len(trailer), compared)]); at >= len(margin)-marginSlack && at >= 0 {
 			body = line[:at]
 		}
 	}
@@ -148,34 +127,27 @@ func cutMaterial(line, margin, trailer string) (before, run, after string) {
 		before = strings.TrimRight(body, base64)
 	}
 	if !isBlank(before, margin) {
-		return line, "", ""
+		return span{start: len(line), end: len(line)}
 	}
-	return before, body[len(before):], line[len(body):]
+	return span{start: len(before), end: len(body)}
 }
 
-// hideHeadlessKey works upwards from the last row, if that ends a key whose BEGIN line was cut off.
-func hideHeadlessKey(rows []row) (material []string) {
+// findHeadlessKey marks a key's lines upwards from the last row, if that ends a key whose BEGIN line was cut off.
+// m is that row's first marker.
+func findHeadlessKey(rows []row, m []int) {
 	end := len(rows) - 1
 	line := rows[end].text
-	m := keyMarker().FindStringSubmatchIndex(line)
-	if m == nil || line[m[2]:m[3]] != "END" {
-		return nil
+	part := whole
+	if len(rows[end].secrets) > 0 {
+		part = continued
 	}
-	top, counted := end, strings.HasSuffix(line[:m[0]], Placeholder)
-	for i := end - 1; i >= 0 && !strings.Contains(rows[i].text, keyHint); i-- {
-		before, run, after := cutMaterial(rows[i].text, line[:m[0]], line[m[1]:])
-		if run == Placeholder {
-			counted = true
-			continue
-		}
-		// Only a key's last line, its checksum, and a line that was cut are short.
-		if len(run) < longRun && (!isShortMaterial(run) || i < end-2 && i > 0) {
+	for i := end - 1; i >= 0 && line[m[2]:m[3]] == "END" && len(rows[i].secrets) == 0 && !strings.Contains(rows[i].text, keyHint); i-- {
+		s := material(rows[i].text, line[:m[0]], line[m[1]:])
+		run := s.in(rows[i].text)
+		mayBeShort := i >= end-2 || i == 0 // a key's last line, its checksum, or a line that was cut
+		if run == Placeholder || len(run) < longRun && (!mayBeShort || plainWord.MatchString(run)) {
 			break
 		}
-		rows[i].text, material, top = before+Placeholder+after, append(material, run), i
+		rows[i].secrets, part = []span{{s.start, s.end, part}}, continued
 	}
-	if top < end && !counted {
-		rows[top].count++
-	}
-	return material
 }

@@ -125,6 +125,20 @@ func TestFullRowDoesNotSwallowTheNext(t *testing.T) {
 	}
 }
 
+func TestCommandAndItsOutput(t *testing.T) {
+	if got, count := (Masker{}).Command("DB_PASSWORD=secret flyway"); got != "DB_PASSWORD=[masked] flyway" || count != 1 {
+		t.Errorf("counted %d in %q", count, got)
+	}
+	for command, want := range map[string]string{
+		"heroku auth:token": Placeholder, "cat /run/secrets/db": Placeholder, "vault kv get -field password app": Placeholder,
+		"cat id.txt": secret, "git log -1 --format=%H token": secret,
+	} {
+		if got, _ := (Masker{}).OutputOf(command).Text(secret); got != want {
+			t.Errorf("%s printed %q, want %q", command, got, want)
+		}
+	}
+}
+
 func TestChangedValue(t *testing.T) {
 	check(t, `  ~ password = "hunter2" -> "swordfish" # forces replacement`, `  ~ password = "[masked]" -> "[masked]" # forces replacement`, 2)
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 
 	"github.com/charmbracelet/log"
 
@@ -34,15 +33,9 @@ type Store struct {
 	known *known
 
 	mu    sync.Mutex
-	read  map[string]version // by path
-	since int                // how many pieces had been added when all variables were last read
+	read  map[string]fs.FileInfo // each file as it was when last read, by path
+	since int                    // how many pieces had been added when all variables were last read
 	shown bool
-}
-
-// A version tells whether a file has changed.
-type version struct {
-	size    int64
-	written time.Time
 }
 
 // Open returns the user's Store, and reads nothing yet. With off, it hides and refuses nothing.
@@ -63,12 +56,19 @@ func (s *Store) Masker() Masker {
 	if again {
 		s.known.add(fingerprintsOfVariables(os.Environ())) // sessions inherit these, also those that have no hook
 	}
-	read := map[string]version{}
+	read := map[string]fs.FileInfo{}
+	changed := func(path string) bool {
+		now, err := os.Stat(path)
+		read[path] = now
+		then := s.read[path]
+		return err == nil && (then == nil || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()))
+	}
 	for _, dir := range s.dirs.SessionFolders() {
-		if path := filepath.Join(dir, fingerprintsFile); s.changed(path, read) {
-			s.known.add(readFingerprints(path))
+		if path := filepath.Join(dir, fingerprintsFile); changed(path) {
+			stored, _ := os.ReadFile(path) // what cannot be read holds nothing
+			s.known.add(decode(stored))
 		}
-		if hook := (shell.Hook{Dir: dir}); s.changed(hook.VariablesFile(), read) || again {
+		if hook := (shell.Hook{Dir: dir}); changed(hook.VariablesFile()) || again {
 			s.Learn(dir, hook.Variables())
 		}
 	}
@@ -76,16 +76,6 @@ func (s *Store) Masker() Masker {
 		s.since = s.known.added()
 	}
 	return Masker{known: s.known}
-}
-
-// changed reports whether a file differs from when it was last read, and notes in read how it is now.
-func (s *Store) changed(path string, read map[string]version) bool {
-	info, err := os.Stat(path)
-	if err != nil {
-		return false
-	}
-	read[path] = version{info.Size(), info.ModTime()}
-	return read[path] != s.read[path]
 }
 
 // Learn takes the values of those variables, each NAME=VALUE, whose names are secret. dir is their session's folder.
@@ -126,8 +116,8 @@ func save(dir string, found []fingerprint) {
 
 // addFingerprints appends where it can, since other processes add to the file too.
 func addFingerprints(path string, found []fingerprint) error {
-	old := readFingerprints(path)
-	sorted := slices.Sorted(slices.Values(old))
+	stored, _ := os.ReadFile(path) // missing at first
+	sorted := slices.Sorted(slices.Values(decode(stored)))
 	var added []byte
 	for _, f := range found {
 		if _, has := slices.BinarySearch(sorted, f); !has {
@@ -137,7 +127,6 @@ func addFingerprints(path string, found []fingerprint) error {
 	if added == nil {
 		return nil
 	}
-	stored, _ := os.ReadFile(path) // missing at first
 	if torn := len(stored) % fingerprintSize; torn != 0 || len(stored)+len(added) > mostKnown*fingerprintSize {
 		all := slices.Concat(stored[:len(stored)-torn], added)
 		return textfile.Replace(path, all[max(len(all)-mostKnown*3/4*fingerprintSize, 0):])
@@ -150,8 +139,7 @@ func addFingerprints(path string, found []fingerprint) error {
 	return errors.Join(err, file.Close())
 }
 
-func readFingerprints(path string) (all []fingerprint) {
-	stored, _ := os.ReadFile(path) // what cannot be read holds nothing
+func decode(stored []byte) (all []fingerprint) {
 	for ; len(stored) >= fingerprintSize; stored = stored[fingerprintSize:] {
 		all = append(all, fingerprint(binary.LittleEndian.Uint64(stored)))
 	}

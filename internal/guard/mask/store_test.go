@@ -134,7 +134,8 @@ func TestWhatIsLearnedIsBounded(t *testing.T) {
 		s.Masker().known.learn(values)
 		s.Save(dir)
 	}
-	if stored := len(readFingerprints(filepath.Join(dir, fingerprintsFile))); stored > mostKnown || len(s.known.pieces) > mostKnown {
+	file, err := os.ReadFile(filepath.Join(dir, fingerprintsFile))
+	if stored := len(decode(file)); err != nil || stored > mostKnown || len(s.known.pieces) > mostKnown {
 		t.Errorf("%d fingerprints are stored, and %d in memory", stored, len(s.known.pieces))
 	}
 	if !hides(s, secret) || hides(s, filler(20)) || !hides(Open(dirs, false), last) {
@@ -162,7 +163,7 @@ func TestLinesDrawnOverEachOther(t *testing.T) {
 			for output := range slices.Chunk([]byte(file), size) {
 				o.Read(output)
 			}
-			for line := range strings.SplitSeq(strings.TrimSpace(colour().ReplaceAllString(file, "")), "\r") {
+			for line := range strings.SplitSeq(strings.TrimSpace(colour.ReplaceAllString(file, "")), "\r") {
 				drawn = line + drawn[min(len(line), len(drawn)):]
 			}
 			if got, _ := Open(dirs, false).Masker().Text(drawn); !strings.Contains(drawn, hidden) || !strings.HasSuffix(got, Placeholder) || strings.Contains(got, hidden[:4]) {

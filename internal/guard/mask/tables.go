@@ -4,15 +4,15 @@ import "strings"
 
 var (
 	// Each of these matches one cell of a row.
-	barCell    = lazy(`[^|│┃\t]*`)
-	commaCell  = lazy(`(?:"[^"]*"|'[^']*'|[^,])*`)
-	spacedCell = lazy(`\S+(?: \S+)*`)
+	barCell    = compile(`[^|│┃\t]*`)
+	commaCell  = compile(`(?:"[^"]*"|'[^']*'|[^,])*`)
+	spacedCell = compile(`\S+(?: \S+)*`)
 	// header is a row of names. Those that only spaces part must be capitalised, or the output of ls would be one.
-	header = lazy(`^[\w ]*(?:[|│┃\t][A-Za-z_ ]*)+$|^[\w "]+(?:,"?\w[\w "]*)+$|^ *[A-Z][\w-]*(?: [\w-]+)*(?:  +[A-Z][\w-]*(?: [\w-]+)*)+ *$`)
-	ruler  = lazy(`^[-+=─┼├┤ ]+$`)
-	insert = lazy(`\(([^()]+)\) *(?i:values) *\(([^()]+)\)`)
-	// dataEntry is a line of a Kubernetes Secret's data.
-	dataEntry = lazy(`^ +[\w.-]+: +"?([A-Za-z0-9+/]{2,}=*)"?\r?$`)
+	header = compile(`^[\w ]*(?:[|│┃\t][A-Za-z_ ]*)+$|^[\w "]+(?:,"?\w[\w "]*)+$|^ *[A-Z][\w-]*(?: [\w-]+)*(?:  +[A-Z][\w-]*(?: [\w-]+)*)+ *$`)
+	ruler  = compile(`^[-+=─┼├┤ ]+$`)
+	insert = compile(`\(([^()]+)\) *(?i:values) *\(([^()]+)\)`)
+	// secretEntry is a line of a Kubernetes Secret's data.
+	secretEntry = compile(`^ +[\w.-]+: +"?([A-Za-z0-9+/]{2,}=*)"?\r?$`)
 )
 
 // A table follows the secrets whose name heads their column: in CSV, a query's result, a listing or an INSERT.
@@ -24,24 +24,20 @@ type table struct {
 // advance takes the next line, and returns the secrets in it.
 func (t *table) advance(line string, hasName bool) []span {
 	line = strings.TrimSuffix(line, "\r")
-	if t.strengths != nil && (len(t.cells(line, 2)) > 1 || ruler().MatchString(line)) {
+	if t.strengths != nil && (len(t.cells(line, 2)) > 1 || ruler.MatchString(line)) {
 		return t.row(line, 0)
 	}
 	t.strengths = nil
+	mayBeHeader := hasName && len(line) <= reach && !strings.ContainsAny(line, "=:(") // this spares most lines the pattern
 	if hasName && containsAny(line, "VALUES", "values") {
-		if m := insert().FindStringSubmatchIndex(line); m != nil {
+		if m := insert.FindStringSubmatchIndex(line); m != nil {
 			values := tableUnder(line[m[2]:m[3]])
 			return values.row(line[m[4]:m[5]], m[4])
 		}
-	} else if hasName && mayBeHeader(line) && header().MatchString(line) {
+	} else if mayBeHeader && containsAny(line, "  ", "\t", ",", "|", "│", "┃") && header.MatchString(line) {
 		*t = tableUnder(line)
 	}
 	return nil
-}
-
-// mayBeHeader spares most lines the slower pattern.
-func mayBeHeader(line string) bool {
-	return len(line) <= reach && !strings.ContainsAny(line, "=:(") && containsAny(line, "  ", "\t", ",", "|", "│", "┃")
 }
 
 func tableUnder(line string) table {
@@ -88,7 +84,7 @@ func findSecretData(rows []row) {
 			kindAbove = text
 		} else if text == "data:" {
 			end := i + 1
-			for end < len(rows) && dataEntry().MatchString(rows[end].text) {
+			for end < len(rows) && secretEntry.MatchString(rows[end].text) {
 				end++
 			}
 			kind := kindAbove
@@ -96,8 +92,8 @@ func findSecretData(rows []row) {
 				kind = strings.TrimSpace(rows[end].text)
 			}
 			for j := i + 1; j < end && kind == "kind: Secret"; j++ {
-				if m := dataEntry().FindStringSubmatchIndex(rows[j].text); isValue(rows[j].text[m[2]:m[3]]) {
-					rows[j].secrets = append(rows[j].secrets, span{start: m[2], end: m[3]})
+				if value := group(secretEntry, rows[j].text, 0); isValue(value.in(rows[j].text)) {
+					rows[j].secrets = append(rows[j].secrets, value)
 				}
 			}
 		}

@@ -4,110 +4,156 @@ import (
 	"math/bits"
 	"strings"
 	"unicode"
+
+	"termbridge/internal/text/lazy"
 )
 
 // A rule finds one family of secrets within a line.
 type rule struct {
-	hints   string // words of three bytes or more; every match holds one, in some case
-	pattern string // its group, if it has one, is the secret
-	unless  string // a pattern for the matches that are no secret
+	hints   string      // words of three bytes or more, with ␣ for a space; a line is searched only if it has one, in any case
+	pattern lazy.Regexp // its group, if it has one, is the secret
+	unless  lazy.Regexp // the matches that are no secret
 	accept  func(secret string) bool
 }
 
-// rules run in order, so a token inside a header or a URL counts once.
-var rules = [...]rule{
-	{hints: "ghs_", pattern: `ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+`},
-	{hints: "ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", pattern: `gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`},
-	{hints: "glpat- glrt- gldt- glptt- glcbt- gloas- glagent- glft- glsoat- glimt- glffct-", pattern: `gl(?:pat|rt|dt|ptt|cbt|oas|agent|ft|soat|imt|ffct)-[\w-]{20,}(?:\.\w\w\.\w+)?`},
-	{hints: "xox xapp-", pattern: `(?:xox[abceprs]|xapp)-\d[A-Za-z0-9-]{10,}`},
-	{hints: "hooks.slack.com", pattern: `hooks\.slack\.com/(?:services|workflows|triggers)/([A-Za-z0-9/]{24,})`},
-	{hints: "pypi-age", pattern: `pypi-AgE[\w-]{30,}`},
-	{hints: "dckr_ gocspx-", pattern: `(?:dckr_[op]at_|GOCSPX-)[\w-]{24,}`},
-	{hints: "age-secret-key-", pattern: `AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,}`},
-	{hints: "eyj", pattern: `\beyJ[\w-]{8,}\.[\w-]{3,}\.[\w-]{8,}`},
-	{hints: "sk-", pattern: `\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})`},
-	{hints: "k_live_ k_test_ whsec_", pattern: `\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`},
-	{hints: "aiza ya29.", pattern: `\b(?:AIza[\w-]{35,}|ya29\.(?:\w\.)?[\w-]{20,})`},
-	{hints: "npm_ hf_ gsk_ xai- lin_api_", pattern: `\b(?:npm_|hf_|gsk_|xai-|lin_api_)[A-Za-z0-9]{30,}`},
-	{hints: "_v1_ shpat_ shpss_ shpca_ shppa_", pattern: `\b(?:do[opr]_v1|shp(?:at|ss|ca|pa))_[a-fA-F0-9]{32,}`},
-	{hints: "sg. hvs. hvb.", pattern: `\b(?:SG\.[\w-]{20,}\.[\w-]{30,}|hv[sb]\.[\w-]{24,})`},
-	{hints: "absk", pattern: `\bABSK[A-Za-z0-9+/]{40,}=*`},
-	{hints: "bedrock-api-key-", pattern: `bedrock-api-key-[A-Za-z0-9+/]{20,}=*`},
-	{hints: "7q~ 8q~", pattern: `[\w~.-]{3}[78]Q~[\w~.-]{30,}[\w~-]`},
-	{hints: "aq. 1//0", pattern: `\b(?:AQ\.|1//0)[\w-]{30,}`, accept: isRandom},
-	{hints: "key= code=", pattern: `[?&](?:key|code)=([\w%+/-]{20,}=*)`, accept: isToken},
-	{hints: "key", pattern: `(?i:[\w-]*key)["']? *[=:] *["']?([\w+/-]{28,}=*)(?:$|[^\w+/.-])`, unless: `(?i)^[\w-]*(?:pub|site|host|cache|idempotency|partition|sort|object|blob|s3)`, accept: isKey},
-	{hints: "sig= signature=", pattern: `[?&;](?:sig|(?:X-\w+-)?Signature)=([\w%+/~-]{27,}=*)`},
-	{hints: ":aa", pattern: `\d{8}:(AA[\w-]{33})`, accept: isGenerated}, // a Telegram bot's
-	{hints: "::add-mask::", pattern: `::add-mask::([^\s"']+)`, accept: isValue},
-	{hints: `"k": "d":`, pattern: `"[kd]": *"([\w-]{43,})"`, accept: isGenerated},                                            // a JSON web key's private part
-	{hints: "$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", pattern: `\$(?:[156y]|2[aby]|apr1|argon2\w+)\$[\w$=,./+]{28,}`}, // a password's hash, which can be cracked
-	{hints: "secret_id secret-id secretid", pattern: `(?i:secret[_-]?id)\W+([0-9a-f]{8}-[0-9a-f-]{27})`},                     // Vault's; other secrets' ids are no UUIDs
-	{hints: "/api/webhooks/", pattern: `discord(?:app)?\.com/api/webhooks/\d+/([\w-]{30,})`},
-	{hints: "akia asia", pattern: `\bA[KS]IA[A-Z0-9]{16}\b`},
-	{ // AWS's and Azure's secret keys have no form of their own, only a name
-		hints: "secret_ secretaccess secretkey session_token sessiontoken accountkey sharedaccesskey",
-		pattern: `(?i:secret_?access_?key|aws_?secret_?key|session_?token|accountkey|sharedaccesskey)` +
-			`[\\"']*[ \t:=]+[\\"']*([A-Za-z0-9/+]{40,}=*)`,
-	},
-	{hints: "authorization", pattern: `(?i:authorization[\\"']*(?:[ \t]*[:=,]| +["'])[ \t\\"']*(?:bearer|basic|token|bot|ssws|api-?key|negotiate|ntlm)) +([\w.~+/-]{8,}=*)`, accept: isValue},
-	{hints: "cookie:", pattern: `(?i:cookie: .*(?:session|sess|sid)\w*)=([\w%.+/:-]{16,}=*)`, accept: isRandom},
-	{hints: "bearer", pattern: `\b(?i:bearer) +([\w.~+/-]{20,}=*)`, accept: isRandom},
-	{ // a URL's password that holds a slash, which is not a port and a path
-		hints:   "://",
-		pattern: `\w*://[\w.%+@-]*:((?:[^\s"@/]*@[^\s"@/.:]*|[^\s"@/]*)/[^\s"@]*)@(?:sha\d+:|[\w\[])`,
-		unless:  urlTemplate + `|@sha\d+:|://.*://|^(?:http|ws|file)\w*://[^:]*:(?:\d*|[$%{<][^/]*)/|:\d+/.*[?=]|://[A-Za-z]:/`,
-	},
-	{hints: "://", pattern: `://[^\s/:"\[]*:([^\s/"]+)@(?:sha\d+:)?`, unless: urlTemplate + `|@sha\d+:|:\d+[?#,'].*[=,]`},
-	{hints: "://", pattern: `://([0-9A-Za-z]{24,})@`, accept: looksRandom}, // a key as the user, as in Sentry's DSN
-	// a password that follows the user in a call's arguments
-	{hints: "auth( auth=( login( credential( credentials( connect( connection( pdo(", pattern: `(?i:(?:auth=?|login|credentials?)\((?:[^(),]+, *){1,3}|(?:connect(?:ion)?|PDO)\((?:[^(),]+, *){2})["']([^\s"']*\d[^\s"']*)["']`, accept: isPasswordLike},
-	{hints: "jwt.", pattern: `(?i:jwt)\.(?:sign|verify|encode|decode)\((?:\{[^{}]*\}|[^(),]+), *["']([^\s"']+)["']`, accept: isValue},
-	{hints: "mysql mariadb", pattern: `\b(?:mysql|mariadb)[\w-]* (?:[^|;&]* )?-p['"]?([^\s'"]{3,})`, accept: isValue},
-	{hints: "sshpass redis-cli", pattern: `\b(?:sshpass +-p|redis-cli (?:[^|;&]* )?-a) *['"]?([^\s'"]{3,})`, accept: isValue},
-	{hints: "login mongo twine cqlsh -keychain", pattern: `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|cqlsh|(?:unlock|create)-keychain|mongo(?:sh|dump|restore|export|import)?) (?:[^|;&]* )?-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, accept: isValue},
-	{hints: "sqlcmd ipmitool mosquitto_ zip", pattern: `\b(?:sqlcmd|ipmitool|mosquitto_[ps]ub|zip|unzip) (?:[^|;&]* )?-P +['"]?([^\s'"]{3,})`, accept: isValue}, //nolint:misspell // the broker's name
-	{hints: "smbclient", pattern: `\bsmbclient (?:[^|;&]* )?-U *['"]?[^\s%]+%([^\s'"]{3,})`, accept: isValue},
-	{hints: "vault", pattern: `\bvault (?:login|operator unseal) +([\w.+/=-]{16,})`, accept: isToken},
-	{hints: "ldap", pattern: `\bldap[a-z]+ (?:[^|;&]* )?-w +['"]?([^\s'"]{3,})`, accept: isValue},
-	{hints: "htpasswd", pattern: `\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}['"]?([^\s'"|>]{3,})['"]?\s*$`, accept: isValue},
-	{hints: "pass", pattern: ` -(?:pass(?:in|out|word)? +['"]?pass:|(?:src|dest)?(?:store|key)pass +['"]?)([^\s'"]{3,})`, accept: isValue},
-	{hints: "-stdin sudo chpasswd secret", pattern: `\b(?:echo(?: -n)?|printf(?: '?%s'?)?) +['"]?(?:\w+:)?([^\s'"]{3,})['"]? *\| *(?:sudo -S|(?:sudo )?chpasswd|[^|;&]*(?:--password-stdin| secrets? (?:create|set|put) ))`, accept: isValue},
-	{hints: "-asplaintext", pattern: `(?i:ConvertTo-SecureString +(?:-String +)?)['"]([^'"]{3,})['"]`, accept: isValue},
-	{hints: "@tcp @unix(", pattern: `[\w.-]+:([^\s"'` + "`" + `]+)@(?:tcp[46]?|unix)\(`, unless: urlTemplate, accept: isValue}, // Go's MySQL driver
-	{hints: "sqlplus oracle:", pattern: `(?:\bsqlplus +(?:-\w+ +)*|:oracle:\w+:)\w+/([^\s"']+)@`, accept: isValue},
-	{hints: "ls0tls1crudjti", pattern: `LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)[A-Za-z0-9+/]{20,}=*`}, // a private key in base64
-	{hints: "curl", pattern: `\bcurl (?:[^|;&]* )?(?:-u|--user)[ =]*['"]?[^\s:'"]*:([^\s'"]{3,})`, accept: isValue},
-	{hints: "identified password", pattern: `(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD(?: FOR \S+ =)?) '([^']{3,})'`, accept: isValue},
-	{hints: "password", pattern: `(?:\bmachine \S+ .*|\blogin \S+ +|^ *)password +([^\s'"]{3,})\r?$`, unless: `^ *password +[A-Za-z.*\[\]_,;:]+\r?$`, accept: isValue},
-	{hints: "requirepass masterauth rootpw bindpw", pattern: `^(?:requirepass|masterauth|rootpw|bindpw)[ \t]+"?([^\s"]+)`, accept: isValue},
+// token is a rule for a form that only a secret has.
+func token(hints, pattern string) rule { return rule{hints: hints, pattern: compile(pattern)} }
+
+// place is a rule for a place where a secret may stand. accept judges what stands there.
+func place(hints, pattern string, accept func(string) bool) rule {
+	return rule{hints: hints, pattern: compile(pattern), accept: accept}
 }
 
-// urlTemplate matches a variable, a template, stars or the word itself where a URL's password would be.
-const urlTemplate = `:(?:\$[A-Z_][A-Z_0-9]*|[$#]?\{.*\}|\$\(.*\)|<.*>.*|%[sv]|\*+|x{4,})@|//user(?:name)?:password@`
+func (r rule) except(pattern string) rule {
+	r.unless = compile(pattern)
+	return r
+}
+
+// These are parts of the rules' patterns.
+const (
+	otherArgs = ` (?:[^|;&]* )?`
+	argument  = `['"]?([^\s'"]{3,})`
+	// bareWord leaves out the punctuation that ends a field or a statement.
+	bareWord = `([\pL\d!@#%^&*][^\s'"` + "`" + `,;:{}()]{7,})(?:$|[\s'",;}])`
+	userName = `[\w.@\\-]+`
+	// passwordWord ends a name or a phrase that a password may follow.
+	passwordWord = `(?i:pass(?:word|wd|phrase)|[_-]pass|pwd|[ _-]pw|community|identified by|key content)`
+	// takesPassword is a sign that a command's -p is no port, path or project: it names a user, an archive or a certificate.
+	takesPassword = `(?: -[uU] ?\w| --user| /u(?:ser)?:| login |\.(?:7z|rar|zip|pfx|p12)\b)`
+	passwordFlag  = ` (?:-[pP] ?|/[pP][ :])['"]?`
+	// urlTemplate is a variable, a template, stars or the word itself where a URL's password would be.
+	urlTemplate = `:(?:\$[A-Z_][A-Z_0-9]*|[$#]?\{.*\}|\$\(.*\)|<.*>.*|%[sv]|\*+|x{4,})@|//user(?:name)?:password@`
+)
+
+// rules run in order, so a token inside a header or a URL counts once.
+var rules = [...]rule{
+	token("ghp_ gho_ ghu_ ghs_ ghr_ github_pat_", `ghs_\d+_eyJ[\w-]+\.[\w-]+\.[\w-]+|gh[pousr]_[A-Za-z0-9]{30,}|github_pat_\w{30,}`),
+	token("glpat- glrt- gldt- glptt- glcbt- gloas- glagent- glft- glsoat- glimt- glffct-", `gl(?:pat|rt|dt|ptt|cbt|oas|agent|ft|soat|imt|ffct)-[\w-]{20,}(?:\.\w\w\.\w+)?`),
+	token("xox xapp-", `(?:xox[abceprs]|xapp)-\d[A-Za-z0-9-]{10,}`),
+	token("pypi-age dckr_ gocspx- age-secret-key-", `pypi-AgE[\w-]{30,}|(?:dckr_[op]at_|GOCSPX-)[\w-]{24,}|AGE-SECRET-KEY-(?:PQ-)?1[A-Z0-9]{50,}`),
+	token("eyj", `\beyJ[\w-]{8,}\.[\w-]{3,}\.[\w-]{8,}|\bsk\.eyJ[\w.-]{30,}`),
+	token("sk-", `\bsk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{20,}|[A-Za-z0-9]{20,})`),
+	token("k_live_ k_test_ whsec_", `\b(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{16,}`),
+	token("aiza ya29.", `\b(?:AIza[\w-]{35,}|ya29\.(?:\w\.)?[\w-]{20,})`),
+	token("npm_ hf_ gsk_ xai- lin_api_", `\b(?:npm_|hf_|gsk_|xai-|lin_api_)[A-Za-z0-9]{30,}`),
+	token("_v1_ shpat_ shpss_ shpca_ shppa_", `\b(?:do[opr]_v1|shp(?:at|ss|ca|pa))_[a-fA-F0-9]{32,}`),
+	token("sg. hvs. hvb.", `\b(?:SG\.[\w-]{20,}\.[\w-]{30,}|hv[sb]\.[\w-]{24,})`),
+	token("absk bedrock-api-key- iqojb3j", `(?:\b(?:ABSK|IQoJb3J)[A-Za-z0-9+/]{20}|bedrock-api-key-)[A-Za-z0-9+/]{20,}=*`),
+	token("7q~ 8q~", `[\w~.-]{3}[78]Q~[\w~.-]{30,}[\w~-]`),
+	token("akia asia", `\bA[KS]IA[A-Z0-9]{16}\b`),
+	token("ls0tls1crudjti", `LS0tLS1CRUdJTiB(?:SU0EgUFJJVkFU|QUklWQVRF|FQyBQUklWQVRF|PUEVOU1NIIFBSSVZB)[A-Za-z0-9+/]{20,}=*`), // a private key in base64
+	token("$1$ $5$ $6$ $y$ $2a$ $2b$ $2y$ $apr1$ $argon2", `\$(?:[156y]|2[aby]|apr1|argon2\w+)\$[\w$=,./+]{24,}`),             // a password's hash, which can be cracked
+	place("aq. 1//0", `\b(?:AQ\.|1//0)[\w-]{30,}`, isRandom),
+	place(":aa", `\d{8}:(AA[\w-]{33})`, isGenerated),           // a Telegram bot's
+	place(`"k": "d":`, `"[kd]": *"([\w-]{43,})"`, isGenerated), // a JSON web key's private part
+	place("::add-mask::", `::add-mask::([^\s"']+)`, isValue),
+	// These names are not secret by themselves. Vault's secret_id is a UUID, and other secrets' ids are not.
+	token("secret_id secret-id secretid", `(?i:secret[_-]?id)\W+([0-9a-f]{8}-[0-9a-f-]{27})`),
+	token("secret_ secretaccess secretkey session_token sessiontoken accountkey sharedaccesskey",
+		`(?i:secret_?access_?key|aws_?secret_?key|session_?token|accountkey|sharedaccesskey)[\\"']*[ \t:=]+[\\"']*([A-Za-z0-9/+]{40,}=*)`),
+
+	// Headers.
+	place("authorization", `(?i:authorization[\\"']*(?:[ \t]*[:=,]| +["'])[ \t\\"']*(?:bearer|basic|token|bot|ssws|api-?key|negotiate|ntlm)) +([\w.~+/-]{8,}=*)`, isValue),
+	place("cookie sessionid= sessid=", `(?i:(?:cookie: |--cookie | -b ).*(?:session|sess|sid)\w*)=([\w%.+/:-]{16,}=*)`, isRandom),
+	place("bearer", `\b(?i:bearer) +([\w.~+/-]{20,}=*)`, isRandom),
+
+	// URLs. The first of the passwords holds a slash, and must not be a port and a path.
+	token("://", `\w*://[\w.%+@-]*:((?:[^\s"@/]*@[^\s"@/.:]*|[^\s"@/]*)/[^\s"@]*)@(?:sha\d+:|[\w\[])`).
+		except(urlTemplate + `|@sha\d+:|://.*://|^(?:http|ws|file)\w*://[^:]*:(?:\d*|[$%{<][^/]*)/|:\d+/.*[?=]|://[A-Za-z]:/`),
+	token("://", `://[^\s/:"\[]*:([^\s/"]+)@(?:sha\d+:)?`).except(urlTemplate + `|@sha\d+:|:\d+[?#,'].*[=,]`),
+	place("://", `://([0-9A-Za-z]{24,})@`, looksRandom),                                                // a key as the user, as in Sentry's DSN
+	place("@tcp @unix(", `[\w.-]+:([^\s"'`+"`"+`]+)@(?:tcp[46]?|unix)\(`, isValue).except(urlTemplate), // Go's MySQL driver
+	place("sqlplus oracle:", `(?:\bsqlplus +(?:-\w+ +)*|:oracle:\w+:)\w+/([^\s"']+)@`, isValue),
+	place("key= code= appid= %3d", `(?:[?&](?:key|code|appid)=|(?i:token|key|secret)%3D)([\w%+/-]{20,}=*)`, isToken),
+	token("sig= signature=", `[?&;](?:sig|(?:X-\w+-)?Signature)=([\w%+/~-]{27,}=*)`),
+	token("hooks.slack.com /api/webhooks/", `(?:hooks\.slack\.com/(?:services|workflows|triggers)|discord(?:app)?\.com/api/webhooks/\d+)/([\w/-]{24,})`),
+	place("webhook/ rpc_ _rpc", `(?:Webhook|RPC\w*[=:] *["']?\w+://\S+)/([\w-]{24,})`, isToken),
+
+	// Places that hold nothing but a password, so that any word is one.
+	place("jwt.", `(?i:jwt)\.(?:sign|verify|encode|decode)\((?:\{[^{}]*\}|[^(),]+), *["']([^\s"']+)["']`, isValue),
+	place("mysql mariadb sshpass redis-cli ldap smbclient curl", `\b(?:(?:mysql|mariadb)[\w-]*`+otherArgs+`-p|sshpass +-p *|redis-cli`+otherArgs+`-a *|`+
+		`ldap[a-z]+`+otherArgs+`-w +|smbclient`+otherArgs+`-U *[^\s%]+%|curl`+otherArgs+`(?:-u|--user)[ =]*[^\s:]*:)`+argument, isValue),
+	place("login mongo twine cqlsh -keychain", `\b(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|crane|registry|az|oc|cf) login|twine upload|cqlsh|`+
+		`(?:unlock|create)-keychain|mongo(?:sh|dump|restore|export|import)?)`+otherArgs+`-p[ =]+['"]?([^\s'"-][^\s'"]{2,})`, isValue),
+	place("sqlcmd ipmitool mosquitto_ zip", `\b(?:sqlcmd|ipmitool|mosquitto_[ps]ub|zip|unzip)`+otherArgs+`-P +`+argument, isValue), //nolint:misspell // the broker's name
+	place("htpasswd", `\bhtpasswd +-\w*b\w* +(?:\S+ +){1,2}['"]?([^\s'"|>]{3,})['"]?\s*$`, isValue),
+	place("-pass storepass keypass", ` -(?:pass(?:in|out|word)? +['"]?pass:|(?:src|dest)?(?:store|key)pass +)`+argument, isValue),
+	place("-stdin sudo chpasswd secret", `\b(?:echo(?: -n)?|printf(?: '?%s'?)?) +['"]?(?:\w+:)?([^\s'"]{3,})['"]? *\| *`+
+		`(?:sudo -S|(?:sudo )?chpasswd|[^|;&]*(?:--password-stdin| secrets? (?:create|set|put) ))`, isValue),
+	place("-asplaintext ssh-keygen", `(?:(?i:ConvertTo-SecureString +(?:-String +)?)|ssh-keygen`+otherArgs+`-[NP] +)['"]([^'"]{3,})['"]`, isValue),
+	place("identified password", `(?:(?i:identified (?:with \w+ )?by|(?:with|encrypted|login) password)|PASSWORD(?: FOR \S+ =)?) '([^']{3,})'`, isValue),
+	place("password", `(?:\bmachine \S+ .*|\blogin \S+ +|^ *)password +([^\s'"]{3,})\r?$`, isValue).except(`^ *password +[A-Za-z.*\[\]_,;:]+\r?$`), // .netrc
+	place("requirepass masterauth rootpw bindpw", `^(?:requirepass|masterauth|rootpw|bindpw)[ \t]+"?([^\s"]+)`, isValue),
+
+	// Places in any command, call or message that may hold a password, so that the word must look like one.
+	place("auth( auth=( login( credential( credentials( connect( connection( pdo(",
+		`(?i:(?:auth=?|login|credentials?)\((?:[^(),]+, *){1,3}|(?:connect(?:ion)?|PDO)\((?:[^(),]+, *){2})["']([^\s"']*\d[^\s"']*)["']`, isPasswordLike),
+	place("passw passp _pass -pass pwd _pw crypt( wifi.", `(?:`+passwordWord+`\b(?:\W|\b(?:value|type|fill|equals|quot)\b){0,24}?|crypt\(|(?i:wifi)\.\w+\([^(),]+, *)`+
+		`(?:["'>\x60]|&quot;)([^\s"'<:][^\s"'<]{7,}?)(?:["'<\x60]|&quot;)`, isSurelyPassword),
+	place("passw passp _pass -pass pwd _pw -pw ␣pw community identified key␣content", passwordWord+`(?:\}? +(?:- |is |: )?|:|=\{)`+bareWord, isSurelyPassword),
+	place("auth␣ auth: authident login␣ login: user: userpwd credentials␣ credentials: account: -u␣ -a␣ :587", `(?:(?i:auth|login|user|credential|account)\w*|-[ua]|:587)[ :,"']+(?:with )?`+
+		userName+`(?:[:,%]| / )`+bareWord, isSurelyPassword),
+	place("user␣ /user: auth␣ login␣ password␣ --secret", `^(?:\S*[$#%+] )?[a-z][\w-]+`+otherArgs+`(?:[a-z_-]*(?:user|password)|auth|login|/user:|--secret) ?`+userName+` ['"]?([^\s'"]{8,})['"]?(?:\s*$| [-/])`, isSurelyPassword).
+		except(` (?:-\S*|id|for|as|to|by|is|of|user\w*|name|add|create|delete|remove|get|show|info|login|\w+ed) \S+(?:\s*$| [-/])`),
+	place("␣-p ␣/p", takesPassword+`[^|;&]*?`+passwordFlag+`([^\s'"]{8,})`, isSurelyPassword),
+	place("␣-p ␣/p", passwordFlag+`([^\s'"]{8,})[^|;&]*?`+takesPassword, isSurelyPassword),
+	place("-k␣ -t␣", ` -[kt] ['"]?([A-Za-z0-9]{24,})(?:$|[\s'"])`, isToken).except(` ['"]?[0-9a-f]+\b`),
+}
+
+// jumbleRules has the bits of the last rules, whose hints are in many ordinary lines. hasJumble spares most of those their patterns.
+const jumbleRules = nameBit - nameBit>>7
 
 // findSecrets returns the secrets that one line shows by their form or by their name, in order.
-// Each rule sees the line with what the earlier ones found hidden.
-func findSecrets(line string, hints uint64) (all []span) {
-	masked := line
+// near is the rows around it, if they are known.
+func findSecrets(line string, hints uint64, near neighbours) (all []span) {
+	// Each search sees stars in place of what the earlier ones found, so a secret is not read as a name or as syntax.
 	add := func(found []span) {
 		if len(found) > 0 {
-			all = union(append(unmasked(found, all), all...))
-			masked = hide(line, all)
+			all = union(append(all, found...))
+			line = replace(line, all, func(s span) string { return strings.Repeat("*", s.end-s.start) })
 		}
 	}
-	for left := hints &^ nameBit; left != 0; left &= left - 1 {
-		add(ruleIndex().rules[bits.TrailingZeros64(left)].find(masked))
+	at := strings.IndexByte(line, '=')
+	setsVariable := at > 0 && unicode.IsUpper(rune(line[at-1])) && len(line)-at > shortestKey
+	hasJumble := (hints != 0 || setsVariable) && hasJumble(line)
+	if !hasJumble {
+		hints &^= jumbleRules
+	}
+	for left := hints & (nameBit - 1); left != 0; left &= left - 1 {
+		add(rules[bits.TrailingZeros64(left)].find(line))
 	}
 	if hints&nameBit != 0 {
-		add(namedSecrets(masked))
+		add(namedSecrets(line, near))
 	}
-	add(pgpassPassword(masked))
+	if hasJumble && (setsVariable || hints&(nameBit|relatedBit) != 0) {
+		add(nearbyTokens(line))
+	}
+	add(pgpassPassword(line))
 	return all
 }
 
 // pgpassLine is host:port:database:user:password, perhaps behind grep's prefix, a line number or a diff's mark.
-var pgpassLine = lazy(`^(?:\S*pgpass\S*?:(?:\d+:)?|\s*\d+\t|[+-])?[\w.*/-]+:(?:\d{4,5}|\*):(?:\*|[A-Za-z_][\w-]*):(?:\*|[A-Za-z_][\w.@-]*):((?:[^\s:\\]|\\.)+)\r?$`)
+var pgpassLine = compile(`^(?:\S*pgpass\S*?:(?:\d+:)?|\s*\d+\t|[+-])?[\w.*/-]+:(?:\d{4,5}|\*):(?:\*|[A-Za-z_][\w-]*):(?:\*|[A-Za-z_][\w.@-]*):((?:[^\s:\\]|\\.)+)\r?$`)
 
 // pgpassPassword is no rule, since such a line has no word to hint at it.
 func pgpassPassword(line string) []span {
@@ -115,48 +161,32 @@ func pgpassPassword(line string) []span {
 	if len(line) > 2*reach || strings.Count(line, ":") < colons || strings.Contains(strings.TrimSpace(line), " ") {
 		return nil
 	}
-	m := pgpassLine().FindStringSubmatchIndex(line)
+	password := group(pgpassLine, line, 0)
 	isAddress := strings.Trim(line, "0123456789abcdefABCDEF:/\r") == ""
-	if m == nil || isAddress || !isValue(line[m[2]:m[3]]) || strings.HasSuffix(line[:m[3]], ":username:password") {
+	if isAddress || !isValue(password.in(line)) || strings.HasSuffix(line[:password.end], ":username:password") {
 		return nil
 	}
-	return []span{{start: m[2], end: m[3]}}
+	return []span{password}
 }
 
-// unmasked moves spans that were found in a masked line to their places in the line itself. Both lists are in order.
-func unmasked(found, hidden []span) []span {
-	shift, passed := 0, 0
-	move := func(offset int) int {
-		for ; len(hidden) > 0 && hidden[0].start < offset+shift; hidden = hidden[1:] {
-			shift += hidden[0].end - hidden[0].start - len(Placeholder)
-			passed = hidden[0].end
-		}
-		return max(offset+shift, passed)
-	}
-	for i := range found {
-		found[i].start = move(found[i].start)
-		found[i].end = move(found[i].end)
-	}
-	return found
-}
-
-func (r *compiledRule) find(line string) (spans []span) {
+func (r *rule) find(line string) (spans []span) {
 	for _, match := range r.pattern().FindAllStringSubmatchIndex(line, -1) {
-		secret := span{start: match[len(match)-2], end: match[len(match)-1]}
-		if r.hides(line[match[0]:match[1]], line[secret.start:secret.end]) {
-			spans = append(spans, secret)
+		s := span{start: match[len(match)-2], end: match[len(match)-1]}
+		excepted := r.unless != nil && r.unless.MatchString(line[match[0]:match[1]])
+		if !excepted && !strings.Contains(s.in(line), Placeholder) && (r.accept == nil || r.accept(s.in(line))) {
+			spans = append(spans, s)
 		}
 	}
 	return spans
 }
 
-func (r *compiledRule) hides(match, secret string) bool {
-	excepted := r.unless != nil && r.unless().MatchString(match)
-	return !excepted && !strings.Contains(secret, Placeholder) && (r.accept == nil || r.accept(secret))
-}
-
-// isKey judges the value of any name that ends in "key". Most such values are paths, ids or digests, which have few capitals.
-func isKey(text string) bool {
-	capitals := len(text) - len(strings.Join(strings.FieldsFunc(text, unicode.IsUpper), ""))
-	return capitals > len(text)/5 && !isCapitals(text) && !isName(text)
+// group returns the span of the group that matched in text, which starts at an offset in its line. It is zero if none did.
+func group(pattern lazy.Regexp, text string, offset int) span {
+	m := pattern.FindStringSubmatchIndex(text)
+	for i := 2; i < len(m); i += 2 {
+		if m[i] >= 0 {
+			return span{start: offset + m[i], end: offset + m[i+1]}
+		}
+	}
+	return span{}
 }

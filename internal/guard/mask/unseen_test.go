@@ -12,7 +12,7 @@ func TestUnseenSets(t *testing.T) {
 	for _, set := range []struct {
 		name              string
 		leaks, falseMasks int
-	}{{"first", 73, 2}, {"second", 48, 3}} {
+	}{{"first", 65, 2}, {"second", 39, 3}} {
 		r := rand.New(rand.NewPCG(11, 12))
 		var secrets, leaks, falseMasks int
 		for _, form := range cases(t, "unseen/"+set.name+"-secrets.txt") {

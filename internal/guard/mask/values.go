@@ -1,12 +1,15 @@
 package mask
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
 
+// This file knows what is written beside a secret's name and is no secret: a placeholder, code, or a word for people.
+
 // standIn matches what is written in place of a secret.
-var standIn = lazy(`^(?:` + strings.Join([]string{
+var standIn = compile(`^(?:` + strings.Join([]string{
 	// Variables and templates.
 	`\$[A-Z_][A-Z_0-9]*|\$[A-Za-z_:.>-]+|\$\d|\$\(.*|.*\$\{.*|.*\{\{.*|[#%]?\{[\w.\[\]'"()]*\}|<.*>|<[A-Za-z%]+(?:[ =].*)?|%\w+%|%\(\w+\)s|%[#+]?[sqvdxw](?:\W.*)?|@\w+@|__\w+__|\\\d|\\[uUx][0-9a-f]{2}.*`,
 	// What has been hidden already.
@@ -24,20 +27,20 @@ var standIn = lazy(`^(?:` + strings.Join([]string{
 
 var (
 	// expression is the start of a call, an index or a literal.
-	expression = lazy(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|(?:[\w.&*$:, >-]|\+\d\b|[a-z]=\w)*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
+	expression = compile(`^[&*!@<-]{0,2}(?:[A-Za-z_][\w.:?>-]*(?:[(\[{](?:$|["'\x60\])}]|(?:[\w.&*$:, >-]|\+\d\b|[a-z]=\w)*(?:$|[(\[\])}"']))|<[A-Za-z]+[>,<\[])|[(\[{](?:$|[\s"'\])}(\[{]|[\w.*]+(?:$|[\])},:])))`)
 	// jumble is a password that only starts like an expression.
-	jumble   = lazy(`^[^"']*(?:[)}]\w|\][A-Z0-9]|[#^~%@]|[(\[{]\d+[A-Za-wyz]|\w[!$]\w)[^"']*$`)
-	wordLike = lazy(`[A-Z]?[a-z]{3,}|[A-Z]{2,}_[A-Z_]+|\*{3,}|\.{3}`)
+	jumble = compile(`^[^"']*(?:[)}]\w|\][A-Z0-9]|[#^~%@]|[(\[{]\d+[A-Za-wyz]|\w[!$]\w)[^"']*$`)
+	// route is a path, a selector or a key of translations, made of words alone.
+	route       = compile(`^[/#.]?[A-Za-z_:-]+(?:[/.][A-Za-z_:{}-]+)+/?$|^[/#.][a-z][A-Za-z_-]+/?$|^[a-z]*\[[a-z-]+=.*\]$`)
+	capitalised = compile(`^(?:\p{Lu}+[ -])?\p{Lu}\p{Ll}+$`)
+	// ruleList is a validator's rules, as in "required|min:8".
+	ruleList = compile(`^[a-z_]+(?::[\w,.]+)?(?:\|[a-z_]+(?::[\w,.]+)?)+$|^(?:min|max):\d+$`)
 	// dotted is a member, as in config.password.
-	dotted = lazy(`^[&*!@$]?[A-Za-z_]+\d{0,3}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3})+!?$`)
+	dotted = compile(`^[&*!@$]?[A-Za-z_]+\d{0,3}(?:(?:\??\.|::|->)[A-Za-z_]+\d{0,3})+!?$`)
 	// identifier has digits only as names in code do.
-	identifier = lazy(`^[&*!@:]?[A-Za-z_]+(?:(?:[1-9]|16|32|64|128|256|384|512)[A-Za-z_]*)?$`)
+	identifier = compile(`^[&*!@:]?[A-Za-z_]+(?:(?:[1-9]|16|32|64|128|256|384|512)[A-Za-z_]*)?$`)
 	// secretsName is the name of a variable or a type that holds a secret, in snake case.
-	secretsName = lazy(`^[&*a-z]\w*(?:password|passwd|_pass|_pwd|passphrase|secret|token|_key|apikey|_str|string|type|field|buffer|array|hash|value|input)s?\d*$`)
-	// sentence is text for people, as in a table of translations.
-	sentence = lazy(`^\p{Lu}[\pL']* \pL|(?i:password|secret|token|key)\b.* | .*(?i:password|secret|token|key)`)
-	// wordsOnly is words joined by marks, as in a setting's or a header's name, or a number.
-	wordsOnly = lazy(`^(?:[_./:=+ -]*(?:[A-Z]?[a-z]{2,}|[A-Z]{2,}[_-]|[A-Z]{2,}$))+[_./:-]*\d{0,3}$|^(?:-?0x[0-9a-fA-F]{1,16}|0x[0-9a-fA-F]{40}|[\d.e+-]{1,15}|[\d.]+\.\d+)$`)
+	secretsName = compile(`^[&*a-z]\w*(?:password|passwd|_pass|_pwd|passphrase|secret|token|_key|apikey|_str|string|type|field|buffer|array|hash|value|input)s?\d*$`)
 )
 
 // shortest is the least that a secret is long. Shorter values are more often a variable or a flag.
@@ -45,31 +48,7 @@ const shortest = 3
 
 // isValue reports whether text can be a secret, and is not something that stands for one.
 func isValue(text string) bool {
-	return len(text) >= shortest && !strings.HasPrefix(text, Placeholder) && !standIn().MatchString(text)
-}
-
-// isRandom reports whether text looks made by a machine rather than of words.
-func isRandom(text string) bool {
-	const shortestRandom = 8
-	if len(text) < shortestRandom || strings.ContainsAny(text, " \t") || !isValue(text) || isCode(text) {
-		return false
-	}
-	if strings.ContainsFunc(text, unicode.IsDigit) {
-		return !wordsOnly().MatchString(text)
-	}
-	return isGenerated(text)
-}
-
-// isGenerated reports whether text has letters of both cases, of which few make words. That holds for
-// a generated password even where its punctuation looks like code or a template.
-func isGenerated(text string) bool {
-	const shortestGenerated = 12
-	mixed := strings.ContainsFunc(text, unicode.IsLower) && strings.ContainsFunc(text, unicode.IsUpper)
-	if len(text) < shortestGenerated || !mixed || strings.ContainsAny(text, " \t\"'\\") || strings.Contains(text, Placeholder) {
-		return false
-	}
-	inWords := len(text) - len(wordLike().ReplaceAllString(text, ""))
-	return inWords < len(text)/2
+	return len(text) >= shortest && !strings.HasPrefix(text, Placeholder) && !standIn.MatchString(text)
 }
 
 // isPlainWords reports whether text is letters, and the marks that join words.
@@ -78,11 +57,54 @@ func isPlainWords(text string) bool {
 }
 
 func isCode(text string) bool {
-	return dotted().MatchString(text) || expression().MatchString(text) && !jumble().MatchString(text)
+	return dotted.MatchString(text) || expression.MatchString(text) && !jumble.MatchString(text)
 }
 
 // namesSecret reports whether text is an identifier such as newPassword or SecretStr.
 func namesSecret(text string) bool {
 	snake := snakeCase(text)
-	return strings.Contains(snake, "_") && secretsName().MatchString(snake)
+	return strings.Contains(snake, "_") && secretsName.MatchString(snake)
+}
+
+// codeWords end the values that code gives to a field named like a secret: a cast, a rule, a column, a target, a state.
+var codeWords = strings.Fields(`
+	id ids name names path file dir url uri ref field column attribute attr property prop param parameter label title text message
+	hint placeholder prompt description input form page view screen route link button icon type kind mode method format pattern regex
+	policy rule rules schema config setting settings option header cookie query body env environment variable var value data source
+	provider manager service handler store storage vault keychain keyring plugin backend callback
+	hash hashed encrypted encoded plain plaintext bcrypt argon scrypt digest basic bearer oauth
+	nullable confirmed confirmation sometimes present filled min max length strength weak strong medium short long mismatch match
+	valid error wrong incorrect unchanged changed set reset change forgot update current new old confirm show toggle lock eye outline
+	sensitive protected readonly private public deprecated unused ignore ignored skip removed omitted
+	date datetime timestamp array json binary cert certs
+	build lint clean install deps all check generate init setup`)
+
+// passwordWords are the word for a password in other languages, in lower case. Those in other scripts are told by their script.
+var passwordWords = strings.Fields(`passwort kennwort contraseña contrasenya contrasinal clave senha palavra-passe passe wachtwoord
+	lösenord passord adgangskode kodeord lykilorð salasana hasło heslo geslo jelszó parola parolă parool parole slaptažodis şifre
+	lozinka zaporka sandi laluan khẩu pasahitza pasvorto wagwoord nenosiri cyfrinair`)
+
+// isVocabulary reports whether a value is what code, a form or a translation says about a secret, and not one.
+func isVocabulary(value string) bool {
+	const longest = 100
+	if len(value) > longest || hasDigit(value) || strings.Contains(value, "|") {
+		return len(value) <= longest && ruleList.MatchString(value)
+	}
+	words := strings.FieldsFunc(snakeCase(value), func(c rune) bool { return strings.ContainsRune("_ /:", c) })
+	if len(words) == 0 {
+		return false
+	}
+	last := strings.TrimRight(words[len(words)-1], "*!?")
+	isPlain := !slices.ContainsFunc(words, func(word string) bool { return !isWord(strings.TrimPrefix(word, "#")) })
+	inOtherScript := strings.ContainsFunc(value, func(c rune) bool { return unicode.IsLetter(c) && !unicode.Is(unicode.Latin, c) })
+	isTranslation := slices.ContainsFunc(words, func(word string) bool { return slices.Contains(passwordWords, word) })
+	isRoute := route.MatchString(value) && (strings.ContainsAny(value[:1], "/#.") || mayName(value))
+	isCodeWord := isPlain && slices.Contains(codeWords, last) && strings.Count(value, " ") < 2 // a passphrase may end in any word
+	return inOtherScript || isTranslation || isCodeWord || isRoute && (isPlain || strings.HasSuffix(value, "]"))
+}
+
+// isLabel reports whether a string is a capitalised word for people. Only a password might be one too, and then in ASCII.
+func isLabel(name, value string) bool {
+	isASCII := !strings.ContainsFunc(value, func(c rune) bool { return c > unicode.MaxASCII })
+	return capitalised.MatchString(value) && (!isASCII || isWord(value) && !strings.Contains(strings.ToLower(name), "pass"))
 }

@@ -4,6 +4,7 @@ package e2e
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"termbridge/internal/test/testenv"
@@ -74,6 +75,12 @@ func TestLearnedValueStaysHidden(t *testing.T) {
 		}
 		r.home.Write("old.env", "A=1\rAPI_TOKEN=Kd8sW2nF6xB4tZ9mQ1vH\rDB_PASSWORD=hunter2\rDEBUG=true\r")
 		lacks(t, r.Run("cat old.env").Want(t, "state=finished").Raw+r.Call("read_screen", nil).Raw, "hunter2", "4tZ9mQ1vH")
+		r.home.Write("api_token", "Hb3wN7cR1xM5vK9tD2qZ\n")
+		r.ok("cat api_token", "[masked]")
+		r.Run("DB_PASSWORD=swordfish pwd")
+		if listed := r.Call("list_commands", nil).Raw; !strings.Contains(listed, "DB_PASSWORD=[masked] pwd") {
+			t.Errorf("the command is to keep its program:\n%s", listed)
+		}
 		r.Call("open_session", args{"name": "other", "cwd": r.home.Dir})
 		r.Call("run_command", args{"session": "other", "command": "cut -d= -f2 .env"}).WantText(t, "80\n[masked]\npostgres")
 	})
