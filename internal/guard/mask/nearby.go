@@ -15,6 +15,7 @@ const relatedHints = "login crypt cipher fernet cookie hmac signwith bot. unseal
 
 var (
 	longWord = compile(`[\w+/~-]{16,}(?:\.[\w-]{6,})*={0,2}`)
+	stars    = compile(`\*{3,}`)
 	nameWord = compile(`/?[\w.-]+`)
 	// relatedWord has to do with secrets, but names none.
 	relatedWord = compile(`(?i:login|auth(?:[^o]|$)|credential|secret|crypt\b|cipher\b|fernet|cookie|hmac|signwith|unseal|\bbot\.|[\W_]key\b|^key\b)|Key\b`)
@@ -37,11 +38,15 @@ var (
 
 // nearbyTokens returns the random words in a line that the words around them show to be secrets.
 func nearbyTokens(line string) (spans []span) {
+	before, done := "", 0 // before is as it will be shown, so that masking twice finds no more
 	for _, m := range longWord().FindAllStringIndex(line, -1) {
-		before, word, after := line[max(m[0]-nearness, 0):m[0]], line[m[0]:m[1]], line[m[1]:min(m[1]+nearness, len(line))]
+		before += stars.ReplaceAllString(line[done:m[0]], Placeholder)
+		before = before[max(len(before)-nearness, 0):]
+		word, after := line[m[0]:m[1]], line[m[1]:min(m[1]+nearness, len(line))]
 		if standsAlone(before, word, after) && isToken(word) && !isName(word) && isNamedNearby(before, word, after) {
-			spans = append(spans, span{start: m[0], end: m[1]})
+			spans, word = append(spans, span{start: m[0], end: m[1]}), Placeholder
 		}
+		before, done = before+word, m[1]
 	}
 	return spans
 }
@@ -70,7 +75,7 @@ func isNamedNearby(before, word, after string) bool {
 	case key && relatedWord.MatchString(statement), namesAnySecret(group(namedAfter, after, 0).in(after)):
 		return true
 	}
-	isUUID, nameIsTaken := strings.Count(word, "-") == 4, containsAny(statement, Placeholder, "***")
+	isUUID, nameIsTaken := strings.Count(word, "-") == 4, strings.Contains(statement, Placeholder)
 	return loginWith.MatchString(statement) && !isUUID || (key || !nameIsTaken) && namesAnySecret(statement)
 }
 

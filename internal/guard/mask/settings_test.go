@@ -139,6 +139,10 @@ func TestCommandAndItsOutput(t *testing.T) {
 	}
 }
 
+func TestTokenBehindALongOne(t *testing.T) {
+	check(t, `OAuthHandler("`+filler(100)+`", "`+filler(40)+`")`, `OAuthHandler("[masked]", "[masked]")`, 2)
+}
+
 func TestChangedValue(t *testing.T) {
 	check(t, `  ~ password = "hunter2" -> "swordfish" # forces replacement`, `  ~ password = "[masked]" -> "[masked]" # forces replacement`, 2)
 }

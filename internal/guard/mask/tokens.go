@@ -120,7 +120,7 @@ var rules = [...]rule{
 	place("-k␣ -t␣", ` -[kt] ['"]?([A-Za-z0-9]{24,})(?:$|[\s'"])`, isToken).except(` ['"]?[0-9a-f]+\b`),
 }
 
-// jumbleRules has the bits of the last rules, whose hints are in many ordinary lines. hasJumble spares most of those their patterns.
+// jumbleRules has the bits of the last seven rules. Their hints are common, so they run only where hasJumble holds.
 const jumbleRules = nameBit - nameBit>>7
 
 // findSecrets returns the secrets that one line shows by their form or by their name, in order.
