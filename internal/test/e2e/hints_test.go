@@ -52,14 +52,15 @@ func runsInFront(program, line, sign string) func(*rig) {
 }
 
 // multiplexed gives a home a prompt that shows it is inside a multiplexer, and sockets that no other can reach.
-func multiplexed(program, line string) func(*rig) {
+// The keys in quit end it.
+func multiplexed(program, line, quit string) func(*rig) {
 	return func(r *rig) {
 		dir, err := os.MkdirTemp("/tmp", "mux")
 		if err != nil {
 			r.t.Fatal(err)
 		}
 		r.t.Cleanup(func() {
-			r.desk.Press("exit\r") // the shared shell, and then the multiplexer's own
+			r.desk.Press(quit)
 			testenv.Eventually(r.t, program+" to end", func() (string, bool) {
 				return r.desk.Text(), r.exists("left")
 			})
@@ -88,9 +89,9 @@ func TestEveryHintLeadsSomewhere(t *testing.T) {
 		"a raw program":    {"auto", runsInFront("sh", `sh -c 'stty raw; echo sta""rted; exec cat'`, "started"), 1},
 		"a local ssh":      {"auto", runsInFront("bash", `bash -c 'echo sta""rted; exec -a ssh sleep 100'`, "started"), 1},
 		"nushell":          {"auto", runsInFront("nu", "nu -n --no-history", "Welcome"), 1},
-		"screen":           {"auto", multiplexed("screen", "screen -q"), 2},
-		"zellij":           {"auto", multiplexed("zellij", "zellij"), 2},
-		"tmux, under pty":  {"pty", multiplexed("tmux", "tmux"), 2},
+		"screen":           {"auto", multiplexed("screen", "screen -q", "exit\r"), 2},
+		"zellij":           {"auto", multiplexed("zellij", "zellij", "\x11"), 2}, // Ctrl-Q: under load it can miss that its last pane has exited
+		"tmux, under pty":  {"pty", multiplexed("tmux", "tmux", "exit\r"), 2},
 		"a move elsewhere": {"auto", movesIntoTmux, 2},
 	} {
 		t.Run(name, func(t *testing.T) {
