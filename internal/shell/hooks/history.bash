@@ -116,6 +116,8 @@ __tb_history_end() {
   builtin local _text _now="${EPOCHREALTIME-}"
   __tb_noting=''
   __tb_history_text
+  # The reminder below a tall command is an entry of its own, and hides the command's.
+  [[ ${__tb_entry#*;} != '# termbridge: '* ]] || { __tb_history_drop '*' && __tb_history_text; }
   # There is no PS0 before bash 4.4, nor for a line with a syntax error.
   ((__tb_begun)) || [[ -z $_text ]] || __tb_history_add start "$__tb_number" "$__tb_token" '' "$__tb_from" "${_text:0:5000}"
   ((!__tb_begun)) && [[ -z $_text ]] || __tb_history_add end "$__tb_number" "$1" "$_now" ''
