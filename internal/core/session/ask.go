@@ -49,6 +49,7 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 		if w == nil {
 			return Result{State: Idle}, err
 		}
+		w.skipEndedByKeys()
 		if w.over(st) && c.agentKnows().handover.message == "" {
 			r, err := w.wait(ctx, st)
 			r.hint("It had already ended, so the user was not asked; call again if they are still needed.")

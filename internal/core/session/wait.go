@@ -53,6 +53,13 @@ func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status,
 	return &waiter{call: c, command: command, until: matcher(wait.Until), extent: wait.Extent}, st, nil
 }
 
+// skipEndedByKeys passes over an end that send_keys has returned. Only a plain wait on the session repeats it.
+func (w *waiter) skipEndedByKeys() {
+	if w.command.ID == w.agentKnows().endedByKeys {
+		w.command = ledger.Record{}
+	}
+}
+
 // current returns the command that "the last command" means, with this server's bookmark.
 // That is this server's own last one, or else anyone's.
 func (s *session) current(ctx context.Context) (terminal.Status, ledger.Record, error) {

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"termbridge/internal/core/decide"
-	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/core/terminal"
 )
@@ -95,9 +94,7 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e anyOutcome) {
 		}
 		return e
 	}
-	if e.command.ID == c.agentKnows().endedByKeys {
-		e.command = ledger.Record{} // a wait by name repeats that end, but here it would hide the other sessions
-	}
+	e.skipEndedByKeys()
 	following, stop := context.WithCancel(ctx)
 	defer stop()
 	if wait.Until == nil {
