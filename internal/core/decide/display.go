@@ -19,8 +19,8 @@ type Display struct {
 	Menu      bool
 	Alternate bool
 	Repainted bool
-	// OpenMenu is set when the screen alone shows that the menu has not been answered.
-	OpenMenu bool
+	// PlainlyAsks is set when the screen alone shows that a menu or a question has not been answered.
+	PlainlyAsks bool
 	// PromptBack is set when a shell without the hook shows its prompt again, and EmptyPrompt if nothing is typed there.
 	PromptBack, EmptyPrompt bool
 	// FarPrompt is set when a shell behind ssh or the like is at an empty prompt.
@@ -43,7 +43,7 @@ func screenDisplay(o Observation, screen terminal.Screen) Display {
 		AboveLastLine:   int(crc32.ChecksumIEEE([]byte(strings.TrimSuffix(text, LastRow(screen))))),
 		Line:            UnfinishedLine(screen),
 		Menu:            showsMenu(screen),
-		OpenMenu:        inOpenMenu(screen),
+		PlainlyAsks:     plainlyAsks(screen),
 		CursorAfterText: CursorAfterText(screen),
 		Alternate:       screen.Alternate,
 		Repainted:       screen.Repainted,

@@ -75,7 +75,7 @@ func needOf(o Observation, command ledger.Record, v Display) Need {
 		return ""
 	case o.InputUnknown() && (o.promptCertainty(v.Line) >= newPrompt || v.Menu && o.takesKeys()):
 		return Input
-	case o.mayRelay() && v.OpenMenu && !v.FarPrompt:
+	case o.mayRelay() && v.PlainlyAsks && !v.FarPrompt:
 		return Input
 	case o.InputUnknown():
 		return ""

@@ -27,7 +27,7 @@ var (
 	// replPrompt matches ">>> ", "db=# ", "(Pdb) ", "In [2]: " and "... ", and not the head of a progress bar.
 	replPrompt = lazy.MustCompile(`(?:(?:^|[^=-])[=-]?[>❯›»]|[^#\d][#$%]|^\(+[\w .-]+\)+|\[\d+\]:|^ *\.\.\.:?|:\d+\*) +$`)
 	// barePrompt matches a line that is such a prompt and nothing else, which output hardly ever is.
-	barePrompt = lazy.MustCompile(`^(?:>>>|(?:[a-z][\w.:()-]*| *\.\.\.| +-)?>|\w+[=(-]\*?[>#]|\([A-Za-z]+\)|In \[\d+\]:| *\.\.\.:?|irb\S+\*) +$`)
+	barePrompt = lazy.MustCompile(`^(?:>>>|(?:[a-z][\w.:()-]*| *\.\.\.| +-)>|\w+[=(-]\*?[>#]|\([A-Za-z]+\)|In \[\d+\]:| *\.\.\.:?|irb\S+\*) +$`)
 	// questionPrompt matches "Name: ", "Sure? " and "Go on? [y/N] ".
 	questionPrompt = lazy.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
 	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
@@ -63,11 +63,11 @@ func showsMenu(s terminal.Screen) bool {
 	return s.Selected != "" || endsInBox
 }
 
-// inOpenMenu is showsMenu for when the tty's modes do not tell a menu from what one has left behind, or from
-// coloured output. Then the cursor must still be in it, or Clack's frame must be open.
-func inOpenMenu(s terminal.Screen) bool {
+// plainlyAsks is for when the tty's modes do not tell a menu from what one has left behind, or from coloured output.
+// Then the cursor must still be in it, or Clack's frame must be open. So too for a lone ">", which curl -v also prints.
+func plainlyAsks(s terminal.Screen) bool {
 	if row := LastRow(s); s.Cursor != nil && row != "" {
-		return s.Selected != "" || openQuestion.MatchString(row)
+		return s.Selected != "" || openQuestion.MatchString(row) || UnfinishedLine(s) == "> "
 	}
 	return len(s.Rows) > 0 && s.Rows[len(s.Rows)-1] == "└" && showsMenu(s)
 }

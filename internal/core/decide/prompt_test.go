@@ -44,6 +44,7 @@ func TestLikeness(t *testing.T) {
 		{"", relaying, relaying, "sqlite> ", newPrompt},
 		{"", relaying, relaying, "shop=# ", newPrompt},
 		{"", relaying, relaying, "irb(main):001:0> ", newPrompt},
+		{"", relaying, relaying, "> ", noPrompt},
 		{"", relaying, relaying, "root@web:~# ", noPrompt},
 		{"", relaying, relaying, "copying a -> ", noPrompt},
 		{"", relaying, relaying, "Loading... ", noPrompt},
@@ -93,12 +94,14 @@ func TestMenusOnARawTTY(t *testing.T) {
 		want     ledger.State
 	}{
 		"fzf":                     {[]string{">", "  2/2", "> one", "  two"}, 0, "one", ledger.Waiting},
+		"node":                    {[]string{"Welcome", ">"}, 1, "", ledger.Waiting},
+		"curl -v":                 {[]string{"> Accept: */*", ">"}, 2, "", ledger.Running},
 		"a question":              {[]string{"? Name (shop)"}, 0, "", ledger.Waiting},
 		"one that was answered":   {[]string{"? Name shop"}, 1, "", ledger.Running},
 		"Clack":                   {[]string{"◆  Name:", "│  shop", "└"}, 3, "", ledger.Waiting},
 		"apt's progress, in sudo": {[]string{"Unpacking", "", "Progress: [ 10%]"}, 1, "Progress: [ 10%]", ledger.Running},
 	} {
-		screen := terminal.Screen{Rows: c.rows, Cursor: &terminal.Cursor{Row: c.cursor}, Selected: c.selected}
+		screen := terminal.Screen{Rows: c.rows, Cursor: &terminal.Cursor{Row: c.cursor, Column: 2}, Selected: c.selected}
 		if got := ActivityOf(afterAnswer("", relaying, relaying), screen).State; got != c.want {
 			t.Errorf("%s: %s", name, got)
 		}
