@@ -1,6 +1,8 @@
 package shell
 
 import (
+	"bytes"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -39,12 +41,28 @@ func variablesHook(kind Kind) string {
 		"@SHORTEST@", shortestValue, "@LONGEST@", longestValue, "@MOST_NOTES@", mostNotes)
 }
 
-// VariablesFile is where Variables are read from.
+// VariablesFile is where TakeVariables reads from.
 func (h Hook) VariablesFile() string { return filepath.Join(h.Dir, variablesFile) }
 
-// Variables returns each NAME=VALUE that the session's shells have had under a name that may be secret.
-func (h Hook) Variables() []string {
+// TakeVariables gives keep each NAME=VALUE that the session's shells have written since the last call, and then
+// erases them, unless keep fails. They are overwritten with NULs, since a hook may be appending to the file.
+func (h Hook) TakeVariables(keep func(variables []string) error) error {
 	text, _ := os.ReadFile(h.VariablesFile()) // a shell without a hook has none
-	entries := strings.Split(string(text), "\x00")
-	return entries[:len(entries)-1]
+	text = text[:bytes.LastIndexByte(text, 0)+1]
+	variables := strings.FieldsFunc(string(text), func(r rune) bool { return r == 0 })
+	if len(variables) == 0 {
+		return nil
+	}
+	if err := keep(variables); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(h.VariablesFile(), os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	now := make([]byte, len(text))
+	if n, _ := file.ReadAt(now, 0); bytes.Equal(now[:n], text) { // or the hook has started the file anew
+		_, err = file.WriteAt(make([]byte, n), 0)
+	}
+	return errors.Join(err, file.Close())
 }

@@ -20,7 +20,9 @@ import (
 const (
 	// fingerprintsFile is in a session's folder, so it lasts as long as the output in which it hides values.
 	fingerprintsFile = "fingerprints"
-	fingerprintSize  = 8
+	// variablePrintsFile has those of the shell's variables, apart, so that a flood of others cannot push them out.
+	variablePrintsFile = "variables.fingerprints"
+	fingerprintSize    = 8
 	// shownFile is in the state folder. It outlasts the sessions, as a model's memory of a mask does.
 	shownFile = "mask-shown"
 )
@@ -64,12 +66,19 @@ func (s *Store) Masker() Masker {
 		return err == nil && (then == nil || now.Size() != then.Size() || !now.ModTime().Equal(then.ModTime()))
 	}
 	for _, dir := range s.dirs.SessionFolders() {
-		if path := filepath.Join(dir, fingerprintsFile); changed(path) {
-			stored, _ := os.ReadFile(path) // what cannot be read holds nothing
-			s.known.add(decode(stored))
-		}
+		// Variables come first: if another process has erased them, it has stored their fingerprints by then.
 		if hook := (shell.Hook{Dir: dir}); changed(hook.VariablesFile()) || again {
-			s.Learn(dir, hook.Variables())
+			warnUnkept(hook.TakeVariables(func(variables []string) error {
+				found := fingerprintsOfVariables(variables)
+				s.known.add(found)
+				return addFingerprints(filepath.Join(dir, variablePrintsFile), found)
+			}))
+		}
+		for _, name := range []string{fingerprintsFile, variablePrintsFile} {
+			if path := filepath.Join(dir, name); changed(path) || again && name == variablePrintsFile {
+				stored, _ := os.ReadFile(path) // what cannot be read holds nothing
+				s.known.add(decode(stored))
+			}
 		}
 	}
 	if s.read = read; again {
@@ -106,10 +115,13 @@ func fingerprintsOfVariables(variables []string) []fingerprint {
 func (s *Store) Save(dir string) { save(dir, s.known.takeUnsaved()) }
 
 func save(dir string, found []fingerprint) {
-	if len(found) == 0 {
-		return
+	if len(found) > 0 {
+		warnUnkept(addFingerprints(filepath.Join(dir, fingerprintsFile), found))
 	}
-	if err := addFingerprints(filepath.Join(dir, fingerprintsFile), found); err != nil && !errors.Is(err, fs.ErrNotExist) {
+}
+
+func warnUnkept(err error) {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // the session has ended
 		log.Warn("cannot keep what masking has learned", "err", err)
 	}
 }

@@ -141,6 +141,9 @@ func TestWhatIsLearnedIsBounded(t *testing.T) {
 	if !hides(s, secret) || hides(s, filler(20)) || !hides(Open(dirs, false), last) {
 		t.Error("the secret variable and the latest value are to stay known, and no other variable")
 	}
+	if left, _ := os.ReadFile(shell.Hook{Dir: dir}.VariablesFile()); strings.Trim(string(left), "\x00") != "" || !hides(Open(dirs, false), secret) {
+		t.Errorf("a new server is to know the variable from its fingerprints alone, and the file holds %q", left)
+	}
 }
 
 func randomValues(r *rand.Rand, n int) (values []string) {

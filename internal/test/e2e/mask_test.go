@@ -38,12 +38,13 @@ func TestContractSecretVariables(t *testing.T) {
 		lacks(t, r.Call("read_terminal_output", nil).Raw, atStart, byUser, byAgent)
 
 		r.atPrompt()
-		r.userTypes("exit\r")
-		testenv.Eventually(t, "the variables to go with the session", func() (string, bool) {
-			r.Call("list_sessions", nil)
-			kept := r.stored("STRIPE_SECRET=")
-			return fmt.Sprint(kept), len(kept) == 0
-		})
+		r.ok("echo read", "read")
+		if kept := r.stored("STRIPE_SECRET="); len(kept) > 0 {
+			t.Fatalf("the variables have been read, and are still in %v", kept)
+		}
+		r.Stop()
+		r.Client = r.serve()
+		r.ok("cat agent", "[masked]")
 	})
 }
 
