@@ -53,7 +53,8 @@ func (h *History) WriteOutput(ctx context.Context, id int, to io.Writer) error {
 		_, _ = w.WriteString("[Text written to /dev/tty may be missing.]\n")
 	}
 	next := 0
-	for piece := range h.secrets.Masker().Lines(o.Text) {
+	command, _ := h.Find(id)
+	for piece := range h.secrets.Masker().OutputOf(command.Text).Lines(o.Text) {
 		if piece.Line > next {
 			_, _ = fmt.Fprintf(w, "[Lines %d to %d were not kept.]\n", next+1, piece.Line)
 		}

@@ -103,7 +103,8 @@ func (s *session) showFailure(ctx context.Context, r *Result, h *history.History
 	if o.Gone || o.Lost || o.Size() == 0 {
 		return
 	}
-	e := s.m.Excerpt(ctx, o.Text, 0, Extent{Room: room})
+	command, _ := h.Find(id)
+	e := s.m.Excerpt(ctx, o.Text, 0, Extent{Room: room, command: command.Text})
 	r.Text += "\n" + e.Text
 	r.Masked += e.Masked
 	r.hint("The last one's output follows.")
@@ -267,6 +268,6 @@ func (c *call) withUserOutput(ctx context.Context, id int, use func(*session, *R
 		r.hint("Part of its output has left the terminal.")
 		o.Lost = false // the advice for the agent's own commands does not apply
 	}
-	err = use(c.session, &r, output{Text: o.Text})
+	err = use(c.session, &r, output{line: command.Text, Text: o.Text})
 	return r, err
 }

@@ -14,12 +14,13 @@ type output struct {
 	*transcript.Text
 	live    terminal.Live // all Settled once the command is done
 	command ledger.Record // zero for one of the user's
+	line    string        // the text of one of the user's
 }
 
 // output opens what a command has printed so far. The caller closes it.
 func (s *session) output(ctx context.Context, command ledger.Record, st terminal.Status) (output, error) {
 	text, live, err := s.monitor.Transcript(ctx, command, st)
-	return output{text, live, command}, err
+	return output{Text: text, live: live, command: command}, err
 }
 
 // beforePrompt returns the length of an interrupted command's own output, which

@@ -19,13 +19,13 @@ type Extent struct {
 	Room int
 	JSON bool
 
-	command string // that printed the output, if this call ran it
+	command string // that printed the output, if it is known
 }
 
 // Excerpt returns the part of a program's output, from an offset on, that a result holds.
 func (m *Manager) Excerpt(ctx context.Context, t *transcript.Text, from int64, v Extent) excerpt.Excerpt {
-	c := m.cutter(v.Room)
-	c.JSON, c.Masker = v.JSON, c.Masker.OutputOf(v.command)
+	c := m.cutter(v.Room, v.command)
+	c.JSON = v.JSON
 	if v.Tail != nil {
 		return c.Tail(ctx, t, from, *v.Tail)
 	}
@@ -57,9 +57,7 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 		v.Room = min(v.Room, excerpt.BriefRoom)
 	}
 	var e excerpt.Excerpt
-	cutter := w.m.cutter(v.Room)
-	cutter.Masker = cutter.Masker.OutputOf(v.command)
-	switch plain := v.Tail == nil && !v.JSON; {
+	switch cutter, plain := w.m.cutter(v.Room, v.command), v.Tail == nil && !v.JSON; {
 	case plain && r.Matched:
 		e = cutter.Around(ctx, o.Text, from, w.until)
 	case plain && r.State == Finished && from == 0 && o.fillsTwoResults(v.Room) && (printsFile(v.command) || o.isDiff()):
@@ -131,6 +129,7 @@ func (w *waiter) showTail(ctx context.Context, r *Result) {
 // Fit masks a text that did not come from a terminal, and cuts it to room characters.
 func (m *Manager) Fit(text string, room int) excerpt.Excerpt { return m.Fitter()(text, room) }
 
-func (m *Manager) cutter(room int) excerpt.Cutter {
-	return excerpt.Cutter{Room: room, Masker: m.secrets.Masker()}
+// cutter is for the output of a command, whose text may be unknown.
+func (m *Manager) cutter(room int, command string) excerpt.Cutter {
+	return excerpt.Cutter{Room: room, Masker: m.secrets.Masker().OutputOf(command)}
 }

@@ -14,6 +14,7 @@ type fields struct {
 	strength strength // of the last name, while its value may still come
 	left     int      // lines in which it may
 	awaited  bool     // the last line ended with the name, so this one may be its value alone
+	echoed   bool     // it is below a command that prints a secret variable
 	inBlock  bool     // in the indented lines after "password: |"
 	indent   int      // of the block's name
 	part     part     // of the block's next line
@@ -30,12 +31,15 @@ var (
 	// announces is a sentence, a title or a command that may have a secret below it.
 	announces = compile(`(?i)(?:^| )(?:password|passphrase|secret|token|(?:api|access|private) key) .*:$|^(?:api|private|secret) keys?$|static key v1-+$|^private-lines: |` +
 		`^\S*[$%❯] (?:.*[ :/_.=-])?(?:pass(?:word)?|secrets?|token|(?:api|master|access)[_.-]?key)(?:$|[ /'"}])`)
+	// echoes is a command that prints variables to the terminal. Those of a remote shell are not known by value.
+	echoes = compile(`(?i:\b(?:echo|printf?|write-\w+) [^|>;&$%]*[$%]|\bprintenv )([^|>;&]*)(?:$|;|&&)`)
 	// printsID is a command whose output looks like a token, whatever its arguments name.
 	printsID = compile(`\b(?:git|docker|podman|uuidgen|uid|\w*sum|md5|dgst|ls|find)\b`)
 	// valueMargin is what may stand before a value that has a line to itself: indentation, a type, a number, a bullet or a key.
 	valueMargin  = compile(`^(?:\s+(?:string\(\d+\) |- |([\w-]+): )?|\(?\d+\) |- )`)
 	bareValueEnd = compile(`,?\s*\}|,\s*["']?\w+["']?\s*[:=]|,?\s*$|\s+(?:#|--)|</`)
 	elementText  = compile(`^">([^<]*)</`)
+	echoedWord   = compile(`[^\s"'=:,()[\]]{12,}=*`)
 	blockStart   = compile(`([\w.-]+): +[|>][+-]?\s*$`)
 )
 
@@ -54,7 +58,11 @@ func (f *fields) advance(line string, hasName bool) []span {
 	if f.left--; f.left < 0 || f.inBlock {
 		*f = fields{}
 	}
-	if f.awaited && text != "" && !ruler.MatchString(text) {
+	if f.echoed {
+		if tokens := tokensIn(line); tokens != nil {
+			return tokens
+		}
+	} else if f.awaited && text != "" && !ruler.MatchString(text) {
 		f.awaited = false
 		if value, ok := f.loneValue(line); ok {
 			*f = fields{strength: min(f.strength, weak), left: 1, awaited: true} // a list may go on
@@ -81,19 +89,33 @@ func (f *fields) advance(line string, hasName bool) []span {
 			*f = fields{strength: strengthOf(m[1]), left: fieldReach, awaited: m[2] == ""}
 		}
 	}
-	if f.strength == harmless {
-		*f = fieldsBelow(text)
+	if below := fieldsBelow(text); below.echoed || f.strength == harmless {
+		*f = below
 	}
 	return secrets
 }
 
 // fieldsBelow awaits a value if a line says that a secret follows.
 func fieldsBelow(line string) fields {
+	if containsAny(line, "echo ", "print", "Write-") && namesAnySecret(group(echoes, line, 0).in(line)) {
+		// Each earlier command may print a line first.
+		return fields{echoed: true, left: 1 + strings.Count(line, ";") + strings.Count(line, "&&") + strings.Count(line, "\n")}
+	}
 	mayAnnounce := len(line) < reach && (containsAny(line, "$ ", "% ", "❯ ", "Lines: ") || strings.TrimRight(line, ":-sy") != line)
 	if mayAnnounce && announces.MatchString(line) && !printsID.MatchString(line) {
 		return fields{strength: weak, left: fieldReach, awaited: true}
 	}
 	return fields{}
+}
+
+// tokensIn returns the words of a line that look like secrets.
+func tokensIn(line string) (spans []span) {
+	for _, m := range echoedWord().FindAllStringIndex(line, -1) {
+		if s := (span{start: m[0], end: m[1]}); isEvident(weak, s.in(line)) && !strings.Contains(s.in(line), "@") { // which a prompt has
+			spans = append(spans, s)
+		}
+	}
+	return spans
 }
 
 // loneValue returns the secret that a line holds, if it holds nothing else.

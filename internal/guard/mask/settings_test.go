@@ -131,7 +131,8 @@ func TestCommandAndItsOutput(t *testing.T) {
 	}
 	for command, want := range map[string]string{
 		"heroku auth:token": Placeholder, "cat /run/secrets/db": Placeholder, "vault kv get -field password app": Placeholder,
-		"cat id.txt": secret, "git log -1 --format=%H token": secret,
+		"printenv MAILGUN_KEY": Placeholder, `cd app && echo "${SECRET_KEY_BASE}"`: Placeholder, "Write-Output $env:DB_PASS": Placeholder,
+		"echo $BUILD_ID": secret, "echo $API_TOKEN | sha1sum": secret, "cat id.txt": secret, "git log -1 --format=%H token": secret,
 	} {
 		if got, _ := (Masker{}).OutputOf(command).Text(secret); got != want {
 			t.Errorf("%s printed %q, want %q", command, got, want)

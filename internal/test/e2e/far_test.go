@@ -440,3 +440,15 @@ func TestKeysDuringAFarGreetingAreGivenBack(t *testing.T) {
 		})
 	}
 }
+
+func TestFarSecretVariable(t *testing.T) {
+	const byUser, byAgent = "Zq8vR2mK7xW4pL9tB3nY6cJ5", "9f3c1a7e5b2d8046c7e1a9b3"
+	eachFar(t, []string{"bash"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		web.Home.Write(".bashrc", "PS1='$ '\nexport STRIPE_SECRET="+byUser+" MAILGUN_KEY="+byAgent+"\n")
+		r.start().userConnects(web, far)
+		r.userLeadsTo("echo $STRIPE_SECRET; echo sh''own", "shown")
+		lacks(t, r.Call("read_screen", nil).Raw, byUser)
+		r.remoteOK(web, "printenv MAILGUN_KEY", "[masked]")
+		r.remoteOK(web, "env | cut -d= -f2 | grep -e ^Zq8 -e ^9f3c", "[masked]\n[masked]")
+	})
+}
