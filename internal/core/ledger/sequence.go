@@ -47,6 +47,16 @@ func (b *Book) KeepText(r Record, text string) {
 	b.appendTo(textArchive, r.ID, commandText{ID: r.ID, Token: r.Token, Text: shell.KeptText(text)})
 }
 
+// Text returns what KeepText has stored.
+func (b *Book) Text(r Record) string {
+	for _, t := range archived[commandText](b, textArchive, r.ID, r.ID) {
+		if t.Token == r.Token {
+			return t.Text
+		}
+	}
+	return ""
+}
+
 // Sequence returns the commands with the last n ids, at most Kept, in order, and the hooks that are known to record the user's.
 func (b *Book) Sequence(l Ledger, n int) (entries []Entry, hooks []string) {
 	history := b.session.Hook.History(max(l.Last.History-historyReach, 0))

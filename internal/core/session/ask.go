@@ -171,7 +171,7 @@ func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, ver
 	}
 	defer o.Close()
 	v := w.extent
-	v.Room = r.room()
+	v.Room, v.command = r.room(), command.Text
 	r.show(w.m.Excerpt(ctx, o.Text, 0, v))
 	return r, nil
 }

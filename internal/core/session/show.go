@@ -51,6 +51,7 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 		from = min(from, promptAt)
 	}
 	v := w.extent
+	v.command = cmp.Or(v.command, o.line)
 	v.Room = min(r.room(), cmp.Or(v.Room, ResultLimit))
 	brief := v.Tail == nil && w.onlyProgress(*r)
 	if brief {

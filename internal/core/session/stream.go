@@ -105,7 +105,7 @@ func (m *Manager) copyOutput(ctx context.Context, w io.Writer, name string, id, 
 	next = from
 	_, err = m.withOutput(ctx, name, &id, func(_ *session, _ *Result, o output) error {
 		whole := o.LineAt(o.Size())
-		for piece := range m.secrets.Masker().Lines(o.Text) {
+		for piece := range m.secrets.Masker().OutputOf(o.line).Lines(o.Text) {
 			if piece.Line >= whole && !ended {
 				break
 			} else if piece.Line < from {

@@ -442,13 +442,16 @@ func TestKeysDuringAFarGreetingAreGivenBack(t *testing.T) {
 }
 
 func TestFarSecretVariable(t *testing.T) {
-	const byUser, byAgent = "Zq8vR2mK7xW4pL9tB3nY6cJ5", "9f3c1a7e5b2d8046c7e1a9b3"
+	const byUser, byAgent, late = "Zq8vR2mK7xW4pL9tB3nY6cJ5", "9f3c1a7e5b2d8046c7e1a9b3", "Hd5sT8wQ2bN7kM4xV9gC3rF6"
 	eachFar(t, []string{"bash"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
-		web.Home.Write(".bashrc", "PS1='$ '\nexport STRIPE_SECRET="+byUser+" MAILGUN_KEY="+byAgent+"\n")
+		web.Home.Write(".bashrc", "PS1='$ '\nexport STRIPE_SECRET="+byUser+" MAILGUN_KEY="+byAgent+" API_TOKEN="+late+"\n")
 		r.start().userConnects(web, far)
 		r.userLeadsTo("echo $STRIPE_SECRET; echo sh''own", "shown")
 		lacks(t, r.Call("read_screen", nil).Raw, byUser)
 		r.remoteOK(web, "printenv MAILGUN_KEY", "[masked]")
 		r.remoteOK(web, "env | cut -d= -f2 | grep -e ^Zq8 -e ^9f3c", "[masked]\n[masked]")
+		r.remote("echo started; until [ -e go ]; do sleep 0.04; done; echo $API_TOKEN", args{"until": "^started"}).Want(t, "state=running")
+		web.Home.Write("go", "")
+		r.wait().Want(t, "state=finished").WantText(t, "[masked]")
 	})
 }
