@@ -114,7 +114,7 @@ func TestRemoteShellIsNamedAndLeftClean(t *testing.T) {
 		remote("pwd", "/").WantText(t, "/")
 		has(t, r.cli("log"), "host="+host)
 		r.Call("read_screen", nil)
-		r.answer("echo by-hand; exit")
+		r.userTypes("echo by-hand; exit\r")
 		testenv.WaitFor(t, func() string { return r.read("history") }, "by-hand")
 		lacks(t, r.read("history"), "_tb")
 		r.wait()
