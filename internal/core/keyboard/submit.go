@@ -23,6 +23,8 @@ type Offer struct {
 	Tool, Group string
 	// Plumbing is set for a command of our own, which needs no approval.
 	Plumbing bool
+	// AsTyped is set for one short line that is to do just what typing it would, even if that ends the shell.
+	AsTyped bool
 }
 
 // Submitted is a command that the shell has taken.
@@ -47,7 +49,9 @@ func (t *Turn) Submit(ctx context.Context, line EmptyLine, offer Offer) (s Submi
 		t.farRecord(&s.Record, line, offer.Command)
 	}
 	where := shell.Fitting{Hooked: line.hooked, Reviewed: reviewed, Remote: s.Record.Remote, Cwd: t.localCwd()}
-	s.Fitted, err = t.info.Hook.Fit(line.kind, cmp.Or(offer.Line, offer.Command), where)
+	if s.Text = offer.Command; !offer.AsTyped {
+		s.Fitted, err = t.info.Hook.Fit(line.kind, cmp.Or(offer.Line, offer.Command), where)
+	}
 	if errors.Is(err, shell.ErrUnreviewable) {
 		return s, t.unreviewable(err, s.Verdict, offer)
 	} else if err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"time"
+	"unicode"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/history"
@@ -83,8 +84,10 @@ func (c *call) atFarPrompt(ctx context.Context) bool {
 
 // isFarCommand reports whether a line for send_keys is a whole command, at the empty prompt of a far shell that has the hook.
 func (c *call) isFarCommand(ctx context.Context, text string) bool {
+	const longest = 500
 	far, _ := c.turn.Seen.FarShell()
-	return far.Keys && strings.TrimSpace(text) != "" && !shell.Unfinished(text) && c.atFarPrompt(ctx)
+	plainLine := strings.TrimSpace(text) != "" && len(text) <= longest && !strings.ContainsFunc(text, unicode.IsControl)
+	return far.Keys && plainLine && !shell.Unfinished(text) && c.atFarPrompt(ctx)
 }
 
 // runTyped runs such a line as the agent's command, since the hook would take mere keys for the user's.
@@ -97,7 +100,7 @@ func (c *call) runTyped(ctx context.Context, text string, wait Wait) (Result, er
 	if soon := time.Now().Add(briefWait); wait.Timeout == nil && wait.Until == nil && soon.Before(c.deadline) {
 		c.deadline, c.longWait = soon, false
 	}
-	return c.run(ctx, Run{Wait: wait, Command: text, Tool: "send_keys", Remote: true})
+	return c.run(ctx, Run{Wait: wait, Command: text, Tool: "send_keys", Remote: true, asTyped: true})
 }
 
 func (s *session) showsFarPrompt(ctx context.Context, o decide.Observation) bool {

@@ -31,6 +31,7 @@ type Run struct {
 	Tool, Group string
 
 	plumbing bool // ours, not the agent's, so it needs no approval
+	asTyped  bool // see keyboard.Offer
 	started  func(*call)
 }
 
@@ -84,7 +85,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	} else if err != nil {
 		return Result{State: Rejected, Hint: "Nothing ran. Mend the syntax: " + c.m.Fit(err.Error(), hintRoom).Text}, nil
 	}
-	offer := keyboard.Offer{Command: r.Command, Tool: r.Tool, Group: r.Group, Plumbing: r.plumbing}
+	offer := keyboard.Offer{Command: r.Command, Tool: r.Tool, Group: r.Group, Plumbing: r.plumbing, AsTyped: r.asTyped}
 	if composed.Line != composed.Plain {
 		offer.Line = composed.Line
 	}

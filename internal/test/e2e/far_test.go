@@ -167,8 +167,9 @@ func TestFarHook(t *testing.T) {
 			t.Fatal(listed)
 		}
 
-		r.Call("send_keys", args{"text": ": left out", "keys": []string{"enter"}, "timeout_seconds": 30}).Want(t, "state=finished exit=0 host=web")
+		r.Call("send_keys", args{"text": "kept=yes; : left out || exit", "keys": []string{"enter"}, "timeout_seconds": 30}).Want(t, "state=finished exit=0 host=web")
 		has(t, r.commands(args{"limit": 1}).Text, "by=agent", "left out")
+		r.remoteOK(web, "echo $kept", "yes")
 		r.Client = r.serveWith("--history")
 		r.remote("exit 7").Want(t, "state=finished exit=7 host= cwd="+r.home.Dir)
 		r.ok("echo local", "local")
