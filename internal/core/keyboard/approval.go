@@ -6,6 +6,7 @@ import (
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/guard/audit"
 	"termbridge/internal/guard/rules"
+	"termbridge/internal/shell"
 )
 
 // This file applies the user's rules. They are read anew for each line, so a change holds at once.
@@ -23,6 +24,11 @@ func (t *Turn) judge(line EmptyLine, offer Offer) (rules.Verdict, error) {
 		return v, t.refuseByRule(Denied, v, offer.Tool, offer.Command)
 	}
 	return v, nil
+}
+
+// MayEnter reports whether the agent may press Enter on a line for this kind of shell, without the user.
+func (k *Keyboard) MayEnter(kind shell.Kind, text string) bool {
+	return !k.opts.Confirm && rules.Load(k.opts.Rules).Judge(rules.Line{Text: text, Shell: kind}, false).Action == rules.Allow
 }
 
 // localCwd is "" where the shell that would run a line is not the one whose folder we know.

@@ -82,12 +82,13 @@ func (c *call) atFarPrompt(ctx context.Context) bool {
 	return c.turn.Seen.Ledger.Far.ID != "" && c.showsFarPrompt(ctx, c.turn.Seen)
 }
 
-// isFarCommand reports whether a line for send_keys is a whole command, at the empty prompt of a far shell that has the hook.
+// isFarCommand reports whether a line for send_keys is a whole command that needs no approval,
+// at the empty prompt of a far shell that has the hook.
 func (c *call) isFarCommand(ctx context.Context, text string) bool {
 	const longest = 500
 	far, _ := c.turn.Seen.FarShell()
 	plainLine := strings.TrimSpace(text) != "" && len(text) <= longest && !strings.ContainsFunc(text, unicode.IsControl)
-	return far.Keys && plainLine && !shell.Unfinished(text) && c.atFarPrompt(ctx)
+	return far.Keys && plainLine && !shell.Unfinished(text) && c.keyboard.MayEnter(far.Kind, text) && c.atFarPrompt(ctx)
 }
 
 // runTyped runs such a line as the agent's command, since the hook would take mere keys for the user's.
