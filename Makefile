@@ -19,8 +19,8 @@ GO_TEST := TERMBRIDGE_TEST_RACE=$(or $(TERMBRIDGE_TEST_RACE),$(if $(RACE),checke
 UNRACED := $(addprefix ./internal/,test/e2e text/excerpt guard/mask guard/rules text/screen)
 RACED = $(filter-out termbridge/iterm $(UNRACED:.%=termbridge%),$(shell go list ./...))
 
-# Tests wait on shells, so more run at once than there are cores: about as many as keep two busy.
-# More would not end sooner, and would starve a shell past the product's own time limits.
+# Tests mostly wait on shells, so more run at once than there are cores: about as many as keep two busy.
+# Many more would starve a shell past the product's own time limits.
 test:
 	.ci/test-programs
 	$(MAKE) --no-print-directory test-compile
@@ -34,7 +34,7 @@ test-compile:
 	@$(COMPILE) -tags macview . && $(COMPILE) -tags macview -test $(RACE) ./iterm ./internal/test/testenv/leakcheck
 
 test-unraced:
-	@$(GO_TEST) -parallel 6 $(UNRACED)
+	@$(GO_TEST) -parallel 9 $(UNRACED)
 
 # The detector would sleep for a second at the end of each package.
 test-raced:
