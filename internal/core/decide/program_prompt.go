@@ -18,7 +18,7 @@ type promptCertainty int
 
 const (
 	noPrompt    promptCertainty = iota
-	maybePrompt                 // it looks like a REPL's, and nothing else says so
+	maybePrompt                 // it looks like a REPL's or asks yes or no, and nothing else says so
 	newPrompt                   // it looks like one and a line editor has the tty, or it could be little else
 	knownPrompt                 // the job has taken text at it before
 )
@@ -30,6 +30,8 @@ var (
 	barePrompt = lazy.MustCompile(`^(?:>>>|(?:[a-z][\w.:()-]*| *\.\.\.| +-)>|\w+[=(-]\*?[>#]|\([A-Za-z]+\)|In \[\d+\]:| *\.\.\.:?|irb\S+\*) +$`)
 	// questionPrompt matches "Name: ", "Sure? " and "Go on? [y/N] ".
 	questionPrompt = lazy.MustCompile(`(?:[:?]|[:?].*[)\]]) +$`)
+	// yesOrNo matches "Go on? [y/N] " and "Quit anyway? (y or n) ". With its answer piped in, a program goes on behind it.
+	yesOrNo = lazy.MustCompile(`(?i)[\[(]y(?:es)?\]?(?:/| or )\[?no?\b[^ ]*[\])][?:]? *$`)
 	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
 	openQuestion = lazy.MustCompile(`^(?:\? |◆  )\S`)
 	number       = lazy.MustCompile(`\d+`)
@@ -137,7 +139,7 @@ func (o Observation) promptCertainty(line string) promptCertainty {
 		return knownPrompt
 	case o.takesKeys() && (replPrompt.MatchString(line) || asksInEditor), o.mayRelay() && barePrompt.MatchString(line):
 		return newPrompt
-	case replPrompt.MatchString(line) && !answered && o.Occupant == Program && !o.shellHasTTY():
+	case replPrompt.MatchString(line) && !answered && o.Occupant == Program && !o.shellHasTTY(), yesOrNo.MatchString(line):
 		return maybePrompt
 	}
 	return noPrompt

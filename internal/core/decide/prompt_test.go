@@ -44,6 +44,8 @@ func TestLikeness(t *testing.T) {
 		{"", relaying, relaying, "sqlite> ", newPrompt},
 		{"", relaying, relaying, "shop=# ", newPrompt},
 		{"", relaying, relaying, "irb(main):001:0> ", newPrompt},
+		{"", plain, plain, "Continue? [Y/n] ", maybePrompt},
+		{"", relaying, relaying, "Go on (yes/no/[fingerprint])? ", maybePrompt},
 		{"", relaying, relaying, "> ", noPrompt},
 		{"", relaying, relaying, "root@web:~# ", noPrompt},
 		{"", relaying, relaying, "copying a -> ", noPrompt},

@@ -43,6 +43,8 @@ type Watch struct {
 	Began, Deadline time.Time
 	// Until is set when the call waits for some text.
 	Until bool
+	// EndsAtFarPrompt is set when a greeted far shell at its prompt counts as idle, as a local one does.
+	EndsAtFarPrompt bool
 	// LastQuestion is the Question of the last result.
 	LastQuestion string
 
@@ -106,6 +108,7 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	quiet, held := w.lastRead.Sub(w.stillSince), now.Sub(w.needSince)
 	question := fmt.Sprint(w.need, o.PID(), w.display.AboveLastLine)
 	timeUp := !now.Before(w.Deadline)
+	_, greeted := o.FarShell()
 	stillAsking := timeUp && question == w.LastQuestion
 	switch {
 	case command.AwaitsApproval():
@@ -113,6 +116,8 @@ func (w Watch) judge(o Observation, command ledger.Record, now time.Time) Verdic
 	case w.display.Matched:
 		v.Action, v.Matched = Done, true
 		return v
+	case w.EndsAtFarPrompt && command.ID == 0 && greeted && w.display.FarPrompt:
+		return Verdict{Action: Done, Activity: Activity{State: ledger.Idle}}
 	case w.display.PromptBack && command.Length == nil && quiet >= PromptDelay:
 		v.Action = AskStatus
 		return v

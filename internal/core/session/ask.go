@@ -50,6 +50,7 @@ func (m *Manager) Ask(ctx context.Context, name, message string, wait Wait) (Res
 			return Result{State: Idle}, err
 		}
 		w.skipEndedByKeys()
+		w.endsAtFarPrompt = false // awaitUser tells a new prompt from the one that was there
 		if w.over(st) && c.agentKnows().handover.message == "" {
 			r, err := w.wait(ctx, st)
 			r.hint("It had already ended, so the user was not asked; call again if they are still needed.")
@@ -117,7 +118,7 @@ func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handov
 		atPrompt := idle || far && st.Shell.Far.AtPrompt
 		switch {
 		case idle && w.sawJob, atPrompt && slices.ContainsFunc(w.Hook.History(asked.history).Lines, hasEnded),
-			far && st.Shell.Far.ID == "" && w.farPromptIsBack(ctx, asked):
+			far && !st.Shell.Far.Keys && w.farPromptIsBack(ctx, asked):
 			w.sawJob = true
 			r, err = w.reportUsersCommand(ctx, st, verdict)
 			return r, true, err

@@ -137,7 +137,8 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 	if st.Closed {
 		return Result{State: Closed, Exit: st.Exit}, nil
 	}
-	w.remember(func(t *knowledge) { t.question, t.inProgram = verdict.Question, t.inProgram && verdict.State != Idle })
+	atLocalPrompt := verdict.State == Idle && w.seen.Occupant != decide.Remote
+	w.remember(func(t *knowledge) { t.question, t.inProgram = verdict.Question, t.inProgram && !atLocalPrompt })
 	if verdict.State == Idle {
 		if ended, ok := w.reportConnectionEnd(st); ok {
 			return ended, nil

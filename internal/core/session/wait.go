@@ -50,7 +50,7 @@ func (c *call) resume(ctx context.Context, wait Wait) (*waiter, terminal.Status,
 	case command.EndReturned:
 		command = ledger.Record{}
 	}
-	return &waiter{call: c, command: command, until: matcher(wait.Until), extent: wait.Extent}, st, nil
+	return &waiter{call: c, command: command, until: matcher(wait.Until), extent: wait.Extent, endsAtFarPrompt: true}, st, nil
 }
 
 // skipEndedByKeys passes over an end that send_keys has returned. Only a plain wait on the session repeats it.
@@ -94,6 +94,8 @@ type waiter struct {
 	command ledger.Record
 	until   *excerpt.Matcher
 	extent  Extent
+	// endsAtFarPrompt is as in decide.Watch.
+	endsAtFarPrompt bool
 
 	seen           decide.Observation // the last look
 	display        decide.Display     // the last read
@@ -118,7 +120,9 @@ func (w *waiter) wait(ctx context.Context, st terminal.Status) (Result, error) {
 
 // follow is the one wait loop. It sleeps on the shell's reports, and between them does what decide.Watch says.
 func (w *waiter) follow(ctx context.Context, st terminal.Status) (terminal.Status, decide.Verdict, error) {
-	watch := decide.Watch{Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, LastQuestion: w.lastQuestion()}
+	watch := decide.Watch{
+		Began: time.Now(), Deadline: w.deadline, Until: w.until != nil, EndsAtFarPrompt: w.endsAtFarPrompt, LastQuestion: w.lastQuestion(),
+	}
 	nextLook := watch.Began.Add(decide.FirstLook(w.command))
 	for {
 		w.refresh(st)

@@ -110,7 +110,7 @@ func (c *call) awaitEvent(ctx context.Context, wait Wait) (e anyOutcome) {
 		case e.verdict.Matched, e.err == nil && (e.over(e.status) || asksAgent):
 			e.event = true
 		case e.verdict.State == Idle:
-			e.event = e.sawJob
+			e.event = e.sawJob && e.seen.Occupant != decide.Remote // where the job is only the connection
 		case wait.Until == nil && c.agentKnows().news.unreadErrors:
 			e.event, e.errors, e.err = true, true, nil
 		case e.err == nil && !c.timeUp():

@@ -137,6 +137,8 @@ func TestFarHook(t *testing.T) {
 		r.remote("echo no").Want(t, "state=busy reason=running")
 		r.userTypes("\x03")
 		r.wait().Want(t, "state=finished exit=130 host=web")
+		r.wait().Want(t, "state=idle host=web").WantText(t, "")
+		r.Call("wait_for_terminal", args{"session": "any"}).Want(t, "state=idle session=")
 
 		asked := r.remote(`sh -c 'printf "[sudo] password for me: "; stty -echo; read p; stty echo; echo "<$p>"'`)
 		has(t, asked.Want(t, "state=waiting reason=password").Status["hint"], "Ask the user")
