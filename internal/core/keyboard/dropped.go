@@ -8,6 +8,7 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/monitor"
 	"termbridge/internal/shell"
+	"termbridge/internal/sys/tty"
 )
 
 // A connection can drop while keys for the far shell are on their way, and the local shell then gets them.
@@ -30,7 +31,7 @@ func (t *Turn) connectionGone(ctx context.Context, sent string) error {
 // erases a part of sent that shows on the line, and interrupts a greeting that the shell has run.
 func (t *Turn) clearSpill(ctx context.Context, sent string) error {
 	const sample = 20
-	var undone bool
+	var undone, strayBelow bool
 	lastActive := time.Now()
 	_, err := monitor.Poll(ctx, decide.AnswerLimit, func() (bool, error) {
 		if err := t.look(ctx); err != nil {
@@ -51,7 +52,11 @@ func (t *Turn) clearSpill(ctx context.Context, sent string) error {
 		if undo != "" || !atRest {
 			lastActive = time.Now()
 		}
+		strayBelow = atRest && screen.Cursor != nil && screen.Cursor.Row < len(screen.Rows)-1
 		return time.Since(lastActive) >= decide.PromptDelay, err
 	})
+	if strayBelow { // readline does not erase all of a line that was taller than the screen, and the rest would look like typing
+		_ = tty.Print(t.info.TTY, "\x1b[J") // or it scrolls away in time
+	}
 	return err
 }

@@ -202,6 +202,11 @@ func TestFarShellWithoutTheHook(t *testing.T) {
 		r.remote("cd /usr; "+r.sleeper(), args{"until": "^started"}).Want(t, "state=running")
 		r.userTypes("\x03")
 		r.wait().Want(t, "state=finished exit=130 cwd=/usr")
+		ask := args{"ask_user": "Please log in", "timeout_seconds": 0.1}
+		has(t, r.Call("wait_for_terminal", ask).Status["hint"], "not finished")
+		r.userLeadsTo("echo logged' 'in", "logged in")
+		ask["timeout_seconds"] = 20
+		has(t, r.Call("wait_for_terminal", ask).Text, "logged in")
 		r.remote(far).Want(t, "state=waiting")
 		r.remote("echo inner").WantText(t, "inner")
 		r.remote("exit 4").Want(t, "state=finished exit=4").WantText(t, "")
