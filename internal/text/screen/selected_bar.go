@@ -138,7 +138,8 @@ func (m menu) pointedAt(b bar) bool {
 func (m menu) mayBeOption(b bar) bool {
 	cells := m.lines[b.y]
 	cursorRow, _ := m.Cursor()
-	atEdge := b.y == 0 || b.y == m.rows-1
+	aboveCommandLine := m.Alternate() && b.y == m.rows-2 && len(m.lines) == m.rows-1 // where tig and mutt have their status
+	atEdge := b.y == 0 || b.y == m.rows-1 || aboveCommandLine
 	switch fullWidth := b.to-b.from >= m.cols-1; {
 	case isBoxed(cells, b):
 		return true

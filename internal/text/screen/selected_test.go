@@ -41,6 +41,7 @@ func TestSelected(t *testing.T) {
 	for _, c := range []struct{ name, earlier, stream, want string }{
 		{"reverse video", "", "one\n" + reversed + "two" + plain + "\nthree\n", "two"},
 		{"the first row", "", alternate + reversed + "one" + plain + "\ntwo\n", "one"},
+		{"a status line", "", alternate + "\x1b[?25lone\n" + reversed + "two\x1b[K" + plain + "\x1b[7H" + blue + "[main] commit 2 of 2\x1b[K", "two"},
 		{"buttons on the question's line", "", "Drop it? Yes " + reversed + "No" + plain, "No"},
 		{"buttons in brackets", "", "Drop it?\n[ Yes ] " + reversed + "[ No ]" + plain + "\n", "No"},
 		{"a plain pointer", "", "Pick:\n  one\n> 日本語\n\nEnter takes it\n", "日本語"},
