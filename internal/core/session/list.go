@@ -97,7 +97,7 @@ func (m *Manager) survey(ctx context.Context, l terminal.Listing) overview {
 	if exit := lastExit(o); exit != nil && v.state != Waiting {
 		v.exit = strconv.Itoa(*exit)
 	}
-	if command.ID == 0 || command.EndReturned {
+	if command.ID == 0 || command.EndReturned || command.ID == s.agentKnows().endedByKeys {
 		return v
 	}
 	if text, err := s.output(ctx, command, st); err == nil {

@@ -65,6 +65,7 @@ func TestResultsTellOfOtherSessions(t *testing.T) {
 		r.Call("wait_for_terminal", args{"session": "any"}).Want(t, "state=waiting reason=password session=db")
 		r.Call("send_keys", args{"session": "db", "keys": []string{"ctrl+c"}, "timeout_seconds": 20}).Want(t, "state=finished")
 		r.Call("wait_for_terminal", args{"session": "any"}).Want(t, "state=idle")
+		lacks(t, r.listed("db"), "unread")
 		r.Call("wait_for_terminal", args{"session": "db", "ask_user": "Log in", "timeout_seconds": 0.1}).Want(t, "state=idle")
 		r.Call("close_session", args{"session": "db"})
 		r.Call("wait_for_terminal", args{"session": "any"}).Want(t, "state=idle")
