@@ -31,7 +31,9 @@ func (t *Turn) connectionGone(ctx context.Context, sent string) error {
 // erases a part of sent that shows on the line, and interrupts a greeting that the shell has run.
 func (t *Turn) clearSpill(ctx context.Context, sent string) error {
 	const sample = 20
-	var undone, strayBelow bool
+	const retryGap = time.Second // zsh misses a Ctrl-C that comes between its prompt and its read
+	var undone time.Time
+	var strayBelow bool
 	lastActive := time.Now()
 	_, err := monitor.Poll(ctx, decide.AnswerLimit, func() (bool, error) {
 		if err := t.look(ctx); err != nil {
@@ -46,8 +48,8 @@ func (t *Turn) clearSpill(ctx context.Context, sent string) error {
 		case t.Seen.Free() && len(line) > sample && strings.Contains(sent, line[len(line)-sample:]):
 			undo = cutLine
 		}
-		if undo != "" && !undone {
-			undone, err = true, t.term.Write(ctx, undo)
+		if undo != "" && time.Since(undone) >= retryGap {
+			undone, err = time.Now(), t.term.Write(ctx, undo)
 		}
 		if undo != "" || !atRest {
 			lastActive = time.Now()

@@ -49,6 +49,7 @@ func TestHistorySearchIsLeftAlone(t *testing.T) {
 			t.Parallel()
 			r := newRig(t, "pty", shell).start("--history")
 			r.ok("echo first", "first")
+			r.atPrompt()
 			r.userTypes("\x12fi")
 			r.shows("i-search")
 			keepsOff(t, r)
