@@ -18,6 +18,7 @@ function __tb_tap_take --argument-names text
     test -z "$__tb_nonce" -a -f $__tb_dir/tap.offer; and command -q bash; or return
     builtin read -la offer <$__tb_dir/tap.offer
     test "$offer[1]" = $__tb_token; or return
+    string match -q '*fish_trace*' -- $text; or test -n "$fish_trace"; and return 1 # the trace would show the tap's functions
     # An alias or a function may hide a command that starts a shell, which must not get the tap.
     for name in $offer[5..]
         functions -q -- $name; and functions -- $name | string match -qr '^\s*(exec .*(sh|SHELL)|(\S*/)?(ba|z|fi)?sh( -[il]+)? \$argv)'
@@ -29,7 +30,8 @@ function __tb_tap_take --argument-names text
     set -g __tb_tty $offer[4]
     set -g __tb_text $text
     # Without this, a command that sets no status would seem to end with the last one's.
-    set -g __tb_code 'true;' $text
+    # It has a line of its own, since fish quotes the line of an error.
+    set -g __tb_code true\n$text
     string match -qr 'status|^\s*(and|or)\b' -- $text; and set -g __tb_code $text
     # The cursor is saved where the command belongs, with room made first so that nothing scrolls.
     set -l rows (math "ceil(44 / $COLUMNS) + 1")

@@ -64,8 +64,9 @@ func TestFishStatusIsTheCommandsOwn(t *testing.T) {
 			r.Run("sh -c 'exit 9'").Want(t, "exit=9")
 		}
 		for range 2 {
-			r.Run("ls *.none").Want(t, "exit=124")
+			has(t, r.Run("ls *.none").Want(t, "exit=124").Text, "\nls *.none\n") // fish quotes the line
 		}
+		lacks(t, r.Run("set fish_trace 1; echo a").Text+r.Run("set -e fish_trace").Text, "_tb")
 		r.Run("set A b").Want(t, "exit=0")
 		r.Run("echo $A[0]").Want(t, "exit=121")
 		r.Run("set A (sh -c 'exit 5')").Want(t, "exit=5")
