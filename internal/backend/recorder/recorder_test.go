@@ -260,6 +260,8 @@ func TestOnlyUnreadKeysAreTakenOut(t *testing.T) {
 		{"clear\n|42\n", "$ clear\n\x1b[H\x1b[2J$ ", "42\n"},
 		{"Branch: |main|\n|ok\n", "~/app on main\n$ ", "Branch: main\nok\n"},
 		{"^[[A|^[OB|42\n", "$ make", "42\n"},
+		{"^L|ab|^[|42\n", "$ ab", "42\n"},
+		{"stopping|^C|\n", "$ ", "stopping^C\n"},
 		{"^[[A|\n|42\n", "$ make\n$ ", "42\n"},
 		{"a\n|\n|b\n|\n|\n|c\n", "dir\n% \ndir\n% \ndir\n% ", "a\n\nb\nc\n"},
 		{"a\n|\n|b\n|ls", "% \n% ls", "a\nb\n"},

@@ -136,8 +136,8 @@ func emptyPrompts(lines []string) (n int) {
 	return n
 }
 
-// cursorKey matches the tty's echo of arrows, Home and the like.
-var cursorKey = lazy.MustCompile(`^(?:\^\[[\[O][\d;]*[A-H~])+\n?$`)
+// cursorKey matches the tty's echo of arrows, Home, Esc and a line editor's control keys, such as Ctrl-L.
+var cursorKey = lazy.MustCompile(`^(?:\^\[[\[O][\d;]*[A-H~]|\^[ABEFKLNPY\[])+\n?$`)
 
 // cursorKeys returns their echoes, which the shell never shows again. If it has run a line, that includes the Enter behind one.
 func cursorKeys(echoes []transcript.Span, entered bool) (keys []transcript.Span) {
