@@ -328,6 +328,9 @@ func (s *scrollback) upperLines() int {
 			prompts = append(prompts, i)
 		}
 	}
+	if len(prompts) > 1 && !slices.ContainsFunc(prompts, func(i int) bool { return !s.isBelowHeading(i) }) {
+		return tallest
+	}
 	for n := 1; n <= tallest && len(prompts) > 1; n++ {
 		above := func(i int) string {
 			if i < n {
@@ -343,6 +346,12 @@ func (s *scrollback) upperLines() int {
 		}
 	}
 	return 0
+}
+
+// isBelowHeading reports whether the prompt on line i is as starship and pure draw it: a blank line, a line
+// that may change altogether with the folder, and then an arrow.
+func (s *scrollback) isBelowHeading(i int) bool {
+	return i >= 2 && s.lines[i-2] == "" && s.lines[i-1] != "" && strings.HasPrefix(s.lines[i], "❯")
 }
 
 // unfinished returns output without a final newline, after which bash has put the prompt on line end.

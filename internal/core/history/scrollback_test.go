@@ -52,6 +52,8 @@ func TestOutputIsFoundInATerminalsText(t *testing.T) {
 		{"macOS", "me@Mac app % make|50% done|me@Mac app %", []string{"make"}, "50% done\n"},
 		{"Oh My Zsh", "➜  app git:(main) make|boom|➜  app git:(main) ✗", []string{"make"}, "boom\n"},
 		{"starship", "|app on main|❯ ls|a||app on main|❯ make|boom||app on main took 3s|❯", []string{"make"}, "boom\n"},
+		{"starship in another folder", "|~|❯ cd app||app on main|❯ make|boom||app on main took 3s|❯", []string{"cd app", "?make"}, "boom\n"},
+		{"an arrow alone", "❯ npm i||added 3|❯ npm i||up to date|❯", []string{"npm i"}, "\nup to date\n"},
 		{"a prompt at the right", "~> make          12:00|boom|~>               12:01", []string{"make"}, "boom\n"},
 		{"a prompt without a sign", "box make|boom|box", []string{"make"}, "boom\n"},
 		{"a prompt without a space", "box>make|boom|box>", []string{"make"}, "boom\n"},
