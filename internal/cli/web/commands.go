@@ -20,6 +20,9 @@ var errNotKept = errors.New("this output is no longer kept")
 // interruptExits are the statuses of a program that Ctrl-C ended: on Unix, and on Windows with and without a sign.
 var interruptExits = []int64{130, 0xC000013A, 0xC000013A - 1<<32}
 
+// suspendExits are the statuses of a job that Ctrl-Z suspended, on macOS and on Linux.
+var suspendExits = []int{146, 148}
+
 // A command is one row of a session's list.
 type command struct {
 	ID      int            `json:"id"`
@@ -40,6 +43,8 @@ func commandOf(c history.Command) command {
 	switch {
 	case c.Failed() && slices.Contains(interruptExits, int64(*c.Exit)), c.Interrupted && c.State == ledger.Finished && c.Exit == nil:
 		row.State, row.Label = stopped, "Stopped"
+	case c.Failed() && slices.Contains(suspendExits, *c.Exit):
+		row.State, row.Label = stopped, "Suspended"
 	case c.Failed() && c.Interrupted:
 		row.State, row.Label = stopped, fmt.Sprintf("Stopped, exit %d", *c.Exit)
 	case c.Failed():
@@ -68,7 +73,9 @@ func (s *session) readCommands(ctx context.Context, m *monitor.Monitor) (command
 		return nil, err
 	}
 	masker := s.board.secrets.Masker()
+	s.noteUserStops(ctx, m, h)
 	for _, c := range h.Commands {
+		c.Interrupted = c.Interrupted || s.stoppedByUser[c.ID]
 		c.Cwd, _ = masker.Text(folderOf(c))
 		commands = append(commands, commandOf(c))
 	}

@@ -121,6 +121,7 @@ func TestStatus(t *testing.T) {
 		{sight(ledger.Waiting, decide.Input, tty.Reading), nil, "Running job", "Waiting for input", "Waiting for input"},
 		{sight(ledger.Waiting, decide.Password, tty.Unknown), nil, "Running job", "Waiting for a password", "Waiting for a password"},
 		{sight(ledger.Running, "", tty.Unknown), nil, "Running job", "Running job", "May be waiting for input"},
+		{sight(ledger.Running, "", tty.Unknown), []command{{Open: true, Text: "Sure?"}}, "Running job", "Running job", "Running job"},
 		{behindSSH, nil, "Running job", "Running job", "Running job"},
 	} {
 		var j statusJudge
@@ -173,17 +174,23 @@ func TestCommandsOutlastTheirSession(t *testing.T) {
 
 func TestOnlyAQuestionCallsForThePerson(t *testing.T) {
 	for line, urgent := range map[string]bool{
-		" › Press Enter to trigger a test run.":        false,
-		"Watch Usage: Press w to show more.":           false,
-		"       press h to show help, press q to quit": false,
-		"  ➜  press h + enter to show help":            false,
-		"Press any key to continue":                    true,
-		"Press q to quit, or Enter to continue":        true,
-		"Press Enter to open the browser":              true,
-		"Name: ":                                       true,
+		" › Press Enter to trigger a test run.":                 false,
+		"Watch Usage: Press w to show more.":                    false,
+		"       press h to show help, press q to quit":          false,
+		"  ➜  press h + enter to show help":                     false,
+		"Press any key to continue":                             true,
+		"Press q to quit, or Enter to continue":                 true,
+		"Press Enter to open the browser":                       true,
+		"Waiting for file changes...":                           false,
+		"│ [b] open a browser [x] to exit │\n╰──\nGET / 200 OK": false,
+		"Press Ctrl+C to exit.\nBundled 312ms":                  false,
+		"Press Ctrl+C to exit.\nPress Enter to log in":          true,
+		"Press Ctrl+C to exit.\nPort: ":                         true,
+		"Name: ":                                                true,
 	} {
+		rows := strings.Split(line, "\n")
 		for input, need := range map[tty.Input]decide.Need{tty.Polling: decide.Input, tty.Unknown: ""} {
-			sight := monitor.Inspection{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: []string{line}, LastLine: line}}
+			sight := monitor.Inspection{Activity: decide.Activity{State: ledger.Running, Need: need}, Screen: terminal.Screen{Rows: rows, LastLine: rows[len(rows)-1]}}
 			sight.Seen.Occupant, sight.Seen.Front, sight.Seen.Ledger.Last.ID = decide.Program, tty.Front{Input: input, Modes: &tty.Modes{}}, 1
 			var j statusJudge
 			j.status(sight, nil, time.Unix(1, 0))
@@ -203,6 +210,10 @@ func TestCommandsFolder(t *testing.T) {
 	for _, c := range []struct{ text, host, want string }{
 		{"cd 'a b' && make", "", inner},
 		{`(builtin cd "./a b" && make)`, "", inner},
+		{`(cd a\ b; make)`, "", inner},
+		{"cd 'a b' || exit 1\nmake", "", inner},
+		{"pushd 'a b' >/dev/null && make", "", inner},
+		{"cd 'a b' || make", "", dir},
 		{"cd .. && make", "", filepath.Dir(dir)},
 		{"cd absent && make", "", dir},
 		{"cd $OLDPWD && make", "", dir},
@@ -213,6 +224,35 @@ func TestCommandsFolder(t *testing.T) {
 	} {
 		if got := folderOf(history.Command{Text: c.text, Cwd: dir, Host: c.host}); got != c.want {
 			t.Errorf("%q: got %s, want %s", c.text, got, c.want)
+		}
+	}
+}
+
+func TestAStopIsToldFromAFailure(t *testing.T) {
+	for output, want := range map[string]bool{
+		"listening\n^Csignal: interrupt\n":              true,
+		"fetching 41%^C\nAborted!\n":                    true,
+		"Name: ^C\nAborted!\n":                          true,
+		"1 failed\npress h to show help\n":              true,
+		"Press ^C to quit\nport in use\n":               false,
+		"To quit, press ^C\nport in use (^C quits)\n":   false,
+		"Waiting for file changes\nout of memory\n":     false,
+		"▸ 0a0a\n^C\n✗ 1 · 2s · 0a0a\n$ ":               true,
+		"^C\n✗ 1 · 2s · 0a0a\n$ ":                       true,
+		"^C\n▸ 0a0a\nfailed\n✗ 1 · 2s · 0a0a\n$ ^C\n$ ": false,
+		"▸ 0a0a\n^C\n✗ 1 · 2s · 0a0a\n$ make\n▸ 0b0b":   false,
+	} {
+		text := output
+		if strings.Contains(output, "✗") {
+			text = betweenLastMarks(strings.Split(output, "\n"))
+		}
+		if got := endedByKey(text); got != want {
+			t.Errorf("%q: got %v", output, got)
+		}
+	}
+	for exit, want := range map[int]string{1: "Failed, exit 1", 130: "Stopped", 146: "Suspended", 148: "Suspended"} {
+		if got := commandOf(history.Command{State: ledger.Finished, Exit: &exit}).Label; got != want {
+			t.Errorf("exit %d: got %q", exit, got)
 		}
 	}
 }

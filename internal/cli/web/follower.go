@@ -177,7 +177,8 @@ func (f *follower) keepUpdated(ctx context.Context, m *monitor.Monitor, viewer *
 // noteRepainting is for a program such as top, which draws all of the primary screen.
 func (f *follower) noteRepainting(inspection monitor.Inspection) {
 	var known bool
-	repainted := inspection.Need == decide.Fullscreen && inspection.Screen.Repainted
+	behindSSH := inspection.Seen.Raw() && isTop("", inspection.Screen)
+	repainted := behindSSH || inspection.Need == decide.Fullscreen && inspection.Screen.Repainted
 	if f.locked(func() { known = f.canvas.repainted }); repainted != known {
 		f.paint(func(c *canvas, _ *picture) { c.repainted = repainted })
 	}

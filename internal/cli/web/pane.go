@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"termbridge/internal/backend/pane"
@@ -135,6 +136,11 @@ func (f *follower) unseenUntil(m *monitor.Monitor, present fingerprint, now time
 	return present.output
 }
 
+// isTop also knows top by its first row, since behind sudo or ssh the program in front is another.
+func isTop(program string, shown terminal.Screen) bool {
+	return program == "top" || len(shown.Rows) > 0 && strings.HasPrefix(shown.Rows[0], "top - ")
+}
+
 // read puts the pane's text on the canvas, and reports whether its screen has changed. The text is
 // passed over if the stream has drawn anything after the time streamed, since it may then be behind.
 func (f *follower) read(ctx context.Context, m *monitor.Monitor, streamed time.Time) (changed bool, err error) {
@@ -150,7 +156,7 @@ func (f *follower) read(ctx context.Context, m *monitor.Monitor, streamed time.T
 	})
 	streamsGrid := r.seen.Ledger.Last.Open() && (alternate || shown.Repainted && r.seen.Raw())
 	// Text cannot show that a program repaints the primary screen. Of the common ones, only top does.
-	shown.Repainted = shown.Repainted || r.seen.Front.Program() == "top" && r.seen.Raw()
+	shown.Repainted = shown.Repainted || r.seen.Raw() && isTop(r.seen.Front.Program(), shown)
 	changed = !slices.Equal(shown.Rows, r.screen.Rows) || shown.Alternate != r.screen.Alternate || shown.Repainted != r.screen.Repainted
 	r.screen = shown
 	if !hasModel || streamsGrid || !changed && current && r.seen.Free() {

@@ -182,12 +182,12 @@ func TestPanesCommandLooksLikeAPtys(t *testing.T) {
 			b.shoot(name + "-ended")
 
 			t.Log("a command that is never silent has its line above it")
-			const busy = `while printf '\r\033[36m%s' $((n += 1)); do sleep 0.1; done`
+			const busy = `trap 'exit 1' INT; while printf '\r\033[36m%s' $((n += 1)); do sleep 0.1; done`
 			h.Write("busy", busy)
 			agent.Call("run_command", args{"command": "sh busy", "until": "2"})
 			b.awaitTrue(`/user-42\n[$%%] sh busy\n(▸.*\n)?\d+/.test($("#screen").innerText)`)
 			press("\x03")
-			b.awaitState("Stopped")
+			b.awaitState("Stopped, exit 1")
 			agent.Call("wait_for_terminal", nil)
 
 			t.Log("top is a grid on a phone, whoever runs it")

@@ -14,7 +14,8 @@ import (
 
 var (
 	// leadingCd matches a line that starts by going to a folder whose name needs no expansion.
-	leadingCd = lazy.MustCompile(`^\(? *(?:builtin )?cd +(?:'([^']+)'|"([^"$\\` + "`" + `]+)"|([\pL\d_./~][\pL\d_./@+-]*)) *&&`)
+	leadingCd = lazy.MustCompile(`^\(? *(?:builtin )?(?:cd|pushd) +(?:'([^']+)'|"([^"$\\` + "`" + `]+)"|([\pL\d_./~](?:[\pL\d_./@+-]|\\ )*))` +
+		`(?: *> ?/dev/null)? *(?:&&|;|\n|\|\| *(?:exit|return)\b)`)
 	anotherCd = lazy.MustCompile(`\b(?:cd|pushd|popd)\b`)
 )
 
@@ -24,6 +25,7 @@ func folderOf(c history.Command) string {
 	if m == nil || anotherCd.MatchString(c.Text[len(m[0]):]) {
 		return c.Cwd
 	}
+	m[3] = strings.ReplaceAll(m[3], `\ `, " ")
 	dir := cmp.Or(m[1:]...)
 	if c.Host != "" {
 		if strings.HasPrefix(dir, "/") {

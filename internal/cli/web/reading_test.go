@@ -29,7 +29,7 @@ func TestPageKeepsTheReadersPlace(t *testing.T) {
 	b := openBrowser(t, startWatch(t, h, "demo").String())
 
 	t.Log("blank lines are copied, and a selection outlasts what is printed next")
-	p.enter(`printf 'one-%s\n\n\n  two-%s\n' 1 2; read -s; printf half; read -s; echo -$((6*7)); read -s`)
+	p.enter(`printf 'one-%s\n\n\n  two-%s\n' 1 2; read -s; printf half; read -s; echo -$((6*7)); read -s; printf '\033[5A\rredrawn\033[5B\r'; read -s`)
 	b.await("#screen", "two-2")
 	b.eval(`select("#screen", "one-1", "two-2")`)
 	b.wantSelected("one-1\n\n\n  two-2")
@@ -44,6 +44,12 @@ func TestPageKeepsTheReadersPlace(t *testing.T) {
 	p.enter("")
 	b.await("#output", "half-42")
 	b.wantSelected("two-2\nhalf")
+	b.eval(`(window.loads = 0, window.fetch = ((fetch) => (to, how) => fetch(to, how).finally(() => loads += String(to).includes("output")))(fetch))`)
+	p.enter("")
+	b.awaitTrue(`loads > 1`) // the first may have been under way
+	b.wantSelected("two-2\nhalf")
+	b.eval(`getSelection().removeAllRanges()`)
+	b.await("#output", "redrawn")
 
 	t.Log("a session is clicked, and keeps the focus, while its label changes")
 	agent.Call("open_session", args{"name": "other"})
@@ -157,6 +163,11 @@ func TestPageSaysWhereAndHowACommandRuns(t *testing.T) {
 	b.await("#commands li:last-child", "staging")
 	b.awaitTrue(`$("#cwd").textContent === "/etc" && $("#notice").hidden`)
 	b.shoot("far")
+	agent.Call("run_command", args{"command": testenv.Need(t, "top"), "remote": true, "until": "PID"})
+	b.awaitTrue(`$("#screen").matches(".grid") && inView("#screen", "top -")`)
+	agent.Call("send_keys", args{"text": "q"})
+	agent.Call("wait_for_terminal", nil)
+	b.awaitTrue(`!$("#screen").matches(".grid")`)
 	agent.Call("run_command", args{"command": "exit", "remote": true})
 	b.awaitTrue(`!$("#host").textContent && $("#cwd").textContent === "/usr"`)
 }

@@ -29,6 +29,8 @@ type session struct {
 	judge    statusJudge
 	listed   []command
 	listedAt [2]progress // at the last two reads of listed, the later first
+	// stoppedByUser has an entry for each failed command whose output has been looked at.
+	stoppedByUser map[int]bool
 
 	mu       sync.Mutex
 	status   status

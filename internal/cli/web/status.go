@@ -10,6 +10,7 @@ import (
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/monitor"
+	"termbridge/internal/core/terminal"
 )
 
 // The states that only the page has.
@@ -83,10 +84,21 @@ func (j *statusJudge) status(s monitor.Inspection, commands []command, now time.
 		return j.ask("Waiting for keys in "+cmp.Or(s.Program, "a full-screen program"), "You can use it", false)
 	case j.waiting:
 		return j.ask("Waiting for input", "You can answer "+cmp.Or(s.Program, "it"), agentCommandOpen)
-	case s.Need == "" && decide.MayBeAsking(s.Seen, s.Screen, quiet):
+	case s.Need == "" && !showsOnlyItsLine(commands, s.Screen) && decide.MayBeAsking(s.Seen, s.Screen, quiet):
 		return j.ask("May be waiting for input", "It has fallen silent. If its last line is a question, you can answer", agentCommandOpen)
 	}
 	return running
+}
+
+// showsOnlyItsLine reports whether the screen ends in the running command's own text. That is no question,
+// though it may end as one does, and iTerm2's text does not say that the cursor has left it.
+func showsOnlyItsLine(commands []command, screen terminal.Screen) bool {
+	n := len(commands)
+	if n == 0 || !commands[n-1].Open {
+		return false
+	}
+	text := lastText(plainLines(commands[n-1].Text))
+	return text != "" && strings.HasSuffix(strings.TrimSpace(screen.LastLine), text)
 }
 
 func (j *statusJudge) ask(label, action string, urgent bool) status {

@@ -1,7 +1,7 @@
 package decide
 
 import (
-	"strings"
+	"slices"
 	"time"
 
 	"termbridge/internal/core/ledger"
@@ -111,14 +111,31 @@ func MayBeAsking(o Observation, screen terminal.Screen, quiet time.Duration) boo
 }
 
 var (
-	// shortcutRow matches how a watcher or a dev server offers its keys: "Press w to show more", "press h + enter to show help".
-	shortcutRow = lazy.MustCompile(`(?i)\bpress \S+(?: \+ enter)? (?:to|for) (?:show|quit|exit|stop|trigger|re-?run|restart|reload|help)\b`)
+	// shortcutRow matches how a watcher or a dev server offers its keys, or says that it is idle:
+	// "Press w to show more", "press h + enter to show help", "[x] to exit", "Waiting for file changes".
+	shortcutRow = lazy.MustCompile(`(?i)(?:\b(?:press|hit) \S+(?: \+ enter)?|\[\w\]) (?:to|for) (?:show|quit|exit|stop|trigger|re-?run|restart|reload|help)\b|` +
+		`\b(?:waiting|watching) for (?:\w+ )?changes\b`)
 	// awaitsKey matches a row that asks for a key before the work goes on.
 	awaitsKey = lazy.MustCompile(`(?i)\?|\b(?:any key|continue|confirm|proceed|accept)\b`)
+	namesKey  = lazy.MustCompile(`(?i)\b(?:press|hit|enter|choose|select)\b`)
 )
 
 // OffersShortcuts reports whether a screen ends in a list of keys that nobody has to press, as that of jest --watch does.
+// A few lines of a log may follow the list, if they ask nothing.
 func OffersShortcuts(screen terminal.Screen) bool {
-	last := strings.TrimSpace(screen.LastLine)
-	return shortcutRow.MatchString(last) && !awaitsKey.MatchString(last)
+	const reach = 8
+	if last := screen.LastLine; shortcutRow.MatchString(last) {
+		return !awaitsKey.MatchString(last)
+	}
+	if CursorAfterText(screen) || showsMenu(screen) {
+		return false
+	}
+	for _, row := range slices.Backward(screen.Rows[max(len(screen.Rows)-reach, 0):]) {
+		if shortcutRow.MatchString(row) {
+			return !awaitsKey.MatchString(row)
+		} else if awaitsKey.MatchString(row) || namesKey.MatchString(row) {
+			return false
+		}
+	}
+	return false
 }

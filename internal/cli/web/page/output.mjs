@@ -68,15 +68,14 @@ export async function update(row, screenRevision) {
   describe(row);
   const command = chosen;
   const version = row.open ? `open ${screenRevision}` : "ended";
-  const wouldLoseSelection = () => search.value && hasSelection(view); // marking the matches replaces their block
-  if (command.version === version || performance.now() < command.due || wouldLoseSelection()) return;
+  if (command.version === version || performance.now() < command.due || wouldLoseSelection(text)) return;
   const began = performance.now();
   command.due = Infinity;
   try {
     const response = await request("output", { key: row.key, command: row.id }, command.loading.signal);
     const body = await response.text();
     view.dataset.empty = response.ok ? (row.open ? "No output yet." : "It printed nothing.") : body[0].toUpperCase() + body.slice(1);
-    if (!wouldLoseSelection()) {
+    if (!wouldLoseSelection(body)) {
       const following = command.version === undefined ? row.open : part === lastPart() && atEnd(view) && !hasSelection(view);
       take(response.ok ? body : "");
       showPart(following ? lastPart() : part);
@@ -89,6 +88,13 @@ export async function update(row, screenRevision) {
     if (command === chosen) view.dataset.empty = unreachable;
   }
   command.due = performance.now() + Math.max(reloadGap, 4 * (performance.now() - began));
+}
+
+// Output that only grows leaves a selection alone. But a pane's scrollback drops its
+// oldest lines, a program may redraw several rows, and marking the matches replaces their block.
+function wouldLoseSelection(fresh) {
+  const aboveLastLine = text.slice(0, text.lastIndexOf("\n", text.length - 2) + 1);
+  return hasSelection(view) && (search.value !== "" || !fresh.startsWith(aboveLastLine));
 }
 
 // take cuts the output into blocks.
