@@ -123,6 +123,9 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 	if o.InFarCommand() {
 		inProgram = !last.OpensShell && !last.Leaves
 	}
+	if !strings.HasSuffix(line, ">") && followsDisconnect(prompt, usualPromptRows) {
+		inProgram = false // its shell has gone, and an outer one without the hook is back
+	}
 	typedAt := afterShellSign.MatchString(prompt.Text) && !isQuestion(line)
 	// A hook tells when the user declines a command. If it can only print that, a plain prompt counts too.
 	awaitsApproval := unanswered && last.AwaitsApproval() && far.Keys && (far.Reports() || line != o.KnownPrompt())
@@ -153,6 +156,14 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 	return FarTyped
 }
 
+// usualPromptRows is how many rows a theme puts above the cursor's.
+const usualPromptRows = 2
+
+// followsDisconnect reports whether a shell or a connection ended just above a prompt with so many upper rows.
+func followsDisconnect(p Prompt, rows int) bool {
+	return slices.ContainsFunc(p.Above[max(len(p.Above)-rows-1, 0):], disconnectRow.MatchString)
+}
+
 // startedByProgram reports whether a prompt such as "db>" follows a command that does not start a shell.
 func startedByProgram(p Prompt, known string) bool {
 	line := strings.TrimSpace(p.Text)
@@ -178,7 +189,7 @@ func (o Observation) StillThere(screen terminal.Screen) bool {
 	}
 	if far.Reports() {
 		leftByItself := last.Remote && !last.Disconnected && last.Leaves && o.NobodyTyped()
-		gone := slices.ContainsFunc(above[max(len(above)-far.PromptRows-1, 0):], disconnectRow.MatchString) && !leftByItself
+		gone := followsDisconnect(PromptOf(inner), far.PromptRows) && !leftByItself
 		return far.AtPrompt && far.Keys && !gone
 	}
 	_, row, found := shell.FarIn(above, far.ID)

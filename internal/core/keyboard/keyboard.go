@@ -57,6 +57,7 @@ type Keyboard struct {
 	own   ownCommand
 	// expected is where the agent believes that its keys go, behind ssh or the like.
 	expected destination
+	moved    move
 }
 
 // New returns the Keyboard of a terminal, which m looks at.
@@ -79,6 +80,7 @@ type Turn struct {
 	Echo *terminal.Screen
 
 	before        *terminal.Screen // see ScreenBefore
+	asked         time.Time        // when the call began to wait for the turn
 	release       func()
 	inMultiplexer bool // the far shell is
 	greeted       bool // a far shell, which may not be that of the last command
@@ -95,15 +97,17 @@ func (t *Turn) Release() {
 // Acquire waits until the deadline for the turn, and then for any shell that is on its way to a prompt.
 // onlyCommand is set by a call that will type a command or nothing.
 func (k *Keyboard) Acquire(ctx context.Context, deadline time.Time, onlyCommand bool) (*Turn, error) {
+	asked := time.Now()
 	if err := k.guard(ctx, onlyCommand); err != nil {
 		return nil, err
 	}
-	return k.queue(ctx, deadline, deadline)
+	return k.queue(ctx, asked, deadline, deadline)
 }
 
 // Reach gets the right to send single keys. A running program needs no turn, and must not wait
 // for one: the call that holds the turn may be waiting for that very program.
 func (k *Keyboard) Reach(ctx context.Context, deadline time.Time) (*Turn, error) {
+	asked := time.Now()
 	if err := k.guard(ctx, false); err != nil {
 		return nil, err
 	}
@@ -113,16 +117,16 @@ func (k *Keyboard) Reach(ctx context.Context, deadline time.Time) (*Turn, error)
 			return nil, err
 		}
 		if o.InMarked() || !o.AtPrompt() && o.Occupant != decide.Settling {
-			return &Turn{Keyboard: k, Seen: o}, nil
+			return &Turn{Keyboard: k, Seen: o, asked: asked}, nil
 		}
-		t, err := k.queue(ctx, time.Now().Add(turnRetry), time.Time{})
+		t, err := k.queue(ctx, asked, time.Now().Add(turnRetry), time.Time{})
 		if !refusedFor(err, TurnTaken) || !time.Now().Before(deadline) {
 			return t, err
 		}
 	}
 }
 
-func (k *Keyboard) queue(ctx context.Context, turnDeadline, startDeadline time.Time) (*Turn, error) {
+func (k *Keyboard) queue(ctx context.Context, asked, turnDeadline, startDeadline time.Time) (*Turn, error) {
 	limited, cancel := context.WithDeadline(ctx, turnDeadline)
 	defer cancel()
 	release, err := k.book.TakeTurn(limited)
@@ -132,7 +136,7 @@ func (k *Keyboard) queue(ctx context.Context, turnDeadline, startDeadline time.T
 	} else if err != nil {
 		return nil, err
 	}
-	t := &Turn{Keyboard: k, Began: time.Now(), release: release}
+	t := &Turn{Keyboard: k, Began: time.Now(), asked: asked, release: release}
 	if t.Seen, err = k.monitor.Settle(ctx, startDeadline); err != nil {
 		release()
 		return nil, err

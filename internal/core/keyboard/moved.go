@@ -5,8 +5,10 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"termbridge/internal/core/decide"
+	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
 )
@@ -22,6 +24,14 @@ type destination struct {
 	command int
 	// left is set once the agent's own keys may have led elsewhere.
 	left bool
+	// opener is the text of that command, if it has led to this shell and the agent has not typed there yet.
+	opener string
+}
+
+// A move is the last change of destination that the agent was refused for.
+type move struct {
+	from, to string
+	at       time.Time
 }
 
 func (t *Turn) destination(place shell.Place, screen terminal.Screen) destination {
@@ -41,7 +51,25 @@ func (d destination) String() string {
 		return d.Place.String()
 	}
 	const longest = 200
-	return cmp.Or(d.account, d.connection[:min(len(d.connection), longest)])
+	name := cmp.Or(d.account, d.opener, d.connection)
+	return name[:min(len(name), longest)]
+}
+
+// mayHop reports whether a command of the agent's could be meant to lead to another host.
+// If any other ends at a strange prompt, an inner connection has dropped under it.
+func mayHop(command ledger.Record) bool {
+	return !command.Remote || command.OpensShell && !command.StaysOnHost
+}
+
+// Arrived notes where the agent's last command has led, once a result tells of the far prompt on this screen.
+// Any later change is the user's.
+func (k *Keyboard) Arrived(o decide.Observation, screen terminal.Screen) {
+	last := o.Ledger.Last
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if last.Open() && last.ID > k.expected.command && mayHop(last) {
+		k.expected = destination{connection: o.Connection(), account: decide.Account(screen), command: last.ID, opener: k.book.Text(last)}
+	}
 }
 
 // recallDestination has a server that has just started take the agent to be where the ledger last had it.
@@ -57,22 +85,31 @@ func (t *Turn) recallDestination() {
 func (t *Turn) checkMoved(now destination) error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	if t.asked.Before(t.moved.at) { // the agent made this call before it could read that refusal
+		return t.refuseMove()
+	}
 	before, last := t.expected, t.Seen.Ledger.Last
-	opened := last.ID > before.command && !last.StaysOnHost && (last.Open() || last.Phase == shell.Nested)
-	left := before.left || last.ID > before.command && last.Leaves
+	opened := last.ID > before.command && mayHop(last) && (last.Open() || last.Phase == shell.Nested)
+	hopEnded := before.opener != "" && last.ID == before.command && last.Remote && last.Phase == shell.Ended
+	left := before.left || last.ID > before.command && last.Leaves || hopEnded && last.EndReturned
 	wentItself := opened || left && before.connection == now.connection
-	moved := before.differs(now) && !wentItself
-	if now.Host == "" && !before.differs(now) && !wentItself {
+	moved := (before.differs(now) || hopEnded) && !wentItself
+	if now.Host == "" && !moved && !wentItself {
 		now.Place = before.Place
 	}
 	if t.expected = now; !moved {
 		return nil
 	}
-	refusal := t.refusal(Moved)
-	refusal.From, refusal.To = before.String(), now.String()
-	if refusal.From == refusal.To && now.Host == "" {
-		refusal.From, refusal.To = before.connection, now.connection
+	t.moved = move{from: before.String(), to: now.String(), at: time.Now()}
+	if t.moved.from == t.moved.to && now.Host == "" {
+		t.moved.from, t.moved.to = before.connection, now.connection
 	}
+	return t.refuseMove()
+}
+
+func (t *Turn) refuseMove() error {
+	refusal := t.refusal(Moved)
+	refusal.From, refusal.To = t.moved.from, t.moved.to
 	return refusal
 }
 

@@ -99,6 +99,9 @@ func (w *waiter) describeJob(r *Result, verdict decide.Verdict) {
 	if r.Reason == ReasonApproval {
 		r.Rule = w.command.Rule
 	}
+	if verdict.FarShell {
+		w.keyboard.Arrived(w.seen, w.screen)
+	}
 	r.hint("%s", w.m.advice(verdict))
 	if w.searchTimedOut {
 		r.hint("until was too slow to be matched against all of the output; use a simpler regex.")

@@ -262,6 +262,48 @@ func TestFarHostThatHasChanged(t *testing.T) {
 	})
 }
 
+func TestFarHostThatChangesBehindTheAgentsOwnHop(t *testing.T) {
+	both(t, func(t *testing.T, r *rig) {
+		gate, db := r.farHost("gate"), r.farHost("db")
+		for _, host := range []*farhost.Host{gate, db} {
+			host.Home.Write(".bashrc", "PS1='me@"+host.Name+" $ '\n")
+		}
+		refused := func(res testenv.Result, from, to string) {
+			t.Helper()
+			has(t, res.Want(t, "state=busy reason=moved").Status["hint"], "@"+from+", but", "@"+to+".")
+		}
+		r.Run(gate.Login("bash")).Want(t, "state=waiting")
+		r.userConnects(db, "bash")
+		// The second call is made before the agent can have read the first one's refusal.
+		db.Delay(150 * time.Millisecond)
+		results := make(chan testenv.Result, 2)
+		for range cap(results) {
+			go func() {
+				res, _ := r.Try(t.Context(), "run_command", args{"command": "true", "remote": true}) // an error is no result
+				results <- res
+			}()
+		}
+		refused(<-results, "gate", "db")
+		refused(<-results, "gate", "db")
+		db.Delay(0)
+
+		r.remote("echo started; sleep 100", args{"until": "^started"}).Want(t, "state=running host=db")
+		db.Drop()
+		r.wait()
+		r.atPrompt()
+		refused(r.remote("true"), "db", "gate")
+
+		r.remote(db.Login("bash")).Want(t, "state=waiting")
+		r.userLeadsTo("echo lea''ving; exit", "leaving")
+		refused(r.remote("true"), "db", "gate")
+
+		r.remote(db.Login("bash")).Want(t, "state=waiting")
+		r.userLeadsTo("echo lea''ving; exit", "leaving")
+		r.wait().Want(t, "state=finished")
+		r.remoteOK(gate, "true", "")
+	})
+}
+
 func TestFarTmuxAndScreen(t *testing.T) {
 	eachFar(t, []string{"tmux", "screen"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
 		start := map[string]string{"tmux": "tmux -u -S ~/socket -f /dev/null new bash", "screen": "SCREENDIR=~/screens screen -q -c /dev/null bash"}[far]
