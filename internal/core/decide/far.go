@@ -110,6 +110,17 @@ func (o Observation) AtFarPrompt(screen terminal.Screen) bool {
 	return (greeted || o.KnownRemote()) && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
 }
 
+// UserTypedFar reports whether a far shell's line plainly holds text that is not the agent's. In a far tmux an editor could look the same.
+func (o Observation) UserTypedFar(screen terminal.Screen) bool {
+	far, greeted := o.FarShell()
+	if !greeted || o.Ledger.Last.Open() || o.Ledger.LineUnfinished || screen.Alternate || o.JudgeFar(screen) != FarTyped {
+		return false
+	}
+	line, known := PromptOf(screen).Text, o.KnownPrompt()
+	behindPrompt := known != "" && strings.HasPrefix(line, known+" ") || far.Reports() && far.AtPrompt || account.MatchString(line)
+	return behindPrompt && afterShellSign.MatchString(line) && !answerRemains.MatchString(line)
+}
+
 // JudgeFar says what keys would reach. While a far command runs, a prompt counts only if that
 // command may have started a shell, or if the prompt could be nothing else.
 func (o Observation) JudgeFar(screen terminal.Screen) FarLine {

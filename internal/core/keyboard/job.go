@@ -20,13 +20,21 @@ import (
 // so a line is typed only when the one before it has been read, and is taken back if it is not read itself.
 
 // Shown notes that the agent has been given the screen that o saw. It may type into that job until the user is seen to.
-func (k *Keyboard) Shown(o decide.Observation) {
+// atFarPrompt says that a far shell's empty line comes next. A pane does not count the user's keys, so only its loss shows them.
+func (k *Keyboard) Shown(o decide.Observation, atFarPrompt bool) {
 	if o.Free() {
 		return
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.shown = o.PromptID()
+	k.shown, k.shownFarPrompt = o.PromptID(), atFarPrompt
+}
+
+// BackAtFarPrompt notes that the agent has been told of a far command's end.
+func (k *Keyboard) BackAtFarPrompt() {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.shownFarPrompt, k.keyedFar = true, false
 }
 
 // onlyControls reports whether the input is one control character that neither is text nor enters any.
@@ -39,17 +47,27 @@ func (in Input) onlyControls() bool {
 func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 	o := t.Seen
 	agentsAlone := !o.UsersJob() && o.UserKeys == o.Ledger.Last.UserKeys
-	if in.OnlyInterrupts() || agentsAlone {
+	_, greeted := o.FarShell()
+	t.mu.Lock()
+	shown, shownFarPrompt, keyedFar := t.shown == o.PromptID(), t.shownFarPrompt, t.keyedFar
+	t.mu.Unlock()
+	mayBeAtFarPrompt := greeted && o.UsersJob() || shownFarPrompt && o.Occupant == decide.Remote
+	if (in.OnlyInterrupts() || agentsAlone) && !mayBeAtFarPrompt {
 		return nil
 	}
 	screen, err := t.ScreenBefore(ctx)
 	if err != nil {
 		return err
 	}
-	t.mu.Lock()
-	shown := t.shown == o.PromptID()
-	t.mu.Unlock()
+	if shownFarPrompt && o.Occupant == decide.Remote && !o.AtFarPrompt(screen) {
+		shown = false
+	}
+	// Without the cursor, a silent command looks like a line that has not been entered. The agent may have started it, or mean to stop it.
+	mayBeEntered := screen.Cursor == nil && (keyedFar || in.OnlyInterrupts())
 	switch {
+	case o.UserTypedFar(screen) && !mayBeEntered:
+		return t.refusal(Typing)
+	case in.OnlyInterrupts():
 	case o.UsersJob() && o.AsksPassword(screen):
 		return t.refusal(Password)
 	case !shown && !in.onlyControls():

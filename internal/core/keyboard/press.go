@@ -92,6 +92,9 @@ func mayAccept(key string) bool {
 // noteInput is called before the first key.
 func (t *Turn) noteInput(in Input) error {
 	t.noteSpare(in.all())
+	t.mu.Lock()
+	t.shownFarPrompt, t.keyedFar = false, true
+	t.mu.Unlock()
 	line, free := t.Seen.PromptID(), t.Seen.Free()
 	err := t.note(func(l *ledger.Ledger) {
 		l.Presses++

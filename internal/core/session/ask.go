@@ -165,7 +165,7 @@ func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, ver
 	at := w.seen.Location(terminal.Screen{})
 	r := Result{State: Finished, Exit: command.Exit, Took: command.Took, untimed: command.Took == 0, Host: at.Host, Cwd: at.Cwd, Masked: command.Masked}
 	r.hint("The user ran command %d: %.*s", command.ID, shownText, command.Text)
-	w.remember(func(t *knowledge) { t.question, t.inProgram = "", false })
+	w.remember(func(t *knowledge) { t.question, t.inProgram, t.inFarProgram = "", false, false })
 	o, err := h.Output(ctx, command.ID)
 	if err != nil {
 		return r, err

@@ -79,7 +79,7 @@ func opensFarShell(c history.Command) bool {
 // atFarPrompt reports whether text for write_to_terminal would go to a shell, behind a connection
 // in a session where the agent has run far commands.
 func (c *call) atFarPrompt(ctx context.Context) bool {
-	return c.turn.Seen.Ledger.Far.ID != "" && c.showsFarPrompt(ctx, c.turn.Seen)
+	return c.turn.Seen.Ledger.Far.ID != "" && !c.missedEnd() && c.showsFarPrompt(ctx, c.turn.Seen)
 }
 
 // isFarCommand reports whether a line for send_keys is a whole command that needs no approval,

@@ -45,7 +45,7 @@ func (m *Manager) Control(ctx context.Context, name, letter string) (Result, err
 		}
 		const leaving = "\x03\x04\x1a\x1c" // Ctrl-C, D, Z and \ are sent to get back to the shell
 		if strings.Contains(leaving, key) {
-			c.remember(func(t *knowledge) { t.inProgram = false })
+			c.remember(func(t *knowledge) { t.inProgram, t.inFarProgram = false, false })
 		}
 		return r, nil
 	})
@@ -134,8 +134,8 @@ func (c *call) wantsAppCursor(ctx context.Context) bool {
 
 // missedEnd reports whether the program that the agent means to type into has ended unknown to it. The shell would run the answer.
 func (c *call) missedEnd() bool {
-	o := c.turn.Seen
-	return o.Free() && !o.Ledger.Last.Open() && c.agentKnows().inProgram
+	o, known := c.turn.Seen, c.agentKnows()
+	return !o.Ledger.Last.Open() && (o.Free() && known.inProgram || o.Occupant == decide.Remote && known.inFarProgram)
 }
 
 // press types keys, with the turn.
@@ -203,8 +203,12 @@ func (c *call) reportEnded(ctx context.Context) (Result, error) {
 			return r, err
 		}
 	}
-	c.remember(func(t *knowledge) { t.inProgram = false })
+	c.remember(func(t *knowledge) { t.inProgram, t.inFarProgram = false, false })
 	r.NotTyped = true
-	r.hint("Nothing was typed: the program that this was for has ended, and the local shell would have run it.")
+	side := "local"
+	if c.turn.Seen.Occupant == decide.Remote {
+		side = "far"
+	}
+	r.hint("Nothing was typed: the program that this was for has ended, and the %s shell would have run it.", side)
 	return r, nil
 }

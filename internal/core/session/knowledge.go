@@ -19,7 +19,9 @@ type knowledge struct {
 	// endedByKeys is the last command whose end send_keys has returned.
 	endedByKeys int
 	// inProgram is set while the agent has reason to think that its keys would go to a program, and not to the shell.
-	inProgram     bool
+	inProgram bool
+	// inFarProgram is the same for its own command and the far shell. inProgram stays set for as long as the ssh runs.
+	inFarProgram  bool
 	background    background
 	news          newsState
 	handover      handover

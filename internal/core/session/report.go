@@ -121,14 +121,17 @@ func (w *waiter) bookmark(st terminal.Status, r Result, verdict decide.Verdict) 
 	if st.Closed && command.Open() {
 		w.book.Log(audit.Entry{CommandID: command.ID, State: string(Closed), Exit: st.Exit})
 	}
-	if goesOn {
-		w.keyboard.Shown(w.seen)
-	}
 	jobInFront := goesOn && !w.seen.Free() && r.Reason != ReasonApproval
 	stillConnected := command.Remote && !command.Disconnected && !st.Shell.AtPrompt
+	if goesOn {
+		w.keyboard.Shown(w.seen, verdict.FarShell)
+	} else if stillConnected {
+		w.keyboard.BackAtFarPrompt()
+	}
 	w.remember(func(t *knowledge) {
 		if command.ID >= t.command {
 			t.command, t.Bookmark, t.inProgram = command.ID, command.Bookmark, jobInFront || stillConnected
+			t.inFarProgram = jobInFront && command.Remote && !verdict.FarShell
 		}
 	})
 }
@@ -169,10 +172,14 @@ func (w *waiter) reportUsersJob(ctx context.Context, st terminal.Status, verdict
 
 // shown notes that the agent is being given this screen.
 func (s *session) shown(o decide.Observation, screen terminal.Screen) {
-	s.keyboard.Shown(o)
+	atFarPrompt := o.AtFarPrompt(screen)
+	s.keyboard.Shown(o, atFarPrompt)
 	agentsJob := o.Ledger.Last.Open() && !o.Ledger.Last.AwaitsApproval()
 	inProgram := !o.Free() && (agentsJob || decide.Interactive(o, screen))
-	s.remember(func(t *knowledge) { t.inProgram, t.rows, t.gaveOnlyAnswer = inProgram, screen.Rows, false })
+	s.remember(func(t *knowledge) {
+		t.inProgram, t.rows, t.gaveOnlyAnswer = inProgram, screen.Rows, false
+		t.inFarProgram = agentsJob && o.InFarCommand() && !atFarPrompt
+	})
 }
 
 func (s *session) showScreen(r *Result, screen terminal.Screen) {

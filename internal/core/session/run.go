@@ -102,7 +102,7 @@ func (c *call) run(ctx context.Context, r Run) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	c.keyboard.Shown(seen) // the agent works behind this ssh, whoever started it
+	c.keyboard.Shown(seen, false) // the agent works behind this ssh, whoever started it
 	c.expectJobs(seen, r.Command)
 	c.extendDeadline(start)
 	if r.started != nil {

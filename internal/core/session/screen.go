@@ -35,7 +35,9 @@ func (m *Manager) ReadTail(ctx context.Context, name string, n int) (Result, err
 		const above = 100
 		lines, err := c.monitor.Tail(ctx, min(n, 1<<20)+above)
 		if err == nil && lookErr == nil {
-			c.shown(o, terminal.Screen{LastLine: strings.Join(lines[max(len(lines)-1, 0):], "")})
+			last := strings.Join(lines[max(len(lines)-1, 0):], "")
+			c.shown(o, terminal.Screen{LastLine: last})
+			c.keyboard.Shown(o, o.AtFarPrompt(terminal.Screen{LastLine: last + " "})) // the lines have lost a prompt's last space
 		}
 		return Result{Text: c.fitRows(lines, n, ResultLimit-hintRoom).Text}, err
 	})

@@ -304,6 +304,43 @@ func TestFarHostThatChangesBehindTheAgentsOwnHop(t *testing.T) {
 	})
 }
 
+func TestFarKeysGoOnlyWhereTheyAreMeant(t *testing.T) {
+	eachFar(t, []string{"bash"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
+		write := func() testenv.Result { return r.Call("write_to_terminal", args{"command": "echo agent"}) }
+		r.start().userConnects(web, far)
+		r.remoteOK(web, "true", "")
+		r.userTypes("echo half")
+		r.shows("echo half")
+		for _, res := range []testenv.Result{write(), r.answer("echo agent")} {
+			res.Want(t, "state=busy reason=typing")
+		}
+		if r.backend != "iterm" {
+			r.Call("send_control_character", args{"letter": "C"}).Want(t, "state=busy reason=typing")
+		}
+		r.userLeadsTo(" done", "\nhalf done")
+
+		r.remoteOK(web, "true", "")
+		r.Call("read_terminal_output", args{"linesOfOutput": 1})
+		r.userTypes("echo '<'cat'>' | tee cat; cat\r")
+		if r.backend == "pty" { // where shows would read the screen for the agent
+			testenv.WaitFor(t, func() string { return readFar(web, "cat") }, "<cat>")
+		} else {
+			r.shows("<cat>")
+		}
+		has(t, write().Want(t, "state=busy").Status["hint"], "The user has started")
+		r.interrupt()
+		r.atPrompt()
+
+		for name, late := range map[string]func() testenv.Result{"write": write, "keys": func() testenv.Result { return r.answer("echo agent") }} {
+			r.remote(`echo started; read; echo "<$REPLY>"`, args{"until": "^started"}).Want(t, "matched=true")
+			r.userTypes(name + "\r")
+			testenv.WaitFor(t, func() string { return r.commands(args{"limit": 1}).Text }, "exit=0")
+			has(t, late().Want(t, "state=finished exit=0").Status["hint"], "Nothing was typed")
+		}
+		lacks(t, r.text(), "echo agent")
+	})
+}
+
 func TestFarTmuxAndScreen(t *testing.T) {
 	eachFar(t, []string{"tmux", "screen"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
 		start := map[string]string{"tmux": "tmux -u -S ~/socket -f /dev/null new bash", "screen": "SCREENDIR=~/screens screen -q -c /dev/null bash"}[far]
