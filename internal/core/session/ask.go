@@ -119,6 +119,11 @@ func (w *waiter) awaitUser(ctx context.Context, st terminal.Status, asked handov
 		switch {
 		case idle && w.sawJob, atPrompt && slices.ContainsFunc(w.Hook.History(asked.history).Lines, hasEnded),
 			far && !st.Shell.Far.Keys && w.farPromptIsBack(ctx, asked):
+			// A quick command may have run since the look, which then saw the prompt before it.
+			if later, err := w.monitor.Now(ctx); err == nil && later.Shell.Seq != st.Shell.Seq && !w.timeUp() {
+				st = later
+				continue
+			}
 			w.sawJob = true
 			r, err = w.reportUsersCommand(ctx, st, verdict)
 			return r, true, err
@@ -171,6 +176,9 @@ func (w *waiter) reportUsersCommand(ctx context.Context, st terminal.Status, ver
 		return r, err
 	}
 	defer o.Close()
+	if o.Gone {
+		r.hint("Its output was not found; look with read_screen.")
+	}
 	v := w.extent
 	v.Room, v.command = r.room(), command.Text
 	r.show(w.m.Excerpt(ctx, o.Text, 0, v))
