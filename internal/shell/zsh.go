@@ -34,7 +34,8 @@ func (zsh) launchEntry(h Hook) string { return "ZDOTDIR=" + h.Dir }
 
 // aheadOfLine is like toLineStart. In emacs it leaves a space at the line's start, which keeps the line out of most
 // histories. In vi it opens a row above, and the space joins the text that is put aside, from which the hook drops it.
-const aheadOfLine = "\x01\x01 \x1b0O"
+// It leaves vi's command mode first, since there the zsh-vi-mode plugin drops all that follows an Esc.
+const aheadOfLine = "\x01" + InsertMode + "\x01 \x1b0O"
 
 // contact does as posix's does. But the zsh-vi-mode plugin takes all that follows an Esc for one key, and gives
 // it back garbled. So there is no space or backslash in it, and a line break stands only where "^J" does no harm.
@@ -51,7 +52,7 @@ func (z zsh) contact(path string, editing bool) string {
 	}) + "'"
 	word = strings.ReplaceAll(word, "''", "")
 	return aheadOfLine + "{__tb_was=$?" + lineBreak + ";'source'" + blank + word + "&&:;}" +
-		blank + "3<<'" + asideEnd + "'" + blank + "2>/dev/null" + blank + "4<<<:" + lineBreak + "\r" + asideEnd + "\r"
+		blank + "3<<'" + asideEnd + "'" + blank + "2>/dev/null" + blank + "4<<<:" + lineBreak + "\r" + InsertMode + asideEnd + "\r"
 }
 
 // replaced goes by a lock that the hook holds, and exec frees.

@@ -115,10 +115,13 @@ func (t *Turn) noteInput(in Input) error {
 
 func (t *Turn) pressAtPrompt(ctx context.Context, in Input) error {
 	t.atLine = true
-	withdraws := t.Seen.Ledger.Last.AwaitsApproval()
+	withdraws, typed := t.Seen.Ledger.Last.AwaitsApproval(), in
 	if !withdraws && !t.keyedLine(ctx) && (!in.OnlyInterrupts() || !t.notUsers(ctx)) {
 		if err := t.claimLine(ctx, in); err != nil {
 			return t.explain(ctx, err)
+		}
+		if in.Text != "" && t.Seen.Occupant == decide.Hooked {
+			typed.Text = t.leadIn() + in.Text
 		}
 	}
 	before := t.Seen
@@ -126,7 +129,7 @@ func (t *Turn) pressAtPrompt(ctx context.Context, in Input) error {
 		return err
 	}
 	if !t.Typed {
-		if err := t.typeAtPrompt(ctx, in); err != nil {
+		if err := t.typeAtPrompt(ctx, typed); err != nil {
 			return err
 		}
 	}

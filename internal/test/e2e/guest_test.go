@@ -85,7 +85,11 @@ func TestHistoryIsTheUsersAlone(t *testing.T) {
 				r.userTypes("\x1b[A")
 				r.showsLast(promptOf[r.shell] + " " + line)
 			}
-			r.userTypes("\x03")
+			if r.shell == "fish" {
+				r.userTypes("\x15") // Ctrl-C is a signal there, which fish may miss just after it has drawn the line
+			} else {
+				r.userTypes("\x03")
+			}
 			r.atPrompt()
 		}
 		for _, word := range []string{"first", "second"} {
@@ -180,7 +184,33 @@ leave-insert() {
   [[ -z $rest ]] || zle -U -- "$(echo ${${${rest//\\s/ }// /\\s}//$'\n'/^J})"
 }
 zle -N leave-insert
-bindkey -M viins '\e' leave-insert '^A' beginning-of-line '^?' backward-delete-char`
+bindkey -M viins '\e' leave-insert '^A' beginning-of-line '^?' backward-delete-char
+drop-keys() { local key; while read -t 0.03 -k 1 key; do :; done }
+zle -N drop-keys
+bindkey -M vicmd '\e' drop-keys`
+
+func TestPromptLeftInVisCommandMode(t *testing.T) {
+	each(t, []string{"zsh"}, func(t *testing.T, r *rig) {
+		r.rc(viModePlugin + "\nzle-line-init() { zle vi-cmd-mode }; zle -N zle-line-init")
+		r.start().atPrompt()
+		r.ok("echo one", "one")
+		r.Call("send_keys", args{"text": "echo $((6*7))"})
+		r.Call("send_keys", args{"keys": []string{"enter"}})
+		r.shows("\n42\n")
+	})
+}
+
+// A transient prompt is drawn again, shorter, when Enter is pressed.
+func TestFirstContactKeepsTheRowAboveATransientPrompt(t *testing.T) {
+	eachPane(t, []string{"fish"}, func(t *testing.T, r *rig) {
+		r.rc(`function fish_prompt; set -q short; or string repeat -Nn 74 x; set -e short; printf '~> '; end
+function shrink; set -g short; commandline -f repaint execute; end; bind \r shrink`)
+		r.start().userRuns("echo above", "\nabove\n")
+		r.showsLast("x~>")
+		r.ok("true", "")
+		has(t, r.text(), "\nabove\n", shell.Joined)
+	})
+}
 
 func TestViModePlugin(t *testing.T) {
 	each(t, []string{"zsh"}, func(t *testing.T, r *rig) {
