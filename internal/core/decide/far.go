@@ -31,6 +31,8 @@ var (
 	// namesAccount matches a prompt that only a shell would show.
 	namesAccount = lazy.MustCompile(`\w@\w.*[$#%>❯]$|sh-[\d.]+[$#]$`)
 	account      = lazy.MustCompile(`[\w.-]+@[\w.-]+`)
+	// copyMode matches the top row of a tmux pane in which the user is scrolling, where keys are tmux's own commands.
+	copyMode = lazy.MustCompile(`^.{20,}\[\d+/\d+\]$`)
 	// disconnectRow matches what is printed as a shell or a connection ends, which no hook reports.
 	disconnectRow = lazy.MustCompile(`(?:^|[$#%>] )(?:exit|logout)$|onnection (?:to \S+ )?(?:closed|reset)|Broken pipe$|not responding\.$|terminated with exit code`)
 )
@@ -110,6 +112,14 @@ func (o Observation) AtFarPrompt(screen terminal.Screen) bool {
 	return (greeted || o.KnownRemote()) && ShowsShellPrompt(screen) && o.JudgeFar(screen) == FarReady
 }
 
+// FarPromptCovered reports whether a far hook is at its prompt, and a background job's output has left the cursor on a row of its own.
+// The hook then tells whether its line is empty.
+func (o Observation) FarPromptCovered(screen terminal.Screen) bool {
+	far, _ := o.FarShell()
+	atRowStart := screen.Cursor != nil && screen.Cursor.Column == 0 && !screen.Alternate
+	return far.Reports() && atRowStart && !o.Ledger.Last.Open() && o.StillThere(screen)
+}
+
 // UserTypedFar reports whether a far shell's line plainly holds text that is not the agent's. In a far tmux an editor could look the same.
 func (o Observation) UserTypedFar(screen terminal.Screen) bool {
 	far, greeted := o.FarShell()
@@ -143,7 +153,7 @@ func (o Observation) JudgeFar(screen terminal.Screen) FarLine {
 	switch state := o.JudgePrompt(inner); {
 	case inner.Alternate:
 		return FarFullScreen
-	case awaitsApproval:
+	case awaitsApproval, screen.Alternate && len(inner.Rows) > 0 && copyMode.MatchString(inner.Rows[0]):
 		return FarTyped
 	case unanswered && !last.AwaitsApproval() && o.At.Sub(last.Offered) < AnswerLimit:
 		return FarProgram

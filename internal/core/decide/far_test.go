@@ -75,6 +75,7 @@ func TestJudgeFar(t *testing.T) {
 		{"me@db:~$ ▮", inProgram, FarReady},
 		{"!$ ▮" + status, nil, FarReady},
 		{"!$" + status, nil, FarReady},
+		{"!$ make                  [0/120]\n$ ▮" + status, nil, FarTyped},
 		{"!$ ls▮" + status, nil, FarTyped},
 		{"!$ ls" + status, nil, FarTyped},
 		{"!log   │$ ▮\nmore  │\nagain │" + status, nil, FarReady},

@@ -46,7 +46,7 @@ func (t *Turn) farLine(ctx context.Context) (EmptyLine, error) {
 	}
 	prompt := decide.PromptOf(decide.InnerScreen(screen)).Text
 	known := ledger.UnhookedShell{PID: far.PID, Kind: far.Kind, Prompt: strings.TrimSpace(prompt)}
-	if t.atKnownPrompt(prompt) {
+	if t.atKnownPrompt(prompt) || known.Prompt == "" {
 		known.Prompt = t.Seen.KnownPrompt()
 	}
 	t.Seen.Kind = far.Kind
@@ -83,6 +83,9 @@ func (t *Turn) awaitFarPrompt(ctx context.Context) (screen terminal.Screen, err 
 		// After the screen, since the prompt on it may be that of the local shell behind an ssh that has just ended.
 		err = t.look(ctx)
 		line = t.Seen.JudgeFar(screen)
+		if line == decide.FarTyped && t.Seen.FarPromptCovered(screen) && time.Since(began) >= echo+decide.PromptDelay {
+			line = decide.FarReady
+		}
 		drawn := decide.PromptOf(decide.InnerScreen(screen)).Visible() || line == decide.FarProgram
 		return line == decide.FarReady || drawn && time.Since(began) >= echo, err
 	})

@@ -57,6 +57,9 @@ func (m *Monitor) followFar(ctx context.Context, o decide.Observation) (ledger.L
 	if err != nil || !d.ShowsMark && last.Started.IsZero() && !flooded {
 		return o.Ledger, err
 	}
+	if !d.ShowsMark && !last.OpensShell && o.Ledger.Far.Keys && decide.ShowsShellPrompt(screen) {
+		return o.Ledger, nil // its own prompt would follow its end mark, so this is another window
+	}
 	var keepErr error
 	l, err := update(func(r *ledger.Record) {
 		keepErr = m.keepShown(r.ID, d) // under the ledger's lock, since other servers look too

@@ -16,7 +16,10 @@ import (
 
 // This file words what is particular to work behind ssh or in a container.
 
-const farPromptHint = "A far shell's prompt is showing; use run_command with remote: true."
+const (
+	farPromptHint   = "A far shell's prompt is showing; use run_command with remote: true."
+	otherWindowHint = "Another shell's prompt is showing. If the user has left this command's tmux or screen window, its result comes once they are back: use wait_for_terminal."
+)
 
 // locate gives a result its folder and, for a far one, the host that has it.
 func (r *Result) locate(at shell.Location) { r.Host, r.Cwd = at.Host, at.Cwd }
@@ -56,7 +59,7 @@ func movedHint(refusal *keyboard.Refusal) string {
 // farProgramHint is for a far line that is not a shell's.
 func (c *call) farProgramHint(o decide.Observation) string {
 	if o.InFarCommand() {
-		hint, _ := c.noPromptHint(o)
+		hint, _ := c.noPromptHint(o, true)
 		return hint
 	}
 	return "A program, not a shell, has the far terminal. " + c.m.withAllTools("Look with read_screen; use wait_for_terminal or open_session.")

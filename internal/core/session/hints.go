@@ -3,6 +3,7 @@ package session
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"termbridge/internal/core/decide"
 	"termbridge/internal/core/keyboard"
@@ -65,14 +66,20 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 		r.Hint = c.farProgramHint(o)
 	case keyboard.Moved:
 		r.Reason, r.Hint = ReasonMoved, movedHint(refusal)
+		if r.Host != "" && !strings.HasSuffix(refusal.To, "@"+r.Host) { // the new shell has not been greeted
+			r.Host, r.Cwd = "", ""
+		}
 	case keyboard.NoPrompt:
-		if r.Hint, withScreen = c.noPromptHint(o); c.showsFarPrompt(ctx, o) {
+		if r.Hint, withScreen = c.noPromptHint(o, false); c.showsFarPrompt(ctx, o) {
 			r.Hint = m.withAllTools("The shell in front is on another machine or in a container. To run it there, call again with remote=true.")
 		}
 	case keyboard.NotRemote:
 		r = Result{State: Rejected, Cwd: o.Cwd(), Hint: "Nothing ran: the shell in front is local, so any ssh or container has ended. Connect again, or leave out remote."}
 	case keyboard.Typing:
 		r.Reason, r.Hint = ReasonTyping, "There may be unfinished text on the line. "+m.withAllTools("If it is the user's, try later; open_session always works.")
+		if o.Occupant == decide.Remote && !m.confined() {
+			r.hint("If read_screen shows that it is only stray output, use send_control_character C.")
+		}
 	case keyboard.OwnText:
 		r.Reason, r.Hint = ReasonTyping, "Text that is not the user's is on the line. Clear it with send_control_character C."
 	case keyboard.Approval:
@@ -107,7 +114,7 @@ func (c *call) refused(ctx context.Context, refusal *keyboard.Refusal) (Result, 
 }
 
 // noPromptHint says why a command cannot go to what is in front.
-func (c *call) noPromptHint(o decide.Observation) (hint string, withScreen bool) {
+func (c *call) noPromptHint(o decide.Observation, saidRemote bool) (hint string, withScreen bool) {
 	last := o.Ledger.Last
 	shellInFront := len(o.Front.Job) > 0 && shell.Interactive(o.Front.Job[0].Args) != ""
 	switch {
@@ -115,7 +122,7 @@ func (c *call) noPromptHint(o decide.Observation) (hint string, withScreen bool)
 		return c.multiplexerHint(o), false
 	case shell.Foreign(o.Front.Program()) && o.Raw() && !last.Open():
 		return fmt.Sprintf("termbridge cannot drive the user's shell, %s. ", o.Front.Program()) + c.m.withAllTools("Use open_session, which starts one that it can."), false
-	case o.KnownRemote() && (!o.InFarCommand() || last.OpensShell):
+	case o.KnownRemote() && (!o.InFarCommand() || last.OpensShell && !saidRemote):
 		return c.m.withAllTools("What is behind this cannot be seen. If read_screen shows a shell prompt, call again with remote=true."), false
 	case last.Open():
 		return fmt.Sprintf("Your command %d has not ended. ", last.ID) +

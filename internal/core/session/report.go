@@ -102,7 +102,11 @@ func (w *waiter) describeJob(r *Result, verdict decide.Verdict) {
 	if verdict.FarShell {
 		w.keyboard.Arrived(w.seen, w.screen)
 	}
-	r.hint("%s", w.m.advice(verdict))
+	if verdict.FarShell && w.command.ScreenOnly && !w.command.OpensShell {
+		r.hint("%s", otherWindowHint)
+	} else {
+		r.hint("%s", w.m.advice(verdict))
+	}
 	if w.searchTimedOut {
 		r.hint("until was too slow to be matched against all of the output; use a simpler regex.")
 	}

@@ -7,7 +7,7 @@ _tb() {
 }
 _tb_eval() { PAGER=cat GIT_PAGER=cat command eval "$_tq" 2>&9 9>&-; }
 _tb_@ID@() {
-  _tw=$? _tk=$1 _tq=$2 _to=$-
+  _tw=$? _tk=$1 _tq=$2 _to=$- _tf=$(set +o)
   # Ctrl-C drops the rest of the line, so the trap prints the end mark.
   trap '_tb $_tk 130; kill -INT $$' INT
   printf '\r\033[J\033[2m[%s]\033[m\n\033]133;T;begin;%s\a' $1 $1
@@ -16,6 +16,7 @@ _tb_@ID@() {
   _tw=$?
   # A set -e in a sourced file would let a later failure end the shell.
   case $_to in *[eu]*) ;; *) set +eu ;; esac
+  case $_tf in *'+o pipefail'*) set +o pipefail ;; esac
   _tb $_tk $_tw
 } 9>&2 2>/dev/null
 printf '\033]133;T;@NONCE@;@ID@/%s;ready;0;sh;0;\a' "$_tb_name"

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"os/user"
 	"path/filepath"
 	"slices"
@@ -199,6 +200,11 @@ func TestFarShellWithoutTheHook(t *testing.T) {
 		if r.backend == "pty" && far != "dash" { // TestBehindSSH has dash
 			runCases(t, r, "more-commands.json", "dash", args{"remote": true})
 		}
+		if far != "dash" { // which may lack the option
+			web.Home.Write("strict", "set -o pipefail\n")
+			r.remoteOK(web, ". ./strict", "")
+			r.remoteOK(web, "false | true", "")
+		}
 		r.remote("cd /usr; "+r.sleeper(), args{"until": "^started"}).Want(t, "state=running")
 		r.userTypes("\x03")
 		r.wait().Want(t, "state=finished exit=130 cwd=/usr")
@@ -338,12 +344,25 @@ func TestFarKeysGoOnlyWhereTheyAreMeant(t *testing.T) {
 			has(t, late().Want(t, "state=finished exit=0").Status["hint"], "Nothing was typed")
 		}
 		lacks(t, r.text(), "echo agent")
+
+		if r.backend != "iterm" { // where the hook's reports arrive
+			r.remote("(until [ -e go ]; do sleep 0.04; done; echo sta''rted up) &").Want(t, "state=finished")
+			r.atPrompt()
+			web.Home.Write("go", "")
+			r.shows("started up")
+			r.remoteOK(web, "echo next", "next")
+		}
 	})
 }
 
 func TestFarTmuxAndScreen(t *testing.T) {
 	eachFar(t, []string{"tmux", "screen"}, func(t *testing.T, r *rig, web *farhost.Host, far string) {
 		start := map[string]string{"tmux": "tmux -u -S ~/socket -f /dev/null new bash", "screen": "SCREENDIR=~/screens screen -q -c /dev/null bash"}[far]
+		userRuns := func(command ...string) string { // a test that needs its effect waits for that
+			out, _ := exec.Command("tmux", append([]string{"-S", filepath.Join(web.Home.Dir, "socket")}, command...)...).Output()
+			return string(out)
+		}
+		t.Cleanup(func() { userRuns("kill-server") })
 		r.start().userConnects(web, "bash")
 		has(t, r.remote(start).Want(t, "state=waiting").Status["hint"], "remote: true")
 		r.remoteOK(web, "cd /usr; echo one; echo two", "one\ntwo").Want(t, "cwd=/usr hint=")
@@ -361,6 +380,25 @@ func TestFarTmuxAndScreen(t *testing.T) {
 		r.remote("echo no").Want(t, "state=busy reason=typing")
 		r.userTypes("\r")
 		r.shows("\nhalf\n$")
+		if far == "tmux" {
+			r.remote("until [ -e ~/go ]; do sleep 0.04; done; echo late", args{"timeout_seconds": 0.3}).Want(t, "state=running")
+			r.shows("echo late\n[")
+			r.Call("wait_for_terminal", args{"timeout_seconds": 0.1})
+			userRuns("new-window", "-d", "echo private; PS1='me@web $ ' exec bash --norc")
+			testenv.WaitFor(t, func() string { return userRuns("capture-pane", "-p", "-t:1") }, "me@web $")
+			userRuns("next-window")
+			r.shows("me@web $")
+			has(t, r.wait().WantText(t, "").Status["hint"], "once they are back")
+			web.Home.Write("go", "")
+			r.userTypes("exit\r")
+			r.shows("\nlate")
+			r.wait().Want(t, "state=finished exit=0").WantText(t, "late")
+			userRuns("copy-mode")
+			r.shows("[0/")
+			r.remote("echo no").Want(t, "state=busy reason=typing")
+			r.userTypes("q")
+			testenv.Eventually(t, "the end of copy mode", func() (string, bool) { return r.text(), !strings.Contains(r.text(), "[0/") })
+		}
 		if far == "tmux" && r.backend != "iterm" {
 			r.userTypes("clear; tmux split-window -h bash\r")
 			r.shows("│$")
