@@ -220,7 +220,8 @@ func (s *session) keysFrom(v *attachment, input []byte) (unfinished bool) {
 	if typing {
 		v.typedAt = time.Now()
 		s.userKeys, s.usedAt = s.userKeys+1, v.typedAt
-		if modes := s.console.Modes(); modes == nil || modes.Echo { // otherwise all that follows is output
+		// Behind a wrapper such as Kiro's, an inner tty echoes. With no echo at all, what follows is output.
+		if modes := s.console.Modes(); modes == nil || modes.Echo || modes.Relaying() {
 			s.recorder.Keyed(v.typedAt)
 		}
 		s.useTypistsSize()

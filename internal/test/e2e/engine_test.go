@@ -68,6 +68,14 @@ func TestCommandsBackToBackBehindAWrapper(t *testing.T) {
 	for i := range 8 {
 		r.ok(fmt.Sprint("echo ", i), fmt.Sprint(i))
 	}
+
+	gate, open := r.gate("go")
+	id := r.leave("sleep 0.05; echo started; " + gate + "; echo 42").Status["command_id"]
+	r.userTypes("git st")
+	r.shows("git st")
+	open()
+	r.toEnd(r.wait())
+	r.Call("read_command_output", args{"command_id": id}).WantText(t, "started\n42")
 }
 
 func TestPanesSocketFitsOnAMac(t *testing.T) {
