@@ -284,6 +284,10 @@ func (s *session) findQuestion(ctx context.Context, h *newsState, st terminal.St
 		h.need = ""
 		return nil
 	}
+	// The job was seen after the status. If it had ended by then, what reads the tty is the shell at its prompt.
+	if later, err := s.monitor.Now(ctx); err != nil || later.Shell.Seq != st.Shell.Seq {
+		return err
+	}
 	printedSince := need != ReasonFullscreen && st.PrintedAt.After(h.toldAt)
 	fresh := need != h.need && !n.guess
 	if printedSince {

@@ -22,6 +22,7 @@ type namedFake struct {
 	printed time.Time
 	reads   atomic.Int32
 	hangs   atomic.Bool
+	ending  atomic.Bool // its job ends just after the next status
 }
 
 func (f *namedFake) Info() terminal.Info {
@@ -39,6 +40,9 @@ func (f *namedFake) Status(ctx context.Context, seen uint64, wait time.Duration)
 	defer f.mu.Unlock()
 	if !f.scraped {
 		st.PrintedAt = f.printed
+	}
+	if f.ending.Swap(false) {
+		f.prompt(3)
 	}
 	return st, err
 }
@@ -148,6 +152,17 @@ func TestQuestionsElsewhereAreToldOnce(t *testing.T) {
 		b.wantAlso("")
 		db.userTypes("\r")
 		b.wantAlso("db finished exit=0")
+	})
+}
+
+func TestThePromptBehindAJobElsewhereIsNoQuestion(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		b := startFleet(t, fakeSetup{}, "api work 1h")
+		b.fakes["api"].ending.Store(true)
+		if also := b.await("home", session.Wait{}).Also; also != "" {
+			t.Fatal(also)
+		}
+		b.wantAlso("api finished exit=3")
 	})
 }
 
