@@ -123,7 +123,8 @@ func (o Observation) FarPromptCovered(screen terminal.Screen) bool {
 // UserTypedFar reports whether a far shell's line plainly holds text that is not the agent's. In a far tmux an editor could look the same.
 func (o Observation) UserTypedFar(screen terminal.Screen) bool {
 	far, greeted := o.FarShell()
-	if !greeted || o.Ledger.Last.Open() || o.Ledger.LineUnfinished || screen.Alternate || o.JudgeFar(screen) != FarTyped {
+	notTheirs := o.Ledger.Last.Open() || o.Ledger.LineUnfinished || o.NobodyTyped()
+	if !greeted || notTheirs || screen.Alternate || o.JudgeFar(screen) != FarTyped {
 		return false
 	}
 	line, known := PromptOf(screen).Text, o.KnownPrompt()
@@ -183,6 +184,17 @@ const usualPromptRows = 2
 // followsDisconnect reports whether a shell or a connection ended just above a prompt with so many upper rows.
 func followsDisconnect(p Prompt, rows int) bool {
 	return slices.ContainsFunc(p.Above[max(len(p.Above)-rows-1, 0):], disconnectRow.MatchString)
+}
+
+// PromptAfterDisconnect returns how many bytes at the end of a far command's output are the local
+// shell's prompt. A shell without a hook does not mark where that starts.
+func PromptAfterDisconnect(output string) int {
+	rows := strings.Split(strings.TrimRight(output, " \n"), "\n")
+	last := len(rows) - 1
+	if !followsDisconnect(Prompt{Above: rows[:last]}, usualPromptRows) || !ShowsShellPrompt(terminal.Screen{LastLine: rows[last] + " "}) {
+		return 0
+	}
+	return len(output) - len(strings.Join(rows[:last], "\n")) - len("\n")
 }
 
 // startedByProgram reports whether a prompt such as "db>" follows a command that does not start a shell.

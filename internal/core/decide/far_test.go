@@ -90,6 +90,28 @@ func TestJudgeFar(t *testing.T) {
 	}
 }
 
+func TestPromptAfterDisconnect(t *testing.T) {
+	for output, prompt := range map[string]string{
+		"Connection to web closed.\nme@mac ~ % ": "me@mac ~ % ", "exit\n$\n": "$\n",
+		"Connection to web closed.\n": "", "costs 5 $": "", "connection reset\nretrying": "", "": "",
+	} {
+		if got := output[len(output)-PromptAfterDisconnect(output):]; got != prompt {
+			t.Errorf("%q: got %q", output, got)
+		}
+	}
+}
+
+func TestBoxedFinderAsksWithoutACursor(t *testing.T) {
+	for text, want := range map[string]bool{
+		"╭───────╮\n│ > one │\n│   2/2 │\n│ >     │\n╰───────╯": true,
+		"╭───────╮\n│ done  │\n│   2/2 │\n╰───────╯":            false,
+	} {
+		if got := plainlyAsks(drawn(text)); got != want {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
 func TestStillThere(t *testing.T) {
 	atPrompt := reporting(shell.Far{AtPrompt: true})
 	for _, c := range []struct {

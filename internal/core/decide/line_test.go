@@ -145,6 +145,7 @@ func TestAsksPassword(t *testing.T) {
 	remote := Observation{Occupant: Remote, Front: tty.Front{Modes: &tty.Modes{}}}
 	for text, want := range map[string]bool{
 		"me@box's password: ": true, "[sudo] password for me: ": true, "Enter passphrase for key '/k': ": true, "? Password: ***|": true,
+		"[sudo] hasło użytkownika me: ": true, "Mot de passe : ": true, "Contraseña: ": true, "密码：|": true,
 		"$ grep password .env": false, "Name: ": false, "password changed\n$ ": false,
 	} {
 		if got := remote.AsksPassword(screenOf(text)); got != want {

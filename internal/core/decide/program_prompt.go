@@ -34,7 +34,9 @@ var (
 	yesOrNo = lazy.MustCompile(`(?i)[\[(]y(?:es)?\]?(?:/| or )\[?no?\b[^ ]*[\])][?:]? *$`)
 	// openQuestion matches the row of a wizard's question that is not yet answered, as Inquirer, prompts and Clack draw it.
 	openQuestion = lazy.MustCompile(`^(?:\? |◆  )\S`)
-	number       = lazy.MustCompile(`\d+`)
+	// boxedFinder matches fzf's prompt beside its count of matches, inside a border.
+	boxedFinder = lazy.MustCompile(`│ +\d+/\d+ .*\n│ > |│ > .*\n│ +\d+/\d+ `)
+	number      = lazy.MustCompile(`\d+`)
 )
 
 // UnfinishedLine returns the text before the cursor, with a space if there is one before the cursor.
@@ -66,12 +68,13 @@ func showsMenu(s terminal.Screen) bool {
 }
 
 // plainlyAsks is for when the tty's modes do not tell a menu from what one has left behind, or from coloured output.
-// Then the cursor must still be in it, or Clack's frame must be open. So too for a lone ">", which curl -v also prints.
+// Then the cursor must still be in it, or Clack's frame be open, or fzf's box be there. So too for a lone ">", which curl -v also prints.
 func plainlyAsks(s terminal.Screen) bool {
 	if row := LastRow(s); s.Cursor != nil && row != "" {
 		return s.Selected != "" || openQuestion.MatchString(row) || UnfinishedLine(s) == "> "
 	}
-	return len(s.Rows) > 0 && s.Rows[len(s.Rows)-1] == "└" && showsMenu(s)
+	open := len(s.Rows) > 0 && s.Rows[len(s.Rows)-1] == "└" || boxedFinder.MatchString(strings.Join(s.Rows, "\n"))
+	return open && showsMenu(s)
 }
 
 // withoutNumbers makes "In [2]:" the same as "In [10]:".

@@ -51,7 +51,10 @@ func Searching(screen terminal.Screen) bool {
 // silentRead is fish's way to ask for a password, which it does in its line editor.
 var silentRead = lazy.MustCompile(`\bread\s(?:[^;|]*\s)?(?:-[a-zA-Z]*s[a-zA-Z]*|--silent)\s`)
 
-var passwordRow = lazy.MustCompile(`(?i)\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b.*[:?›][ *•●]*$`)
+var passwordRow = lazy.MustCompile(`(?i)(?:\b(?:pass(?:word|phrase|code)|pin|secret|token|verification code)\b|` + translatedPassword + `).*[:：?›][ *•●]*$`)
+
+// translatedPassword is for a host in another language. sudo's tag is the same in all of them.
+const translatedPassword = `^\[sudo\]|\b(?:passwort|mot de passe|contraseña|senha|wachtwoord)\b|пароль|密码|パスワード`
 
 var (
 	pinentryField   = lazy.MustCompile(`(?i)\b(?:pass(?:word|phrase)|pin)\b.* [*_]{8,} *[│|x]$`)

@@ -56,7 +56,7 @@ func (t *Turn) lookFirst(ctx context.Context, in Input) error {
 		return nil
 	}
 	screen, err := t.ScreenBefore(ctx)
-	if err != nil {
+	if err != nil && !in.OnlyInterrupts() { // which a failed read must not hold up
 		return err
 	}
 	if shownFarPrompt && o.Occupant == decide.Remote && !o.AtFarPrompt(screen) {

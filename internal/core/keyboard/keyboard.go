@@ -55,7 +55,7 @@ type Keyboard struct {
 	spare spareKey        // kept in memory alone, as it may be part of a password
 	draft draft
 	own   ownCommand
-	// shownFarPrompt is as in Shown, until the agent types. keyedFar is set once it has, since its last far command.
+	// shownFarPrompt is as in Shown, until the agent types. keyedFar is set once it has, since its last far command or Ctrl-C.
 	shownFarPrompt, keyedFar bool
 	// expected is where the agent believes that its keys go, behind ssh or the like.
 	expected destination

@@ -93,7 +93,7 @@ func mayAccept(key string) bool {
 func (t *Turn) noteInput(in Input) error {
 	t.noteSpare(in.all())
 	t.mu.Lock()
-	t.shownFarPrompt, t.keyedFar = false, true
+	t.shownFarPrompt, t.keyedFar = false, !in.OnlyInterrupts()
 	t.mu.Unlock()
 	line, free := t.Seen.PromptID(), t.Seen.Free()
 	err := t.note(func(l *ledger.Ledger) {

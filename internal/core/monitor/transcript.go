@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"termbridge/internal/core/decide"
 	"termbridge/internal/core/ledger"
 	"termbridge/internal/core/terminal"
 	"termbridge/internal/shell"
@@ -24,22 +25,32 @@ func (m *Monitor) Transcript(ctx context.Context, command ledger.Record, st term
 	if !printing || live.Text == "" { // it may have ended just now, with the rest in its transcript
 		live = terminal.Live{Settled: math.MaxInt64}
 	}
-	if length := command.Length; length != nil {
-		kept := min(max(*length-live.Settled, 0), int64(len(live.Text)))
-		live = terminal.Live{Settled: min(live.Settled, *length), Text: live.Text[:kept]}
+	if command.Length != nil {
+		live = cutAt(live, *command.Length)
 	}
 	text, err = transcript.OpenLive(info.Dir, command.ID, live.Settled, live.Text)
-	if err != nil || live.Text != "" {
+	if err != nil || live.Text != "" && !command.Disconnected {
 		return text, live, err
 	}
 	const reach = 1024
-	if echo := shell.HookEcho(text.Slice(max(text.Size()-reach, 0), text.Size())); echo > 0 {
-		size := text.Size() - int64(echo)
+	tail := text.Slice(max(text.Size()-reach, 0), text.Size())
+	foreign := shell.HookEcho(tail)
+	if command.Disconnected {
+		foreign = decide.PromptAfterDisconnect(tail)
+	}
+	if foreign > 0 {
+		live = cutAt(live, text.Size()-int64(foreign))
 		text.Close()
-		if text, err = transcript.OpenLive(info.Dir, command.ID, size, ""); err != nil {
+		if text, err = transcript.OpenLive(info.Dir, command.ID, live.Settled, live.Text); err != nil {
 			return nil, live, err
 		}
 	}
 	live.Settled = text.Size()
 	return text, live, nil
+}
+
+// cutAt ends a command's text after length bytes.
+func cutAt(live terminal.Live, length int64) terminal.Live {
+	kept := min(max(length-live.Settled, 0), int64(len(live.Text)))
+	return terminal.Live{Settled: min(live.Settled, length), Text: live.Text[:kept]}
 }

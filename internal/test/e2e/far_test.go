@@ -352,6 +352,13 @@ func TestFarKeysGoOnlyWhereTheyAreMeant(t *testing.T) {
 			r.shows("started up")
 			r.remoteOK(web, "echo next", "next")
 		}
+
+		// The local shell has had no call yet, so in a pane it has no hook.
+		r.remote("echo started; sleep 100", args{"until": "^started"}).Want(t, "state=running")
+		web.Drop()
+		r.shows("closed by remote host.")
+		r.atPrompt()
+		lacks(t, r.wait().Want(t, "state=finished host=").Text, "$")
 	})
 }
 
