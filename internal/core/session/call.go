@@ -53,11 +53,13 @@ func StartCall(ctx context.Context) context.Context {
 	return context.WithValue(ctx, callStartKey{}, time.Now())
 }
 
-// waitLimit returns the time after which a call may wait no longer.
-func (m *Manager) waitLimit(ctx context.Context) time.Time {
+func callStart(ctx context.Context) time.Time {
 	start, _ := ctx.Value(callStartKey{}).(time.Time)
-	return cmp.Or(start, time.Now()).Add(m.opts.MaxWait)
+	return cmp.Or(start, time.Now())
 }
+
+// waitLimit returns the time after which a call may wait no longer.
+func (m *Manager) waitLimit(ctx context.Context) time.Time { return callStart(ctx).Add(m.opts.MaxWait) }
 
 // do runs one tool call in the session that it is meant for, under one time limit for all that it does.
 func (m *Manager) do(ctx context.Context, name string, in intent, wait Wait, act func(context.Context, *call) (Result, error)) (Result, error) {

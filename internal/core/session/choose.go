@@ -126,14 +126,19 @@ func (m *Manager) heldID() string {
 	return m.held.ID
 }
 
-// refuseIfMoved refuses the first call that would type in a session the agent does not expect.
+// refuseIfMoved refuses the first call that would type in a session the agent does not expect,
+// and any that the agent made before it could read that refusal.
 func (m *Manager) refuseIfMoved(ctx context.Context, s *session, in intent) error {
 	if in != toType {
 		return nil
 	}
 	m.mu.Lock()
 	expected := m.expected
-	m.expected = s
+	if m.expected = s; expected != nil && expected.ID != s.ID {
+		m.movedFrom, m.movedAt = expected, time.Now()
+	} else if callStart(ctx).Before(m.movedAt) {
+		expected = m.movedFrom
+	}
 	m.mu.Unlock()
 	if expected == nil || expected.ID == s.ID {
 		return nil

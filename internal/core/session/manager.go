@@ -51,8 +51,11 @@ type Manager struct {
 	lapsed   bool // the hold has run out, so the next call follows the focus
 	// expected is the session that the agent believes it is typing in.
 	expected *session
-	calls    int // under way
-	lastCall time.Time
+	// movedFrom is the one that it expected when it was last refused over that, at movedAt.
+	movedFrom *session
+	movedAt   time.Time
+	calls     int // under way
+	lastCall  time.Time
 }
 
 // New returns a Manager for the terminals of a back end.
