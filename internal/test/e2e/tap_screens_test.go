@@ -64,14 +64,16 @@ os.read(0, 1)
 os.write(1, b"\033[?1049l")
 termios.tcsetattr(1, termios.TCSADRAIN, before)
 print("bye")`,
-	// It prints coloured lines, and at once makes the terminal raw to read a key.
+	// It prints coloured lines, and at once makes the terminal raw to read a key. Echo stays off, as the key may come first.
 	"asks.py": `import os, termios, tty
-before = termios.tcgetattr(0)
+before, quiet = termios.tcgetattr(0), termios.tcgetattr(0)
+quiet[3] &= ~termios.ECHO
+termios.tcsetattr(0, termios.TCSANOW, quiet)
 for n in range(3):
     os.write(1, b"".join(b"\033[32m%d %c\033[m\n" % (n, c) for c in b"abc"))
     tty.setraw(0, termios.TCSANOW)
     os.read(0, 1)
-    termios.tcsetattr(0, termios.TCSANOW, before)`,
+    termios.tcsetattr(0, termios.TCSANOW, quiet if n < 2 else before)`,
 	// It passes all bytes through, as ssh does.
 	"relay.py": `import os, pty
 os.environ["PS1"] = "far$ "

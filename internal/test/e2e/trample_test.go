@@ -294,9 +294,7 @@ func TestStoppedHolderDelaysNoOtherSession(t *testing.T) {
 	holder := r.holderPID(r.ok("true", "").Status["session"])
 	other := r.Call("open_session", nil).Status["session"]
 	r.Call("run_command", args{"session": other, "command": r.sleeper(), "until": "^started"}).Want(t, "state=running")
-	if err := syscall.Kill(holder, syscall.SIGSTOP); err != nil {
-		t.Fatal(err)
-	}
+	suspend(holder)
 	answered := make(chan testenv.Result, 3)
 	for range cap(answered) {
 		go func() {

@@ -8,11 +8,13 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
 
 	"termbridge/internal/files/home"
+	"termbridge/internal/sys/daemon"
 )
 
 // Patience is how long a test waits for a condition. It is generous since CI machines stall.
@@ -128,6 +130,7 @@ func (h *Home) cleanUp() {
 			h.t.Errorf("kill --all: %v\n%s", err, out)
 		}
 	}
+	h.endPaneHolders()
 	races, _ := filepath.Glob(filepath.Join(h.Dir, "race.*"))
 	for _, path := range races {
 		report, _ := os.ReadFile(path)
@@ -138,6 +141,25 @@ func (h *Home) cleanUp() {
 		err := os.RemoveAll(h.Dir)
 		return fmt.Sprint(err), err == nil || runtime.GOOS == "windows"
 	})
+}
+
+// endPaneHolders is needed since a holder makes its folder again for as long as its pane's shell takes to end.
+func (h *Home) endPaneHolders() {
+	panes, _ := os.ReadDir(h.Dirs.Panes()) // most tests have none
+	for _, pane := range panes {
+		dir := filepath.Join(h.Dirs.Panes(), pane.Name())
+		Eventually(h.t, "a pane's holder to end", func() (string, bool) {
+			text, _ := os.ReadFile(filepath.Join(dir, "holder.pid"))
+			pid, err := strconv.Atoi(strings.TrimSpace(string(text)))
+			if err != nil || pid == os.Getpid() || !daemon.Locked(filepath.Join(dir, "holder.lock")) {
+				return dir, true
+			}
+			if holder, err := os.FindProcess(pid); err == nil {
+				_ = holder.Kill() // it may just have ended
+			}
+			return dir, false
+		})
+	}
 }
 
 // Write makes a file under the home, and returns its path.
