@@ -66,7 +66,7 @@ func (m *Manager) Commands(ctx context.Context, name string, limit int, failed b
 		case len(commands) == 0:
 			r.hint("No command has run.")
 		case usersFailure(commands[len(commands)-1]):
-			c.showFailure(ctx, &r, h, commands[len(commands)-1].ID)
+			c.showFailure(ctx, &r, h, commands[len(commands)-1])
 		}
 		if farRecorded {
 			r.hint("Lines without host are local. What the user ran in the far shell before your first command there is not listed; read_terminal_output shows it.")
@@ -89,13 +89,13 @@ func usersFailure(c history.Command) bool {
 
 // showFailure adds a command's output below a list, which spares the call that would ask for it.
 // If the output cannot be had whole, that call says why.
-func (s *session) showFailure(ctx context.Context, r *Result, h *history.History, id int) {
+func (s *session) showFailure(ctx context.Context, r *Result, h *history.History, command history.Command) {
 	const leastRoom = 500 // less would show too little to be of use
 	room := r.room() - excerpt.Length(r.Text)
 	if room < leastRoom {
 		return
 	}
-	o, err := h.Output(ctx, id)
+	o, err := h.Output(ctx, command.ID)
 	if err != nil {
 		return
 	}
@@ -103,7 +103,6 @@ func (s *session) showFailure(ctx context.Context, r *Result, h *history.History
 	if o.Gone || o.Lost || o.Size() == 0 {
 		return
 	}
-	command, _ := h.Find(id)
 	e := s.m.Excerpt(ctx, o.Text, 0, Extent{Room: room, command: command.Text})
 	r.Text += "\n" + e.Text
 	r.Masked += e.Masked

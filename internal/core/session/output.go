@@ -14,17 +14,21 @@ type output struct {
 	*transcript.Text
 	live    terminal.Live // all Settled once the command is done
 	command ledger.Record // zero for one of the user's
-	line    string        // the command's text, where masking needs it: no hook may have told of the variables that it prints
+	line    string        // the text of one of the user's
 }
 
 // output opens what a command has printed so far. The caller closes it.
 func (s *session) output(ctx context.Context, command ledger.Record, st terminal.Status) (output, error) {
 	text, live, err := s.monitor.Transcript(ctx, command, st)
-	o := output{Text: text, live: live, command: command}
-	if command.Remote || command.Marked {
-		o.line = s.book.Text(command)
+	return output{Text: text, live: live, command: command}, err
+}
+
+// commandText returns the text of o's command where masking needs it: no hook may have told of the variables that it prints.
+func (s *session) commandText(o output) string {
+	if o.command.Remote || o.command.Marked {
+		return s.book.Text(o.command)
 	}
-	return o, err
+	return o.line
 }
 
 // beforePrompt returns the length of an interrupted command's own output, which

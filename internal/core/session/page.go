@@ -19,7 +19,7 @@ func (m *Manager) Page(ctx context.Context, name string, id *int, q excerpt.Quer
 		r.Lines = o.Count()
 		searching, cancel := context.WithTimeout(ctx, min(searchLimit, m.opts.MaxWait))
 		defer cancel()
-		e := m.cutter(r.room(), o.line).Page(searching, o.Text, r.Lines, q)
+		e := m.cutter(r.room(), s.commandText(o)).Page(searching, o.Text, r.Lines, q)
 		r.show(e)
 		switch {
 		case e.Stopped:

@@ -51,7 +51,9 @@ func (w *waiter) showOutput(ctx context.Context, r *Result, o output, from int64
 		from = min(from, promptAt)
 	}
 	v := w.extent
-	v.command = cmp.Or(v.command, o.line)
+	if v.command == "" {
+		v.command = w.commandText(o)
+	}
 	v.Room = min(r.room(), cmp.Or(v.Room, ResultLimit))
 	brief := v.Tail == nil && w.onlyProgress(*r)
 	if brief {

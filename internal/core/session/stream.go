@@ -103,9 +103,9 @@ func (m *Manager) forward(ctx context.Context, giveUp func(), started <-chan str
 // the number of the next line. An unfinished last line is left until the command has ended.
 func (m *Manager) copyOutput(ctx context.Context, w io.Writer, name string, id, from int, ended bool) (next int, err error) {
 	next = from
-	_, err = m.withOutput(ctx, name, &id, func(_ *session, _ *Result, o output) error {
+	_, err = m.withOutput(ctx, name, &id, func(s *session, _ *Result, o output) error {
 		whole := o.LineAt(o.Size())
-		for piece := range m.secrets.Masker().OutputOf(o.line).Lines(o.Text) {
+		for piece := range m.secrets.Masker().OutputOf(s.commandText(o)).Lines(o.Text) {
 			if piece.Line >= whole && !ended {
 				break
 			} else if piece.Line < from {
