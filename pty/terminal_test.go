@@ -7,9 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -248,7 +246,7 @@ func TestStoppedHolder(t *testing.T) {
 	h, _, term := active(t)
 	run(t, term, "true")
 	pid := holderOf(t, h, term)
-	stop(t, pid)
+	testenv.Suspend(t, pid)
 	wantError(t, term.Write(t.Context(), "touch ran\r"), "not responding")
 	check(t, syscall.Kill(pid, syscall.SIGCONT))
 	equal(t, "what it typed on waking", run(t, term, "ls"), "")
@@ -258,7 +256,7 @@ func TestStoppedHolderEndsAWaitAndCanBeKilled(t *testing.T) {
 	t.Parallel()
 	h, _, term := active(t)
 	pid := holderOf(t, h, term)
-	stop(t, pid)
+	testenv.Suspend(t, pid)
 	killed := make(chan error)
 	go func() {
 		_, err := term.Status(t.Context(), 0, time.Hour)
@@ -272,14 +270,4 @@ func TestStoppedHolderEndsAWaitAndCanBeKilled(t *testing.T) {
 		t.Errorf("the wait and then the kill gave: %v", err)
 	}
 	awaitDeath(t, pid)
-}
-
-// stop waits, since a signal takes a moment to reach every thread.
-func stop(t *testing.T, pid int) {
-	t.Helper()
-	check(t, syscall.Kill(pid, syscall.SIGSTOP))
-	testenv.WaitFor(t, func() string {
-		state, _ := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output()
-		return string(state)
-	}, "T")
 }

@@ -3,14 +3,11 @@
 package e2e
 
 import (
-	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"runtime"
-	"strconv"
 	"strings"
 	"syscall"
 	"testing"
@@ -37,20 +34,10 @@ func TestContractStateFolderDeleted(t *testing.T) {
 	})
 }
 
-// suspend stops a process, and waits until it has stopped. Until then its other threads go on working.
-func suspend(pid int) {
-	_ = syscall.Kill(pid, syscall.SIGSTOP) // if it has ended, so does the wait
-	for {
-		if state, err := exec.Command("ps", "-o", "stat=", "-p", strconv.Itoa(pid)).Output(); err != nil || bytes.ContainsAny(state, "TZ") {
-			return
-		}
-	}
-}
-
 func TestPanesHolderStoppedAsACommandStarts(t *testing.T) {
 	eachPane(t, []string{"bash"}, func(t *testing.T, r *rig) {
 		holder := r.holder(r.start().ok("true", "")).Holder
-		r.pane.BeforeNextWrite(func() { suspend(holder) })
+		r.pane.BeforeNextWrite(func() { testenv.Suspend(t, holder) })
 		done := make(chan testenv.Result, 1)
 		go func() {
 			res, _ := r.Try(t.Context(), "run_command", args{"command": "echo $((6*7))"}) // an error leaves it empty

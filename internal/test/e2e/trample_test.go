@@ -294,7 +294,7 @@ func TestStoppedHolderDelaysNoOtherSession(t *testing.T) {
 	holder := r.holderPID(r.ok("true", "").Status["session"])
 	other := r.Call("open_session", nil).Status["session"]
 	r.Call("run_command", args{"session": other, "command": r.sleeper(), "until": "^started"}).Want(t, "state=running")
-	suspend(holder)
+	testenv.Suspend(t, holder)
 	answered := make(chan testenv.Result, 3)
 	for range cap(answered) {
 		go func() {
